@@ -1,0 +1,17 @@
+/* A packed R-tree (Kamel and Faloutsos, 1993): built once, then searched. */
+#pragma once
+
+#include "kernel/arena.h"
+#include "kernel/vec.h"
+
+typedef struct BoxTree {
+    const Bounds *levels[12]; /* the items' boxes, then one for each eight of the level below */
+    int counts[12], height;
+    const int *order; /* the items' numbers; NULL if they are as given */
+} BoxTree;
+
+/* With `in_order`, neighbours in `boxes` are already near each other, and the array is kept, not copied. */
+BoxTree box_tree_build(const Bounds *boxes, int count, bool in_order);
+
+/* Visits each item whose box meets `bounds`, until `visit` returns true. Returns whether it did. */
+bool box_tree_search(const BoxTree *tree, Bounds bounds, bool (*visit)(int item, void *data), void *data);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernel/mesh.h"
+
+/* Reads `#rgb`, `#rrggbb` or `#rrggbbaa`. */
+bool color_parse(const char *text, Color *color);
+
+/* `#rrggbb`, or `#rrggbbaa` unless it is opaque. */
+const char *color_text(Color color);
+
+/* Each part is rounded, and held between 0 and 255. */
+Color color_of_numbers(double red, double green, double blue, double alpha);

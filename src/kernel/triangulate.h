@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernel/mesh.h"
+
+/* Numbers of a face's points, anticlockwise from its front. */
+typedef struct Triangle {
+    int corners[3];
+} Triangle;
+
+typedef SEQ(Triangle) Triangles;
+
+/* Covers a polygon, less its holes, using its own points only. Other faces have no triangles. */
+Triangles triangulate(const Face *face);
