@@ -1,0 +1,221 @@
+/* Gathers a rule set and its imports into one checked program. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "compiler/check.h"
+#include "kernel/bytes.h"
+#include "kernel/hash.h"
+
+typedef struct Gathering {
+    Checker checker;
+    Definitions all;       /* in order, with imports in their place */
+    Dictionary identities; /* to where each stands in `all` */
+    const Definition *first_local, *first_imported;
+} Gathering;
+
+static void gather_file(Gathering *gathering, const RuleFile *file, bool layer);
+
+/* What makes two definitions the same one. */
+static const char *identity(const Definition *definition)
+{
+    Bytes text = {0};
+    bytes_printf(&text, "%d %s", definition->type,
+                 definition->type == DEFINE_FUNCTION ? lower_case(definition->name) : definition->name);
+    for (int i = 0; i < definition->arity; i++)
+        bytes_printf(&text, " %s", kind_name(definition->variables.items[i].kind));
+    return bytes_text(&text);
+}
+
+static void gather_import(Gathering *gathering, const Definition *import)
+{
+    Program *program = gathering->checker.program;
+    const Surroundings *surroundings = gathering->checker.surroundings;
+    const RuleFile *importer = import->at.file;
+    RuleFile *imported = NEW(RuleFile);
+    *imported = (RuleFile){import->name, NULL, importer->depth + 1,
+                           importer->library || text_equal(importer->name, import->name)};
+    if (surroundings->import)
+        surroundings->import(surroundings, imported);
+    const char *text = imported->text;
+    each_item (file, program->files)
+        if (text_equal((*file)->name, import->name) && text_equal((*file)->text, text))
+            return;
+    if (!text)
+        program_error(program, import->at, "there is no rule set '%s' in the project or the library",
+                      import->name);
+    else if (program->files.count > MAX_IMPORTS)
+        program_error(program, import->at, "this passes the limit of %d imports", MAX_IMPORTS);
+    else
+        gather_file(gathering, imported, false);
+}
+
+/* A definition takes the place of an imported one that it overrides. */
+static void gather_definition(Gathering *gathering, Definition *definition)
+{
+    const char *key = identity(definition);
+    const int *place = dictionary_get(&gathering->identities, key);
+    if (!place) {
+        dictionary_set(&gathering->identities, key, COPY(int, &gathering->all.count, 1));
+        seq_push(gathering->all, definition);
+        return;
+    }
+    Definition **earlier = &gathering->all.items[*place];
+    if ((*earlier)->at.file == definition->at.file) {
+        program_error(gathering->checker.program, definition->at, "%s is already defined on line %d%s",
+                      definition->name, (*earlier)->at.line,
+                      definition->type == DEFINE_RULE ? "; choose between successors with IF or STOC" : "");
+        return;
+    }
+    bool local_first = *earlier == gathering->first_local || definition == gathering->first_local;
+    if (local_first && gathering->first_imported)
+        gathering->first_local = gathering->first_imported;
+    if (definition->at.file->depth <= (*earlier)->at.file->depth)
+        *earlier = definition;
+}
+
+static void gather_file(Gathering *gathering, const RuleFile *file, bool layer)
+{
+    Program *program = gathering->checker.program;
+    seq_push(program->files, file);
+    if (strlen(file->text) > MAX_SOURCE_BYTES) {
+        program_error(program, (Place){file, 0, 1}, "the text passes the limit of %d bytes",
+                      MAX_SOURCE_BYTES);
+        return;
+    }
+    Definitions definitions = parse_file(program, file, layer);
+    const Definition **first = file->depth == 0 ? &gathering->first_local : &gathering->first_imported;
+    each_item (each, definitions)
+        if ((*each)->type == DEFINE_RULE && !*first)
+            *first = *each;
+    each_item (each, definitions) {
+        Definition *definition = *each;
+        if (definition->type == DEFINE_RULE && (definition->name[0] == '_' || (definition->name[0] >= 'a')) &&
+            (unsigned char)definition->name[0] < 0x80)
+            program_error(program, definition->at, "a symbol starts with a capital, and %s does not",
+                          definition->name);
+        if (definition->type == DEFINE_IMPORT)
+            gather_import(gathering, definition);
+        else
+            gather_definition(gathering, definition);
+    }
+}
+
+static void add_overload(Program *program, Dictionary *dictionary, const char *key, Definition *definition)
+{
+    enum { MAX_OVERLOADS = 100 };
+    Definition *last = dictionary_get(dictionary, key);
+    int count = 1;
+    for (; last && last->overload; count++)
+        last = last->overload;
+    if (count >= MAX_OVERLOADS)
+        program_error(program, definition->at, "%s passes the limit of %d overloads", definition->name,
+                      MAX_OVERLOADS);
+    else if (last)
+        last->overload = definition;
+    else
+        dictionary_set(dictionary, key, definition);
+}
+
+/* Readable, within PostgreSQL's 63 bytes, and unlike that of any other rule set, symbol or signature. */
+static const char *function_name(const Program *program, bool layer, const char *stem, const char *key)
+{
+    char *readable = lower_case(text_printf("%.16s_%.28s", program->name, stem));
+    for (char *c = readable; *c; c++)
+        if (!(*c >= 'a' && *c <= 'z') && !(*c >= '0' && *c <= '9' && c > readable))
+            *c = '_';
+    return text_printf("%s_%016" PRIx64, readable, mix_text(mix_text(layer, program->name), key));
+}
+
+static void file_definitions(Gathering *gathering, bool layer)
+{
+    Program *program = gathering->checker.program;
+    program->attribute_function = function_name(program, layer, "attributes", "");
+    each_item (each, gathering->all) {
+        Definition *definition = *each;
+        const char *key = identity(definition);
+        definition->function = function_name(program, layer, definition->name, key);
+        if (definition->type == DEFINE_RULE) {
+            definition->order = program->rules.count;
+            seq_push(program->rules, definition);
+            add_overload(program, &program->symbols, definition->name, definition);
+        } else if (definition->type == DEFINE_FUNCTION) {
+            definition->order = program->functions.count;
+            seq_push(program->functions, definition);
+            add_overload(program, &gathering->checker.functions, lower_case(definition->name), definition);
+        } else if (definition->type == DEFINE_ATTRIBUTE) {
+            seq_push(program->attributes, definition);
+            dictionary_set(&program->attribute_names, definition->name, definition);
+        } else {
+            definition->load_function = function_name(program, layer, "load", key);
+            seq_push(program->layers, definition);
+        }
+    }
+}
+
+/* The file's first rule, unless that only overrides or continues what it imports. */
+static const Definition *start_rule(const Gathering *gathering)
+{
+    const Definition *start = gathering->first_local ? gathering->first_local : gathering->first_imported;
+    each_item (rule, gathering->checker.program->rules)
+        each_item (symbol, (*rule)->makes)
+            if ((*rule)->at.file->depth > 0 && strcmp(*symbol, start->name) == 0)
+                start = gathering->first_imported;
+    const int *place = start ? dictionary_get(&gathering->identities, identity(start)) : NULL;
+    return place ? gathering->all.items[*place] : NULL;
+}
+
+/* A rule that nothing names, beside a symbol without a rule that is spelt nearly like it, is a slip. */
+static void warn_of_slips(Program *program)
+{
+    Dictionary named = {0};
+    Names leaves = {0};
+    each_item (rule, program->rules)
+        each_item (symbol, (*rule)->makes) {
+            if (!dictionary_get(&named, *symbol) && !dictionary_get(&program->symbols, *symbol))
+                seq_push(leaves, *symbol);
+            dictionary_set(&named, *symbol, *rule);
+        }
+    int compared = 0;
+    each_item (rule, program->rules) {
+        if (*rule == program->start || (*rule)->at.file->depth > 0 || dictionary_get(&named, (*rule)->name) ||
+            compared++ > MAX_MESSAGES)
+            continue;
+        const char *hint = suggestion((*rule)->name, &leaves);
+        if (*hint)
+            program_warning(program, (*rule)->at, "no rule names %s%s", (*rule)->name, hint);
+    }
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return (*(Definition *const *)a)->order - (*(Definition *const *)b)->order;
+}
+
+static Program *compile(const char *name, const char *source, const Surroundings *surroundings, bool layer)
+{
+    Program *program = NEW(Program);
+    program->name = name;
+    Gathering gathering = {.checker = {.program = program,
+                                       .surroundings = surroundings ? surroundings : NEW(Surroundings),
+                                       .attributes_checked = NEW(int)}};
+    gather_file(&gathering, COPY(RuleFile, (&(RuleFile){name, source, 0, false}), 1), layer);
+    file_definitions(&gathering, layer);
+    each_item (definition, gathering.all)
+        check_definition(&gathering.checker, *definition);
+    if (program->attributes.count)
+        qsort(program->attributes.items, program->attributes.count, sizeof(Definition *), by_order);
+    program->start = start_rule(&gathering);
+    if (!program->errors)
+        warn_of_slips(program);
+    return program;
+}
+
+Program *compile_rules(const char *name, const char *source, const Surroundings *surroundings)
+{
+    return compile(name, source, surroundings, false);
+}
+
+Program *compile_layer(const char *name, const char *source, const Surroundings *surroundings)
+{
+    return compile(name, source, surroundings, true);
+}
