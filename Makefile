@@ -1,0 +1,72 @@
+# The extension, through PGXS. Every other target stands in make/, a file for each.
+RELEASE := $(shell sed -n "s/default_version = '\(.*\)'/\1/p" pg3d.control)
+PG_CONFIG ?= pg_config
+.DEFAULT_GOAL := all
+
+# These need no server, so the unit tests, the fuzzers and the build's own tools link them too.
+CORE_SOURCES := $(wildcard src/kernel/*/*.c $(addsuffix /*.c,src/kernel src/compiler src/nature src/formats)) \
+	build/parser.c build/scanner.c
+SERVER_SOURCES := $(wildcard src/server/*.c src/server/*/*.c)
+CORE_OBJECTS := $(CORE_SOURCES:.c=.o)
+GENERATED := build/builtins.inc build/parser.h
+
+# Geometry must not differ between machines, so floating point is left as written.
+CORE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Isrc -Ibuild -ffp-contract=off -fno-math-errno $(WERROR)
+CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -lm
+
+MODULE_big = pg3d
+EXTENSION = pg3d
+OBJS = $(CORE_OBJECTS) $(SERVER_SOURCES:.c=.o)
+DATA_built = build/pg3d--$(RELEASE).sql
+PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden -MMD -MP -Wno-declaration-after-statement
+SHLIB_LINK = $(CORE_LIBS)
+EXTRA_CLEAN = build $(OBJS:.o=.d)
+override with_llvm = no
+
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifneq ($(wildcard $(shell $(PG_CONFIG) --includedir-server 2>/dev/null)/postgres.h),)
+include $(PGXS)
+else
+all install:
+	$(error PostgreSQL's server headers are missing; `make demo` installs all that the build needs)
+endif
+
+$(OBJS): | $(GENERATED)
+-include $(OBJS:.o=.d)
+
+build/parser.c: grammar/parser.y
+	@mkdir -p build
+	bison -Wall -Werror --defines=build/parser.h -o $@ $<
+build/parser.h: build/parser.c ;
+
+build/scanner.c: grammar/scanner.l
+	@mkdir -p build
+	flex -o $@ $<
+
+build/builtins.inc: src/compiler/builtins $(wildcard src/compiler/builtins/*.def)
+	@mkdir -p build
+	{ echo '#define FUNCTION(id, ...) BUILTIN(id, ROLE_FUNCTION, __VA_ARGS__)'; \
+	  for role in POLYGON_OP SHAPE_OP VERTEX_OP; do \
+	    echo "#define $$role(id, ...) BUILTIN(id, ROLE_$$role, __VA_ARGS__, NULL)"; done; \
+	  for topic in $(sort $(basename $(notdir $(filter %.def,$^)))); do \
+	    printf '#define TOPIC "%s"\n#include "compiler/builtins/%s.def"\n#undef TOPIC\n' $$topic $$topic; done; \
+	  printf '#undef %s\n' FUNCTION POLYGON_OP SHAPE_OP VERTEX_OP; } > $@
+
+build/core.a: $(CORE_OBJECTS)
+	rm -f $@ && $(AR) rcs $@ $^
+
+build/declare: src/compiler/tools/declare.c build/core.a
+	$(CC) $(CORE_CFLAGS) $(LDFLAGS) -o $@ $^ $(CORE_LIBS)
+
+# The topics' SQL, the built-ins, the library's sources, and last what needs all of those.
+LIBRARY := $(sort $(wildcard grammar/library/*.pg3d))
+$(DATA_built): $(wildcard sql/*.sql) $(LIBRARY) build/declare
+	cat $(sort $(wildcard sql/[0-7]*.sql)) > $@.new
+	build/declare >> $@.new
+	for file in $(LIBRARY); do \
+	  printf "INSERT INTO pg3d.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
+	  cat $$file; echo '$$library$$);'; done >> $@.new
+	cat $(sort $(wildcard sql/[89]*.sql)) >> $@.new
+	mv $@.new $@
+
+include $(sort $(wildcard make/*.mk))

@@ -1,0 +1,10 @@
+
+-- Textures
+
+CREATE FUNCTION pg3d_set_texture(project text, name text, image bytea) RETURNS void LANGUAGE sql
+RETURN pg3d.set_part(project, 'texture', 'pg3d_textures', 'image', name, image);
+COMMENT ON FUNCTION pg3d_set_texture IS 'Stores a PNG or JPEG image that rules name as @t_name.';
+
+CREATE FUNCTION pg3d_drop_texture(project text, name text) RETURNS void LANGUAGE sql
+RETURN pg3d.drop_part(project, 'texture', 'pg3d_textures', name);
+COMMENT ON FUNCTION pg3d_drop_texture IS 'Removes a texture.';

@@ -1,0 +1,19 @@
+#include "server/binding.h"
+
+static void load(Call *call, const Val *a, bool custom)
+{
+    if (!call->loading)
+        refuse(FAULT_VALUE, "a source is loaded only at the start of a layer");
+    *call->loading = (Loading){
+        .table = a[0].text, .boundary = a[1].region, .key = a[2].text, .geom = a[3].text, .custom = custom};
+}
+
+BIND_SHAPE_OP(load_source)
+{
+    load(call, a, false);
+}
+
+BIND_SHAPE_OP(load_custom_source)
+{
+    load(call, a, true);
+}

@@ -1,0 +1,149 @@
+#include "server/binding.h"
+
+#include "common/int.h"
+
+#include "kernel/hash.h"
+
+static Val checked(bool (*overflows)(int64, int64, int64 *), int64 a, int64 b)
+{
+    int64 result = 0;
+    if (overflows(a, b, &result))
+        refuse(FAULT_VALUE, "an integer overflowed");
+    return val_integer(result);
+}
+
+static double divisor(double value)
+{
+    if (value == 0)
+        refuse(FAULT_VALUE, "division by zero");
+    return value;
+}
+
+BIND_FUNCTION(add_integers)
+{
+    return checked(pg_add_s64_overflow, a[0].integer, a[1].integer);
+}
+
+BIND_FUNCTION(add)
+{
+    return val_float(a[0].number + a[1].number);
+}
+
+BIND_FUNCTION(subtract_integers)
+{
+    return checked(pg_sub_s64_overflow, a[0].integer, a[1].integer);
+}
+
+BIND_FUNCTION(subtract)
+{
+    return val_float(a[0].number - a[1].number);
+}
+
+BIND_FUNCTION(negate_integer)
+{
+    return checked(pg_sub_s64_overflow, 0, a[0].integer);
+}
+
+BIND_FUNCTION(negate)
+{
+    return val_float(-a[0].number);
+}
+
+BIND_FUNCTION(multiply_integers)
+{
+    return checked(pg_mul_s64_overflow, a[0].integer, a[1].integer);
+}
+
+BIND_FUNCTION(multiply)
+{
+    return val_float(a[0].number * a[1].number);
+}
+
+BIND_FUNCTION(divide)
+{
+    return val_float(a[0].number / divisor(a[1].number));
+}
+
+BIND_FUNCTION(remainder_integers)
+{
+    return val_integer(divisor((double)a[1].integer) == -1 ? 0 : a[0].integer % a[1].integer);
+}
+
+BIND_FUNCTION(remainder)
+{
+    return val_float(fmod(a[0].number, divisor(a[1].number)));
+}
+
+BIND_FUNCTION(equal)
+{
+    return val_boolean(a[0].number == a[1].number);
+}
+
+BIND_FUNCTION(unequal)
+{
+    return val_boolean(a[0].number != a[1].number);
+}
+
+BIND_FUNCTION(less)
+{
+    return val_boolean(a[0].number < a[1].number);
+}
+
+BIND_FUNCTION(at_most)
+{
+    return val_boolean(a[0].number <= a[1].number);
+}
+
+BIND_FUNCTION(more)
+{
+    return val_boolean(a[0].number > a[1].number);
+}
+
+BIND_FUNCTION(at_least)
+{
+    return val_boolean(a[0].number >= a[1].number);
+}
+
+BIND_FUNCTION(same)
+{
+    if (kind_item(a[0].kind) > KIND_UV)
+        refuse(FAULT_VALUE, "a %s cannot be compared", kind_name(a[0].kind));
+    return val_boolean(strcmp(val_to_text(&a[0]), val_to_text(&a[1])) == 0);
+}
+
+BIND_FUNCTION(different)
+{
+    return val_boolean(!bind_same(call, a).truth);
+}
+
+BIND_FUNCTION(concatenate)
+{
+    const char *left = val_to_text(&a[0]), *right = val_to_text(&a[1]);
+    if (strlen(left) + strlen(right) > MAX_SOURCE_BYTES)
+        refuse(FAULT_LIMIT, "a text passes the limit of %d bytes", MAX_SOURCE_BYTES);
+    return val_text(text_printf("%s%s", left, right));
+}
+
+BIND_FUNCTION(item)
+{
+    if (a[1].integer < 1 || a[1].integer > a[0].count)
+        refuse(FAULT_VALUE, "there is no item %lld among %d", (long long)a[1].integer, a[0].count);
+    return a[0].items[a[1].integer - 1];
+}
+
+BIND_FUNCTION(to_text)
+{
+    return val_text(val_to_text(&a[0]));
+}
+
+BIND_FUNCTION(random_integer)
+{
+    uint64 low = Min(a[0].integer, a[1].integer), choices = Max(a[0].integer, a[1].integer) - low + 1;
+    uint64 chance = call_chance(call);
+    return val_integer((int64)(low + (choices ? chance % choices : chance)));
+}
+
+BIND_FUNCTION(random_float)
+{
+    return val_float(a[0].number + (a[1].number - a[0].number) * unit_chance(call_chance(call)));
+}

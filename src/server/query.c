@@ -1,0 +1,108 @@
+#include "server/query.h"
+
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+static void set_for_query(const char *name, const char *value)
+{
+    (void)set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
+/* A refusal must not jump over SPI's state: within a query it is an error. */
+static Guard *suspend_guard(void)
+{
+    Guard *guard = host.guard;
+    host.guard = NULL;
+    return guard;
+}
+
+static void check_result(int result)
+{
+    if (result < 0)
+        elog(ERROR, "a query failed: %s", SPI_result_code_string(result));
+}
+
+Answer query_texts(bool read_only, const char *sql, const char *const *arguments, int count)
+{
+    int level = NewGUCNestLevel();
+    set_for_query("search_path", "pg_catalog, pg_temp");
+    set_for_query("extra_float_digits", "1");
+    Guard *guard = suspend_guard();
+    SPI_connect();
+    Oid *types = NEW_ARRAY(Oid, count);
+    Datum *values = NEW_ARRAY(Datum, count);
+    char *nulls = NEW_ARRAY(char, count);
+    for (int i = 0; i < count; i++) {
+        types[i] = TEXTOID;
+        values[i] = arguments[i] ? CStringGetTextDatum(arguments[i]) : 0;
+        nulls[i] = arguments[i] ? ' ' : 'n';
+    }
+    check_result(SPI_execute_with_args(sql, count, types, values, nulls, read_only, 0));
+
+    Answer answer = {0};
+    const SPITupleTable *table = SPI_tuptable;
+    if (table) {
+        answer = (Answer){(int)SPI_processed, table->tupdesc->natts, NULL};
+        answer.cells = NEW_ARRAY(const char *, (size_t)answer.rows *answer.columns);
+        for (int i = 0; i < answer.rows * answer.columns; i++) {
+            const char *cell =
+                SPI_getvalue(table->vals[i / answer.columns], table->tupdesc, i % answer.columns + 1);
+            answer.cells[i] = cell ? text_copy(cell, strlen(cell)) : NULL;
+        }
+    }
+    SPI_finish();
+    host.guard = guard;
+    AtEOXact_GUC(true, level);
+    return answer;
+}
+
+typedef struct Receiver {
+    DestReceiver base;
+    void (*visit)(TupleTableSlot *row, void *data);
+    void *data;
+    MemoryContext memory;
+} Receiver;
+
+static bool receive(TupleTableSlot *row, DestReceiver *self)
+{
+    Receiver *receiver = (Receiver *)self;
+    MemoryContext outer = MemoryContextSwitchTo(receiver->memory);
+    slot_getallattrs(row);
+    receiver->visit(row, receiver->data);
+    MemoryContextSwitchTo(outer);
+    MemoryContextReset(receiver->memory);
+    return true;
+}
+
+void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data), void *data)
+{
+    static const char *const settings[][2] = {{"extra_float_digits", "1"},
+                                              {"datestyle", "ISO"},
+                                              {"intervalstyle", "postgres"},
+                                              {"bytea_output", "hex"},
+                                              {"jit", "off"}};
+    int level = NewGUCNestLevel();
+    for (int i = 0; i < COUNT_OF(settings); i++)
+        set_for_query(settings[i][0], settings[i][1]);
+    Guard *guard = suspend_guard();
+    SPI_connect();
+    Receiver receiver = {*None_Receiver, visit, data,
+                         AllocSetContextCreate(CurrentMemoryContext, "pg3d row", ALLOCSET_DEFAULT_SIZES)};
+    receiver.base.receiveSlot = receive;
+    receiver.base.mydest = DestTuplestore;
+    SPIPlanPtr plan = SPI_prepare(sql, 0, NULL);
+    if (!plan || !SPI_is_cursor_plan(plan))
+        raise_error(ERRCODE_SYNTAX_ERROR, "this is not one query: %s", sql);
+    check_result(
+        SPI_execute_plan_extended(plan, &(SPIExecuteOptions){.read_only = true, .dest = &receiver.base}));
+    SPI_finish();
+    host.guard = guard;
+    AtEOXact_GUC(true, level);
+}
+
+const char *qualified_name(const char *schema, const char *name)
+{
+    return text_printf("%s.%s", quote_identifier(schema), quote_identifier(name));
+}

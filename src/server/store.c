@@ -1,0 +1,154 @@
+#include "server/store.h"
+
+#include "access/heapam.h"
+#include "access/multixact.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "commands/cluster.h"
+#include "commands/tablecmds.h"
+#include "nodes/makefuncs.h"
+#include "storage/lmgr.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "server/tuples.h"
+
+enum { BATCH = 512 };
+
+typedef struct Table {
+    Oid original;
+    Relation heap; /* NULL for a view */
+    BulkInsertState bulk;
+    TupleTableSlot *slots[BATCH];
+    HeapTupleData tuples[BATCH];
+    int count;
+} Table;
+
+struct Store {
+    Table tables[TABLE_COUNT];
+    CommandId command;
+    MemoryContext memory, batch_memory;
+};
+
+/* Bulk insertion bypasses the executor, and with it every check of rights and types. Users may add columns.
+ */
+static void require_fit(Relation relation, RecordType table)
+{
+    if (!has_privs_of_role(GetUserId(), relation->rd_rel->relowner))
+        aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, RelationGetRelationName(relation));
+    CheckTableNotInUse(relation, "pg3d_generate");
+    TupleDesc own = RelationGetDescr(relation), wanted = table_columns(table);
+    bool fits = relation->rd_rel->relkind == RELKIND_RELATION && own->natts >= wanted->natts;
+    for (int i = 0; fits && i < own->natts; i++) {
+        const FormData_pg_attribute *column = TupleDescAttr(own, i);
+        fits =
+            i < wanted->natts ? column->atttypid == TupleDescAttr(wanted, i)->atttypid : !column->attnotnull;
+    }
+    if (!fits)
+        raise_with_hint(ERRCODE_DATATYPE_MISMATCH, "Drop the generation and generate it again.",
+                        "the columns of \"%s\" were changed", RelationGetRelationName(relation));
+}
+
+Store *store_open(const char *project, const char *generation, bool in_use)
+{
+    Store *store = NEW(Store);
+    store->memory = CurrentMemoryContext;
+    store->batch_memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d batch", ALLOCSET_DEFAULT_SIZES);
+    for (RecordType i = 0; i < TABLE_COUNT; i++) {
+        Table *table = &store->tables[i];
+        RangeVar *name = makeRangeVar((char *)project, text_printf("%s_%s", generation, table_names[i]), -1);
+        table->original = RangeVarGetRelid(name, NoLock, false);
+        if (get_rel_relkind(table->original) == RELKIND_VIEW)
+            continue;
+        Relation relation = table_open(table->original, ExclusiveLock);
+        require_fit(relation, i);
+        FormData_pg_class form = *relation->rd_rel;
+        table_close(relation, NoLock);
+        Oid heap = in_use ? make_new_heap(table->original, form.reltablespace, form.relam,
+                                          form.relpersistence, ExclusiveLock)
+                          : table->original;
+        table->heap = table_open(heap, AccessExclusiveLock);
+        if (table->heap->rd_createSubid == InvalidSubTransactionId || RelationGetIndexList(table->heap))
+            elog(ERROR, "\"%s\" is not a new table", name->relname);
+        table->bulk = GetBulkInsertState();
+    }
+    CommandCounterIncrement();
+    (void)GetCurrentTransactionId();
+    store->command = GetCurrentCommandId(true);
+    return store;
+}
+
+/* Frozen, as REFRESH MATERIALIZED VIEW does it: the heap is new, so nobody sees it before the commit. */
+static void flush_table(const Store *store, Table *table)
+{
+    if (table->count == 0)
+        return;
+    MemoryContext outer = MemoryContextSwitchTo(store->batch_memory);
+    table_multi_insert(table->heap, table->slots, table->count, store->command,
+                       TABLE_INSERT_SKIP_FSM | TABLE_INSERT_FROZEN, table->bulk);
+    MemoryContextSwitchTo(outer);
+    MemoryContextReset(store->batch_memory);
+    for (int i = 0; i < table->count; i++)
+        ExecClearTuple(table->slots[i]);
+    table->count = 0;
+}
+
+void store_add(Store *store, RecordHeader *record)
+{
+    Table *table = &store->tables[record->type];
+    if (!table->heap)
+        raise_error(ERRCODE_WRONG_OBJECT_TYPE, "the generation's %s are not a table",
+                    table_names[record->type]);
+    TupleTableSlot **slot = &table->slots[table->count];
+    if (!*slot) {
+        MemoryContext outer = MemoryContextSwitchTo(store->memory);
+        *slot = MakeSingleTupleTableSlot(RelationGetDescr(table->heap), &TTSOpsHeapTuple);
+        MemoryContextSwitchTo(outer);
+    }
+    table->tuples[table->count] =
+        (HeapTupleData){.t_len = record->size, .t_data = (HeapTupleHeader)(record + 1)};
+    ExecStoreHeapTuple(&table->tuples[table->count], *slot, false);
+    if (++table->count == BATCH)
+        flush_table(store, table);
+}
+
+void store_flush(Store *store)
+{
+    for (RecordType i = 0; i < TABLE_COUNT; i++)
+        flush_table(store, &store->tables[i]);
+}
+
+void store_finish(Store *store)
+{
+    for (Table *table = store->tables; table < store->tables + TABLE_COUNT; table++) {
+        if (!table->heap)
+            continue;
+        for (int i = 0; i < BATCH && table->slots[i]; i++)
+            ExecDropSingleTupleTableSlot(table->slots[i]);
+        FreeBulkInsertState(table->bulk);
+        table_finish_bulk_insert(table->heap, TABLE_INSERT_SKIP_FSM | TABLE_INSERT_FROZEN);
+        Oid heap = RelationGetRelid(table->heap);
+        char persistence = table->heap->rd_rel->relpersistence;
+        table_close(table->heap, NoLock);
+        if (heap != table->original) {
+            LockRelationOid(table->original, AccessExclusiveLock);
+            finish_heap_swap(table->original, heap, false, false, true, true, RecentXmin,
+                             ReadNextMultiXactId(), persistence);
+        }
+    }
+    CommandCounterIncrement();
+}
+
+SQL_FUNCTION(pg3d_has_lz4)
+{
+#ifdef USE_LZ4
+    PG_RETURN_BOOL(true);
+#else
+    PG_RETURN_BOOL(false);
+#endif
+}

@@ -1,0 +1,19 @@
+/* A generation's tables while they are being filled. Only the leader writes. */
+#pragma once
+
+#include "server/parcel.h"
+
+typedef struct Store Store;
+
+/*
+ * Opens the tables that pg3d.begin_generation left. If they are `in_use`, rows go to new heaps, and readers
+ * see the old ones until store_finish().
+ */
+Store *store_open(const char *project, const char *generation, bool in_use);
+
+/* Takes a tuple, which must stay where it is until store_flush(). */
+void store_add(Store *store, RecordHeader *record);
+void store_flush(Store *store);
+
+/* Closes the tables, and swaps in the new heaps, which rebuilds the indexes that the tables have. */
+void store_finish(Store *store);
