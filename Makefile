@@ -1,7 +1,14 @@
 # The extension, through PGXS. Every other target stands in make/, a file for each.
 RELEASE := $(shell sed -n "s/default_version = '\(.*\)'/\1/p" pg3d.control)
-PG_CONFIG ?= pg_config
+export PG_CONFIG ?= pg_config
 .DEFAULT_GOAL := all
+
+# For the targets that start a make of their own: every core, unless the caller said how many.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Debian's names for what the build needs; % is PostgreSQL's version.
+BUILD_PACKAGES := gcc libc6-dev bison flex postgresql-% postgresql-server-dev-% postgresql-%-postgis-3 \
+	libgeos-dev libproj-dev libpng-dev libmeshoptimizer-dev libcglm-dev libpq-dev
 
 # These need no server, so the unit tests, the fuzzers and the build's own tools link them too.
 CORE_SOURCES := $(wildcard src/kernel/*/*.c $(addsuffix /*.c,src/kernel src/compiler src/nature src/formats)) \
@@ -28,8 +35,12 @@ ifneq ($(wildcard $(shell $(PG_CONFIG) --includedir-server 2>/dev/null)/postgres
 include $(PGXS)
 else
 all install:
-	$(error PostgreSQL's server headers are missing; `make demo` installs all that the build needs)
+	$(error PostgreSQL's server headers are missing; `make deps` installs all that the build needs)
 endif
+
+.PHONY: deps
+deps:
+	@make/packages $(sort $(BUILD_PACKAGES))
 
 $(OBJS): | $(GENERATED)
 -include $(OBJS:.o=.d)
