@@ -1,0 +1,29 @@
+/* Smooth noise. Each value depends on the seed and the place alone, and lies between -1 and 1. */
+#pragma once
+
+#include "kernel/hash.h"
+#include "kernel/vec.h"
+
+/* Chance at a point of an endless lattice. */
+static inline uint64_t lattice_hash(uint64_t seed, int64_t x, int64_t y)
+{
+    return mix(seed + (uint64_t)y * 0xd1342543de82ef95ULL, x);
+}
+
+/* Gradient noise (Perlin, 2002), with features about 1 apart. */
+double noise_perlin(uint64_t seed, Vec2 at);
+
+/* Its kin on a lattice of triangles (Perlin, 2001), which favours no direction. */
+double noise_simplex(uint64_t seed, Vec2 at);
+
+/* Each octave is twice as fine as the last, and `roughness` times as strong. */
+typedef struct Fractal {
+    uint64_t seed;
+    int octaves;
+    double roughness;
+} Fractal;
+
+double noise_fractal(const Fractal *fractal, double (*noise)(uint64_t, Vec2), Vec2 at);
+
+/* Fractal Perlin noise that repeats outside the unit square, with `columns` x `rows` features inside it. */
+double noise_tileable(const Fractal *fractal, int columns, int rows, Vec2 at);
