@@ -139,3 +139,29 @@ void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const ch
     }
     slice_at(out, face, &scope, axis, ends, tags, strips);
 }
+
+int even_count(double length, double size)
+{
+    if (size < 10 * EPSILON)
+        refuse(FAULT_VALUE, "the size must be above 0");
+    double fewer = greater(floor(length / size), 1);
+    if (fewer >= MAX_PIECES)
+        refuse(FAULT_LIMIT, "the pieces would pass the limit of %d", MAX_PIECES);
+    return (int)fewer + (length / fewer - size > size - length / (fewer + 1) + EPSILON);
+}
+
+void slice_evenly(Mesh *out, const Face *face, Axis axis, double size, const char *name, const char *rule)
+{
+    if (face->form != FORM_POLYGON)
+        refuse(FAULT_VALUE, "only polygons can be sliced");
+    Scope scope = face_scope(face);
+    double length = axis == AXIS_X ? scope.size.x : scope.size.y;
+    int count = even_count(length, size);
+    Tagger tagger = TAGGER(face->tags, rule, name);
+    const Tag *tag = tagger_give(&tagger, name);
+    double *ends = NEW_ARRAY(double, count);
+    const Tag **tags = NEW_ARRAY(const Tag *, count);
+    for (int i = 0; i < count; i++)
+        ends[i] = length * (i + 1) / count, tags[i] = tag;
+    slice_at(out, face, &scope, axis, ends, tags, count);
+}

@@ -3,6 +3,8 @@
 
 #include "kernel/mesh.h"
 
+enum { MAX_PIECES = 1000000 };
+
 typedef enum Axis { AXIS_X, AXIS_Y } Axis;
 
 /* A size in metres, or a share of what those leave. */
@@ -13,6 +15,12 @@ typedef struct Piece {
 /* Lays pieces along an axis of the face's scope. Piece i is tagged names[i]; what none covers stays. */
 void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
            const char *rule);
+
+/* How many equal pieces of `length` come nearest to `size`. */
+int even_count(double length, double size);
+
+/* Cuts equal pieces, as near to `size` as fit. */
+void slice_evenly(Mesh *out, const Face *face, Axis axis, double size, const char *name, const char *rule);
 
 /*
  * Cuts a polygon into `count` strips along the scope's x or y. Strip i ends at ends[i], which rise, and gets

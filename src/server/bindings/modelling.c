@@ -36,3 +36,23 @@ BIND_FUNCTION(floating_size)
 {
     return (Val){KIND_PIECE, .piece.share = a[0].number};
 }
+
+BIND_POLYGON_OP(repeat_x)
+{
+    slice_evenly(out, face, AXIS_X, a[0].number, a[1].text, call->rule);
+}
+
+BIND_POLYGON_OP(repeat_y)
+{
+    slice_evenly(out, face, AXIS_Y, a[0].number, a[1].text, call->rule);
+}
+
+BIND_FUNCTION(piece_index)
+{
+    return val_integer(a[0].face->index);
+}
+
+BIND_FUNCTION(piece_count)
+{
+    return val_integer(a[0].face->siblings);
+}

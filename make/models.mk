@@ -1,0 +1,3 @@
+# Models are read with jansson.
+CORE_LIBS += -ljansson
+BUILD_PACKAGES += libjansson-dev
