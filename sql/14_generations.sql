@@ -56,7 +56,7 @@ DECLARE
     part text;
     relation text;
 BEGIN
-    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems}'::text[] LOOP
+    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems,tiles}'::text[] LOOP
         relation := pg3d.relation(project, generation, part);
         CONTINUE WHEN NOT pg3d.made_relation(project, generation, part);
         EXECUTE format('DROP %s %s', (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END

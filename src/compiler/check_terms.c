@@ -122,6 +122,7 @@ static void check_sql_call(Checker *checker, Term *term)
     term->kind = term->sql->result;
     term->uses |= USES_SQL;
     checker->program->calls_sql = true;
+    seq_push(checker->program->sql_calls, term);
     checker->program->parallel_unsafe |= !term->sql->parallel_safe;
 }
 

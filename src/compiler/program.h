@@ -42,6 +42,7 @@ typedef struct SqlFunction {
     const char **types; /* of its parameters, likewise */
     Kind result;
     bool parallel_safe;
+    unsigned oid;
 } SqlFunction;
 
 typedef struct Term {
@@ -149,6 +150,7 @@ typedef struct Program {
     Dictionary attribute_names;
     const Definition *start;
     Terms references[MEANING_COUNT]; /* every argument with a meaning */
+    Terms sql_calls;
     bool calls_sql, parallel_unsafe;
     const char *attribute_function;
     SEQ(Message) messages; /* in order of place */

@@ -82,3 +82,43 @@ bool box_tree_search(const BoxTree *tree, Bounds bounds, bool (*visit)(int item,
 {
     return tree->height && search_node(&(Search){tree, bounds, visit, data}, tree->height - 1, 0);
 }
+
+typedef struct Nearest {
+    const BoxTree *tree;
+    Vec3 point;
+    double least;
+    double (*distance)(int item, void *data);
+    void *data;
+} Nearest;
+
+static void nearest_in_node(Nearest *nearest, int level, int first)
+{
+    const BoxTree *tree = nearest->tree;
+    double gaps[FANOUT];
+    int count = 0;
+    for (; count < FANOUT && first + count < tree->counts[level]; count++)
+        gaps[count] = bounds_plan_gap(tree->levels[level][first + count], nearest->point);
+    for (int round = 0; round < count; round++) {
+        int best = 0;
+        for (int i = 1; i < count; i++)
+            best = gaps[i] < gaps[best] ? i : best;
+        if (gaps[best] > nearest->least)
+            return;
+        gaps[best] = INFINITY;
+        int node = first + best;
+        if (level)
+            nearest_in_node(nearest, level - 1, node * FANOUT);
+        else
+            nearest->least = lesser(nearest->least,
+                                    nearest->distance(tree->order ? tree->order[node] : node, nearest->data));
+    }
+}
+
+double box_tree_nearest(const BoxTree *tree, Vec3 point, double limit,
+                        double (*distance)(int item, void *data), void *data)
+{
+    Nearest nearest = {tree, point, limit, distance, data};
+    if (tree->height)
+        nearest_in_node(&nearest, tree->height - 1, 0);
+    return nearest.least;
+}

@@ -15,3 +15,10 @@ BoxTree box_tree_build(const Bounds *boxes, int count, bool in_order);
 
 /* Visits each item whose box meets `bounds`, until `visit` returns true. Returns whether it did. */
 bool box_tree_search(const BoxTree *tree, Bounds bounds, bool (*visit)(int item, void *data), void *data);
+
+/*
+ * The least of `distance` over the items, if that is under `limit`, or else `limit`. An item's distance is
+ * never less than that of its box from `point` in plan. Every item that could be as near is asked.
+ */
+double box_tree_nearest(const BoxTree *tree, Vec3 point, double limit,
+                        double (*distance)(int item, void *data), void *data);

@@ -5,9 +5,6 @@
 /* The mark that cadastres and shapefiles put on an unknown height. */
 #define UNKNOWN_Z (-999.0)
 
-/* How far a 3D face's points may lie from one plane: models are commonly stored to the millimetre. */
-#define FLATNESS 0.01
-
 static bool is_known(double z)
 {
     return z > UNKNOWN_Z && z < MAX_COORDINATE;
@@ -74,9 +71,7 @@ static Vec3 natural_normal(const Face *face, bool *flat)
 {
     Face shell = ring_of(face, 0);
     Vec3 normal = vec3_unit(face_area_vector(&shell), UP);
-    *flat = true;
-    for (int i = 1; i < face->count; i++)
-        *flat &= fabs(vec3_dot(vec3_sub(face->points[i], face->points[0]), normal)) <= FLATNESS;
+    *flat = face_is_flat(face, normal);
     /* A warped wall has no plan to face up with. */
     return *flat || fabs(normal.z) < 0.1 ? normal : UP;
 }

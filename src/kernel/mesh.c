@@ -132,6 +132,14 @@ Vec3 face_area_vector(const Face *face)
     return vec3_scale(sum, 0.5);
 }
 
+bool face_is_flat(const Face *face, Vec3 normal)
+{
+    for (int i = 1; i < face->count; i++)
+        if (fabs(vec3_dot(vec3_sub(face->points[i], face->points[0]), normal)) > 0.01)
+            return false;
+    return true;
+}
+
 bool face_is_convex(const Face *face)
 {
     if (face->rings > 1)

@@ -138,6 +138,9 @@ Face face_reversed(const Face *face);
 /* Area times normal, whatever `normal` says. */
 Vec3 face_area_vector(const Face *face);
 
+/* Whether its points lie within a centimetre of one plane: models are commonly stored to the millimetre. */
+bool face_is_flat(const Face *face, Vec3 normal);
+
 /* Whether it is one ring that never turns right. */
 bool face_is_convex(const Face *face);
 

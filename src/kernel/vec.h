@@ -170,3 +170,16 @@ static inline bool bounds_meet(Bounds a, Bounds b)
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
            a.low.z <= b.high.z && b.low.z <= a.high.z;
 }
+
+/* The same in plan, at any height. */
+static inline Bounds bounds_column(Bounds a)
+{
+    return (Bounds){{a.low.x, a.low.y, -MAX_COORDINATE}, {a.high.x, a.high.y, MAX_COORDINATE}};
+}
+
+/* How far a point lies from a box, in plan. */
+static inline double bounds_plan_gap(Bounds a, Vec3 point)
+{
+    return vec2_length(
+        (Vec2){point.x - clamped(point.x, a.low.x, a.high.x), point.y - clamped(point.y, a.low.y, a.high.y)});
+}

@@ -1,5 +1,6 @@
 #include "server/row.h"
 
+#include "kernel/hash.h"
 #include "server/json.h"
 
 void row_pack_field(Bytes *out, const char *data, size_t size)
@@ -29,6 +30,12 @@ Row row_unpack(Reader *in, const Source *source, bool with_geometry)
     if (with_geometry)
         row.geometry = take_field(in);
     return row;
+}
+
+uint64 row_hash(const Row *row)
+{
+    return mix_bytes(mix_bytes(0, row->packed.data, row->packed.size), row->geometry.data,
+                     row->geometry.size);
 }
 
 const Column *source_column(const Source *source, const char *name)

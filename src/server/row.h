@@ -17,10 +17,12 @@ typedef struct Column {
 
 typedef struct Source {
     Oid relation;
-    const char *name;     /* qualified and quoted */
-    const char *geometry; /* SQL for it, on the alias `t` */
-    const char *key;      /* likewise */
-    int srid;             /* that the column's type fixes, or -1 */
+    const char *name;       /* qualified and quoted */
+    const char *geometry;   /* SQL for it, on the alias `t` */
+    const char *raster;     /* likewise, if the geometry is the outline of a raster; or NULL */
+    const char *key;        /* likewise */
+    const char *key_column; /* if the key is just one column, or else NULL */
+    int srid;               /* that the column's type fixes, or -1 */
     SEQ(Column) columns;
     int slots;
     double metres_per_z; /* 0: as the CRS says */
@@ -66,6 +68,9 @@ static inline Row *row_of(const Face *face)
 /* A row travels as its key, each field and its EWKB, in that order. */
 void row_pack_field(Bytes *out, const char *data, size_t size);
 Row row_unpack(Reader *in, const Source *source, bool with_geometry);
+
+/* Of its key, the fields that rules can read, and its geometry. */
+uint64 row_hash(const Row *row);
 
 /* The column of that name: exactly, or else ignoring case. */
 const Column *source_column(const Source *source, const char *name);

@@ -68,66 +68,98 @@ static ColumnUse use_of(const char *name, Oid type)
                : COLUMN_PLAIN;
 }
 
-static void read_columns(Source *source, Relation relation, const char *geom)
+/* Lists the columns. Returns the names of those that are geometry or, if none is, of those that are rasters.
+ */
+static Names read_columns(Source *source, TupleDesc description)
 {
-    Names spatial = {0};
-    for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++) {
-        const FormData_pg_attribute *attribute = TupleDescAttr(RelationGetDescr(relation), i);
+    Names geometries = {0}, rasters = {0};
+    for (int i = 0; i < description->natts; i++) {
+        const FormData_pg_attribute *attribute = TupleDescAttr(description, i);
         if (attribute->attisdropped)
             continue;
         const char *name = text_printf("%s", NameStr(attribute->attname));
         Oid type = getBaseType(attribute->atttypid);
-        seq_push(source->columns, (Column){name, use_of(name, type), -1});
+        if (type == type_in(postgis()->namespace, "raster"))
+            seq_push(rasters, name);
+        else
+            seq_push(source->columns, (Column){name, use_of(name, type), -1});
         if (type == postgis()->geometry || type == postgis()->geography)
-            seq_push(spatial, name);
+            seq_push(geometries, name);
     }
-    const Column *named = geom ? source_column(source, geom) : NULL;
-    const char *chosen = !geom && spatial.count == 1 ? spatial.items[0] : NULL;
-    Bytes listed = {0};
-    each_item (name, spatial) {
-        chosen = named && named->name == *name ? *name : chosen;
-        bytes_printf(&listed, "%s%s", listed.size ? ", " : "", *name);
-    }
-    if (spatial.count == 0)
-        raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no geometry column", source->name);
-    if (!chosen)
-        raise_with_hint(geom ? ERRCODE_UNDEFINED_COLUMN : ERRCODE_AMBIGUOUS_COLUMN,
-                        text_printf("Choose among %s with geom => 'column'.", bytes_text(&listed)),
-                        "%s has %s", source->name,
-                        geom ? text_printf("no geometry column \"%s\"", geom) : "several geometry columns");
-
-    const FormData_pg_attribute *attribute =
-        TupleDescAttr(RelationGetDescr(relation), get_attnum(source->relation, chosen) - 1);
-    source->geometry = text_printf("t.%s", quote_identifier(chosen));
-    if (attribute->atttypid != postgis()->geometry)
-        source->geometry = text_printf("%s::%s.geometry", source->geometry, postgis()->schema);
-    const char *srid = attribute->atttypmod < 0
-                           ? NULL
-                           : answer_at(query_read(text_printf("SELECT nullif(%s.postgis_typmod_srid(%d), 0)",
-                                                              postgis()->schema, attribute->atttypmod),
-                                                  NULL),
-                                       0, 0);
-    source->srid = srid ? (int)strtol(srid, NULL, 10) : -1;
+    return rasters.count == 1 || geometries.count == 0 ? rasters : geometries;
 }
 
-static const char *key_sql(const Source *source, Relation relation, const char *key)
+static const char *choose_geometry(const Source *source, const Names *spatial, const char *geom)
+{
+    const Column *named = geom ? source_column(source, geom) : NULL;
+    Oid type = named ? getBaseType(get_atttype(source->relation, get_attnum(source->relation, named->name)))
+                     : InvalidOid;
+    if (named && (type == postgis()->geometry || type == postgis()->geography))
+        return named->name;
+    Bytes listed = {0};
+    each_item (name, *spatial) {
+        if (geom ? strcmp(geom, *name) == 0 : spatial->count == 1)
+            return *name;
+        bytes_printf(&listed, "%s%s", listed.size ? ", " : "", *name);
+    }
+    if (spatial->count == 0)
+        raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no geometry column", source->name);
+    raise_with_hint(geom ? ERRCODE_UNDEFINED_COLUMN : ERRCODE_AMBIGUOUS_COLUMN,
+                    text_printf("Choose among %s with geom => 'column'.", bytes_text(&listed)), "%s has %s",
+                    source->name,
+                    geom ? text_printf("no geometry column \"%s\"", geom) : "several geometry columns");
+}
+
+Source *source_describe(Oid oid, const char *geom)
+{
+    Source *source = NEW(Source);
+    Relation relation = relation_open(oid, AccessShareLock);
+    *source = (Source){.relation = oid, .name = relation_sql(oid), .srid = -1};
+    Names spatial = read_columns(source, RelationGetDescr(relation));
+    const char *chosen = choose_geometry(source, &spatial, geom), *gis = postgis()->schema;
+    const FormData_pg_attribute *attribute =
+        TupleDescAttr(RelationGetDescr(relation), get_attnum(oid, chosen) - 1);
+    Oid type = attribute->atttypid;
+    int modifier = attribute->atttypmod;
+    relation_close(relation, NoLock);
+
+    source->geometry = text_printf("t.%s", quote_identifier(chosen));
+    if (getBaseType(type) == type_in(postgis()->namespace, "raster")) {
+        source->raster = source->geometry;
+        source->geometry = text_printf("%s.st_convexhull(%s)", gis, source->raster);
+    } else if (type != postgis()->geometry) {
+        source->geometry = text_printf("%s::%s.geometry", source->geometry, gis);
+    }
+    const char *srid =
+        modifier < 0
+            ? NULL
+            : answer_at(query_read(text_printf("SELECT nullif(%s.postgis_typmod_srid(%d), 0)", gis, modifier),
+                                   NULL),
+                        0, 0);
+    if (srid)
+        source->srid = (int)strtol(srid, NULL, 10);
+    return source;
+}
+
+static const char *key_sql(Source *source, const char *key)
 {
     static const char contents[] = "pg_catalog.to_hex(pg_catalog.hashtextextended(ROW(t.*)::pg_catalog.text "
                                    "COLLATE pg_catalog.\"C\", 0))";
     if (key) {
         const Column *column = source_column(source, key);
+        source->key_column = column ? column->name : NULL;
         return text_printf("COALESCE((%s\n)::pg_catalog.text, %s)",
                            column ? quote_identifier(column->name) : key, contents);
     }
     Answer primary =
         query_read("SELECT string_agg('t.' || quote_ident(attname), ', ' ORDER BY array_position(conkey, "
-                   "attnum)), count(*) "
+                   "attnum)), CASE count(*) WHEN 1 THEN min(attname::text) END "
                    "FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) "
                    "WHERE conrelid = $1::oid AND contype = 'p'",
-                   text_printf("%u", RelationGetRelid(relation)));
+                   text_printf("%u", source->relation));
     const char *columns = answer_at(primary, 0, 0);
-    return columns ? text_printf("%s(%s)::pg_catalog.text",
-                                 strcmp(answer_at(primary, 0, 1), "1") == 0 ? "" : "ROW", columns)
+    source->key_column = answer_at(primary, 0, 1);
+    return columns ? text_printf("%s(%s)::pg_catalog.text", source->key_column ? "" : "ROW", columns)
                    : contents;
 }
 
@@ -169,15 +201,11 @@ static double metres_per(const char *unit)
 Source *source_open(Run *run, const Loading *loading)
 {
     const Settings *settings = &run->settings;
-    Source *source = NEW(Source);
-    source->relation = relation_named(loading->table, loading->custom ? settings->project : NULL);
-    Relation relation = relation_open(source->relation, AccessShareLock);
-    source->name = relation_sql(source->relation);
+    Oid relation = relation_named(loading->table, loading->custom ? settings->project : NULL);
+    Source *source = source_describe(relation, loading->geom ? loading->geom : settings->geom);
     source->boundary = loading->boundary;
     source->metres_per_z = metres_per(settings->z_unit);
-    read_columns(source, relation, loading->geom ? loading->geom : settings->geom);
-    source->key = key_sql(source, relation, loading->key ? loading->key : settings->key);
-    relation_close(relation, NoLock);
+    source->key = key_sql(source, loading->key ? loading->key : settings->key);
     choose_fields(source, run);
     return source;
 }

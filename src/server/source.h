@@ -15,6 +15,9 @@ Oid relation_named(const char *name, const char *schema);
 /* Qualified and quoted. */
 const char *relation_sql(Oid relation);
 
+/* A table's columns, and which is its geometry: `geom`, or the only one, or else its raster. */
+Source *source_describe(Oid relation, const char *geom);
+
 /* Describes a table from the catalogue. Only the fields that the run's rules can ask for will be read. */
 Source *source_open(Run *run, const Loading *loading);
 

@@ -77,10 +77,10 @@ static const SqlFunction *find_exactly(const char *schema, const char *name, con
             continue;
         least = cost;
         best = NEW(SqlFunction);
-        *best =
-            (SqlFunction){qualified_name(schema, name), NEW_ARRAY(const char *, arguments->count),
-                          kind_of_sql_type(form->prorettype),
-                          form->proparallel == PROPARALLEL_SAFE && form->provolatile != PROVOLATILE_VOLATILE};
+        *best = (SqlFunction){
+            qualified_name(schema, name), NEW_ARRAY(const char *, arguments->count),
+            kind_of_sql_type(form->prorettype),
+            form->proparallel == PROPARALLEL_SAFE && form->provolatile != PROVOLATILE_VOLATILE, form->oid};
         for (int j = 0; j < arguments->count; j++)
             best->types[j] = text_printf("%s", format_type_be_qualified(form->proargtypes.values[j]));
     }

@@ -7,7 +7,6 @@
 #include "utils/numeric.h"
 #include "utils/typcache.h"
 
-#include "kernel/hash.h"
 #include "kernel/weld.h"
 #include "server/elements.h"
 #include "server/mesh_type.h"
@@ -207,17 +206,24 @@ static Datum reports_json(const Row *row)
     return JsonbPGetDatum(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }
 
+static Datum box_of(Bounds bounds, bool *null)
+{
+    *null = bounds_empty(bounds);
+    return BoxPGetDatum(COPY(BOX, (&(BOX){{bounds.high.x, bounds.high.y}, {bounds.low.x, bounds.low.y}}), 1));
+}
+
 static void write_feature(const Writer *writer, const Row *row)
 {
-    BOX bounds = {{row->bounds.high.x, row->bounds.high.y}, {row->bounds.low.x, row->bounds.low.y}};
-    BOX searched = {{row->searched.high.x, row->searched.high.y}, {row->searched.low.x, row->searched.low.y}};
-    uint64 hash =
-        mix_bytes(mix_bytes(0, row->packed.data, row->packed.size), row->geometry.data, row->geometry.size);
-    Datum values[] = {Int64GetDatum(row->number), UInt64GetDatum(hash), BoxPGetDatum(&bounds),
-                      BoxPGetDatum(&searched),    writer->layer,        arena_text(row->origin.key),
+    bool nulls[8] = {0};
+    Datum values[] = {Int64GetDatum(row->number),
+                      UInt64GetDatum(row_hash(row)),
+                      box_of(row->bounds, &nulls[2]),
+                      box_of(row->searched, &nulls[3]),
+                      box_of(writer->run->context ? mesh_bounds(&row->mesh) : NO_BOUNDS, &nulls[4]),
+                      writer->layer,
+                      arena_text(row->origin.key),
                       reports_json(row)};
-    write_tuple(writer, TABLE_FEATURES, values,
-                (bool[COUNT_OF(values)]){[2] = bounds_empty(row->bounds), [3] = bounds_empty(row->searched)});
+    write_tuple(writer, TABLE_FEATURES, values, nulls);
 }
 
 const char *problem_text(const Unit *unit, const Problem *problem)

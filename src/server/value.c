@@ -65,3 +65,12 @@ const char **val_texts(const Val *array)
         texts[i] = array->items[i].text;
     return texts;
 }
+
+Val val_or_default(const char *text, Val fallback)
+{
+    Val value = {.kind = fallback.kind, .text = text};
+    bool read = text && (fallback.kind == KIND_FLOAT     ? text_to_number(text, &value.number)
+                         : fallback.kind == KIND_BOOLEAN ? parse_bool(text, &value.truth)
+                                                         : *text != '\0');
+    return read ? value : fallback;
+}

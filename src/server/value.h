@@ -121,6 +121,12 @@ static inline Val val_shape(const struct Shape *shape, Mesh mesh)
     return (Val){KIND_SHAPE, .view = view};
 }
 
+/* Of a shape or a polygon. */
+static inline Mesh val_mesh(const Val *value)
+{
+    return value->kind == KIND_SHAPE ? value->view->mesh : mesh_of(value->face);
+}
+
 const Scope *view_scope(View *view);
 
 /* The picked polygons. */
@@ -128,6 +134,9 @@ Mesh view_picked(const View *view);
 
 /* As text() shows it. */
 const char *val_to_text(const Val *value);
+
+/* A field's text read as the kind of `fallback`, or else `fallback`. */
+Val val_or_default(const char *text, Val fallback);
 
 /* The items of a text array that holds no NULL. */
 const char **val_texts(const Val *array);

@@ -1,0 +1,196 @@
+#include "server/binding.h"
+
+#include "kernel/transform.h"
+#include "server/ground.h"
+#include "server/nearby.h"
+
+/* NULL for '', which is no ground. */
+static Surface *table_surface(Call *call, const Val *table, bool custom)
+{
+    return *table->text && call->run->srid != SRID_UNCHOSEN ? ground_named(call->run, table->text, custom)
+                                                            : NULL;
+}
+
+static void report_missing(Call *call, const Surface *surface, const Face *face)
+{
+    if (!surface || !surface->missed)
+        return;
+    call->row = face ? row_of(face) : call->shape->row;
+    call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
+}
+
+static void place_each(Call *call, Mesh *out, const Face *face, Surface *surface,
+                       Face (*place)(Surface *, const Face *))
+{
+    Face placed = surface ? place(surface, face) : *face;
+    mesh_add(out, &placed);
+    report_missing(call, surface, face);
+}
+
+BIND_POLYGON_OP(place_polygon)
+{
+    place_each(call, out, face, table_surface(call, a, false), place_level);
+}
+
+BIND_POLYGON_OP(place_polygon_custom)
+{
+    place_each(call, out, face, table_surface(call, a, true), place_level);
+}
+
+BIND_POLYGON_OP(place_vertex)
+{
+    place_each(call, out, face, table_surface(call, a, false), place_points);
+}
+
+BIND_POLYGON_OP(place_vertex_custom)
+{
+    place_each(call, out, face, table_surface(call, a, true), place_points);
+}
+
+static void drape_on(Call *call, Mesh *out, const Face *face, Surface *surface, double offset)
+{
+    Face raised = face_translated(face, (Vec3){0, 0, offset});
+    if (surface)
+        drape(out, surface, face, offset);
+    else
+        mesh_add(out, &raised);
+    report_missing(call, surface, face);
+}
+
+BIND_POLYGON_OP(drape)
+{
+    drape_on(call, out, face, table_surface(call, a, false), a[1].number);
+}
+
+static Range range_under(Call *call, const Mesh *mesh, Surface *surface)
+{
+    Range range = NO_RANGE;
+    if (!surface)
+        return range_with(range, mesh_bounds(mesh).low.z);
+    each_face (face, mesh) {
+        ArenaMark mark = arena_mark(current_arena);
+        Range under = surface_range(surface, face);
+        arena_release(current_arena, mark);
+        range = range_with(range_with(range, under.low), under.high);
+        report_missing(call, surface, face);
+        surface->missed = false;
+    }
+    return range;
+}
+
+static void stand_whole(Call *call, Mesh *out, const Mesh *in, Surface *surface)
+{
+    Vec3 lift = {0, 0, range_under(call, in, surface).low - mesh_bounds(in).low.z};
+    each_face (face, in) {
+        Face moved = face_translated(face, lift);
+        mesh_add(out, &moved);
+    }
+}
+
+BIND_SHAPE_OP(place_shape)
+{
+    stand_whole(call, out, in, table_surface(call, a, false));
+}
+
+static Range range_of_argument(Call *call, const Val *a)
+{
+    Mesh mesh = val_mesh(a);
+    return range_under(call, &mesh, table_surface(call, &a[1], false));
+}
+
+BIND_FUNCTION(ground_min)
+{
+    return val_measure(range_of_argument(call, a).low);
+}
+
+BIND_FUNCTION(ground_max)
+{
+    return val_measure(range_of_argument(call, a).high);
+}
+
+BIND_FUNCTION(polygon_ground_min)
+{
+    return bind_ground_min(call, a);
+}
+
+BIND_FUNCTION(polygon_ground_max)
+{
+    return bind_ground_max(call, a);
+}
+
+BIND_FUNCTION(ground_at)
+{
+    if (!vec3_in_range(a[0].vector))
+        refuse(FAULT_VALUE, "the position is out of range");
+    Surface *surface = table_surface(call, &a[1], false);
+    double height = surface ? surface_height(surface, a[0].vector) : 0;
+    report_missing(call, surface, NULL);
+    return val_measure(height);
+}
+
+/* Other shapes as the ground. */
+typedef struct ShapeSurface {
+    Surface surface;
+    Call *call;
+    const char *symbol;
+} ShapeSurface;
+
+static Facets facets_within(const ShapeSurface *shapes, Bounds box)
+{
+    Facets facets = {0};
+    Nearby nearby = nearby_faces(shapes->call, shapes->symbol, bounds_column(box));
+    each_item (neighbour, nearby)
+        if (neighbour->face.normal.z > EPSILON)
+            facets_add(&facets, &neighbour->face);
+    return facets;
+}
+
+static Facets shape_facets(Surface *surface, Ring over)
+{
+    return facets_within((ShapeSurface *)surface, bounds_grown(ring_bounds(over), 10 * EPSILON));
+}
+
+static double nearest_on_shapes(Surface *surface, Vec3 point)
+{
+    const ShapeSurface *shapes = (ShapeSurface *)surface;
+    for (int64 reach = 2; reach < 8 * (int64)MAX_COORDINATE; reach *= 2) {
+        double least = (double)reach, height = NAN;
+        ArenaMark mark = arena_mark(current_arena);
+        Facets facets = facets_within(shapes, bounds_grown((Bounds){point, point}, least));
+        each_item (facet, facets) {
+            Vec3 nearest = facet_nearest(facet, point);
+            double distance = hypot(nearest.x - point.x, nearest.y - point.y);
+            if (distance < least)
+                least = distance, height = nearest.z;
+        }
+        arena_release(current_arena, mark);
+        if (!isnan(height))
+            return height;
+    }
+    refuse(FAULT_VALUE, "no shape %s that faces up has been made yet", shapes->symbol);
+}
+
+static ShapeSurface shape_surface(Call *call, const Val *symbol)
+{
+    return (ShapeSurface){{.facets = shape_facets, .nearest = nearest_on_shapes}, call, symbol->text};
+}
+
+BIND_SHAPE_OP(place_on_shape)
+{
+    ShapeSurface shapes = shape_surface(call, a);
+    bool outlines = true;
+    each_face (face, in)
+        outlines &= face->normal.z > 0.01;
+    if (!outlines)
+        stand_whole(call, out, in, &shapes.surface);
+    for (int i = 0; outlines && i < in->count; i++) {
+        shapes.surface.missed = false;
+        place_each(call, out, &in->faces[i], &shapes.surface, place_level);
+    }
+}
+
+BIND_POLYGON_OP(drape_on_shape)
+{
+    ShapeSurface shapes = shape_surface(call, a);
+    drape_on(call, out, face, &shapes.surface, a[1].number);
+}
