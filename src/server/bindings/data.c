@@ -1,5 +1,62 @@
 #include "server/binding.h"
 
+#include "kernel/color.h"
+#include "kernel/length.h"
+#include "server/region.h"
+
+/* NULL for an empty field too: spreadsheets and Shapefiles save a missing value so. */
+static const char *optional_field(const Call *call, const Val *name)
+{
+    const char *text = call->row && !name->null ? row_field(call->row, name->text) : NULL;
+    return text && *text ? text : NULL;
+}
+
+BIND_FUNCTION(attr_text)
+{
+    const char *text = optional_field(call, a);
+    return text ? val_text(text) : a[1];
+}
+
+BIND_FUNCTION(attr_float)
+{
+    const char *text = optional_field(call, a);
+    double number = 0;
+    return text && text_to_number(text, &number) ? val_float(number) : a[1];
+}
+
+BIND_FUNCTION(attr_boolean)
+{
+    const char *text = optional_field(call, a);
+    bool truth = false;
+    return text && parse_bool(text, &truth) ? val_boolean(truth) : a[1];
+}
+
+BIND_FUNCTION(attr_color)
+{
+    const char *text = optional_field(call, a);
+    Color color;
+    return text && color_parse(text, &color) ? val_color(color) : a[1];
+}
+
+BIND_FUNCTION(has_field)
+{
+    if (!call->row)
+        return val_boolean(false);
+    bool possible = source_column(call->row->source, a[0].text) != NULL;
+    each_item (column, call->row->source->columns)
+        possible |= column->use != COLUMN_PLAIN;
+    return val_boolean(possible);
+}
+
+BIND_FUNCTION(metres)
+{
+    double metres = 0;
+    if (length_parse(a[0].text, &metres))
+        return val_measure(metres);
+    call->doubt = text_printf("'%s' is no length", a[0].text);
+    return NULL_VAL;
+}
+
 static Val record_of(const Face *face)
 {
     return (Val){KIND_RECORD, !face || !face->origin, .row = face ? row_of(face) : NULL};
@@ -37,9 +94,71 @@ BIND_FUNCTION(field_integer)
     return val_rounded(bind_field_float(call, a).number);
 }
 
-BIND_POLYGON_OP(report_float)
+/* A geometry's text is its EWKB in hexadecimal. */
+BIND_FUNCTION(field_geometry)
 {
-    if (call->row)
+    const char *hex = bind_field_text(call, a).text;
+    size_t digits = strlen(hex);
+    if (digits % 2 || digits < 10 || strspn(hex, "0123456789abcdefABCDEF") < digits)
+        refuse(FAULT_VALUE, "field \"%s\" is no geometry", a[1].text);
+    Bytes ewkb = {0};
+    hex_decode(hex, digits, bytes_extend(&ewkb, digits / 2));
+    return (Val){KIND_GEOMETRY, .region = region_new(call->run, ewkb)};
+}
+
+BIND_FUNCTION(recd)
+{
+    Val arguments[] = {record_of(a[0].face), a[1]};
+    return arguments[0].null ? NULL_VAL : bind_field_float(call, arguments);
+}
+
+/* Whether `place`, within this application, reports for the row at hand for the first time. */
+static bool reports_first(Call *call, uint64 place)
+{
+    struct Reported {
+        uint32 serial;
+        uint64 place;
+        const Row *last;
+        Dictionary rows; /* in the application's own memory, hence `serial` */
+    } *reported = run_cache(call->run, "report", sizeof *reported);
+    if (reported->serial != call->serial || reported->place != place)
+        *reported = (struct Reported){.serial = call->serial, .place = place};
+    if (reported->last == call->row)
+        return false;
+    reported->last = call->row;
+    if (call->shape->row)
+        return true;
+    const char *key = text_printf("%p", (void *)call->row);
+    bool first = !dictionary_get(&reported->rows, key);
+    dictionary_set(&reported->rows, key, call->row);
+    return first;
+}
+
+static void report(Call *call, const Val *a, uint64 place)
+{
+    if (call->row && reports_first(call, place))
         seq_push(call->reports, (Report){call->row, a[0].text, a[1]});
+}
+
+BIND_POLYGON_OP(report_number)
+{
+    report(call, a, (uintptr_t)call->whole);
+    mesh_add(out, face);
+}
+
+BIND_POLYGON_OP(report_text)
+{
+    bind_report_number(call, out, face, a);
+}
+
+BIND_POLYGON_OP(report_once)
+{
+    report(call, a, a[2].integer);
+    mesh_add(out, face);
+}
+
+BIND_POLYGON_OP(warn)
+{
+    run_warn(call->run, a[0].text);
     mesh_add(out, face);
 }

@@ -1,0 +1,10 @@
+/* Makes one surface of the polygons of a terrain or a road. */
+#pragma once
+
+#include "kernel/mesh.h"
+
+/*
+ * Appends the faces. Those polygons that face upward share their points, get a normal at each that is the
+ * mean of theirs, and take `mapping`.
+ */
+void smooth_surface(Mesh *out, const Mesh *in, Mapping mapping);

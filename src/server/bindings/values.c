@@ -1,0 +1,96 @@
+/* NULLs, chance, arrays and conversions. */
+#include "server/binding.h"
+
+#include "kernel/hash.h"
+
+BIND_FUNCTION(is_null)
+{
+    call->doubt = NULL;
+    return val_boolean(a[0].null);
+}
+
+BIND_FUNCTION(first_known)
+{
+    for (int i = 0; i < a[0].count; i++)
+        if (!a[0].items[i].null) {
+            call->doubt = NULL;
+            return a[0].items[i];
+        }
+    return NULL_VAL;
+}
+
+BIND_FUNCTION(choose_item)
+{
+    return a[0].count ? a[0].items[call_chance(call) % a[0].count] : NULL_VAL;
+}
+
+BIND_FUNCTION(choose_among)
+{
+    return bind_choose_item(call, a);
+}
+
+BIND_FUNCTION(choose_weighted)
+{
+    const Val *weights = a[1].items;
+    double total = 0;
+    if (a[0].count != a[1].count)
+        refuse(FAULT_VALUE, "there are %d options and %d weights", a[0].count, a[1].count);
+    for (int i = 0; i < a[1].count; i++) {
+        if (weights[i].number < 0)
+            refuse(FAULT_VALUE, "a weight is negative");
+        total += weights[i].number;
+    }
+    double roll = unit_chance(call_chance(call)) * total, below = 0;
+    for (int i = 0; i < a[1].count; i++) {
+        below += weights[i].number;
+        if (roll < below)
+            return a[0].items[i];
+    }
+    refuse(FAULT_VALUE, "no option has any weight");
+}
+
+BIND_FUNCTION(item_count)
+{
+    return a[0].null ? NULL_VAL : val_integer(a[0].count);
+}
+
+BIND_FUNCTION(index_of)
+{
+    for (int i = 0; i < a[0].count; i++)
+        if (bind_same(call, (Val[]){a[0].items[i], a[1]}).truth)
+            return val_integer(i + 1);
+    return val_integer(0);
+}
+
+BIND_FUNCTION(contains_item)
+{
+    return val_boolean(bind_index_of(call, a).integer > 0);
+}
+
+BIND_FUNCTION(is_one_of)
+{
+    return bind_contains_item(call, (Val[]){a[1], a[0]});
+}
+
+BIND_FUNCTION(integer_of_float)
+{
+    return val_rounded(a[0].number);
+}
+
+BIND_FUNCTION(integer_of_text)
+{
+    return val_rounded(bind_float_of_text(call, a).number);
+}
+
+BIND_FUNCTION(float_of_number)
+{
+    return a[0];
+}
+
+BIND_FUNCTION(float_of_text)
+{
+    double number = 0;
+    if (!text_to_number(a[0].text, &number))
+        refuse(FAULT_VALUE, "'%s' is no number", a[0].text);
+    return val_float(number);
+}
