@@ -348,6 +348,11 @@ static void split(Wave *wave, int number)
     share_box(wave, right, number);
     settle(wave, left, number, left);
     settle(wave, right, right, number);
+    /* These have new neighbours, and may now split pieces that were too near. */
+    find_split(wave, piece);
+    find_split(wave, corner->target_end);
+    find_split(wave, corner->previous);
+    find_split(wave, corner->next);
 }
 
 /* Plants the tree for the time up to the horizon, and finds the splits within it. */
