@@ -95,6 +95,8 @@ const Program *program_of_manifest(const char *name, bool layer, const Names *ma
 
 static void raise_compile_errors(const Program *program)
 {
+    if (program->errors == 0)
+        return;
     const Message *first = NULL;
     Bytes detail = {0};
     each_item (message, program->messages) {
@@ -107,6 +109,7 @@ static void raise_compile_errors(const Program *program)
             first = message;
         bytes_printf(&detail, "\n%s", message_excerpt(message));
     }
+    error_context_stack = NULL; /* the calls that led here would bury the excerpt */
     if (first)
         ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
                 errmsg("\"%s\", line %d, column %d: %s", program->name, first->at.line, first->column,

@@ -262,6 +262,7 @@ void derive_unit(Run *run, Unit *unit, Sink *sink)
         if (!walk.reason) {
             start_again(&walk, sink, problems, mark);
             sink->settled = true;
+            walk.most_bytes = 0; /* it is known to end, and a sink that keeps shapes needs more */
             walk_tree(&walk, root);
         }
     }

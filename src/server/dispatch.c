@@ -221,7 +221,8 @@ static void take_failure(Call *call, const Builtin *builtin, const Failure *fail
         call->doubt = text_printf("%s", failure->message);
     } else if (!call->failure) {
         call_fail(call, "%s%s", name, failure->message);
-        call->past_limit = current_arena->held > call->memory_limit / 2 && failure->fault == FAULT_LIMIT;
+        call->past_limit = call->memory_limit && current_arena->held > call->memory_limit / 2 &&
+                           failure->fault == FAULT_LIMIT;
     }
 }
 

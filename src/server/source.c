@@ -198,14 +198,20 @@ static double metres_per(const char *unit)
                 "z_unit must be 'm', 'cm', 'mm', 'ft', 'us-ft' or a number of metres, not '%s'", unit);
 }
 
+/* With a `source`, the call's geom, key and z_unit are meant for that table, and for others only where they
+ * fit. */
 Source *source_open(Run *run, const Loading *loading)
 {
     const Settings *settings = &run->settings;
     Oid relation = relation_named(loading->table, loading->custom ? settings->project : NULL);
-    Source *source = source_describe(relation, loading->geom ? loading->geom : settings->geom);
+    bool meant = !settings->source || relation == relation_find(settings->source, NULL);
+    const char *geom =
+        settings->geom && (meant || get_attnum(relation, settings->geom)) ? settings->geom : NULL;
+    Source *source = source_describe(relation, loading->geom ? loading->geom : geom);
+    const char *key = settings->key && (meant || source_column(source, settings->key)) ? settings->key : NULL;
+    source->key = key_sql(source, loading->key ? loading->key : key);
     source->boundary = loading->boundary;
-    source->metres_per_z = metres_per(settings->z_unit);
-    source->key = key_sql(source, loading->key ? loading->key : settings->key);
+    source->metres_per_z = meant ? metres_per(settings->z_unit) : 0;
     choose_fields(source, run);
     return source;
 }
@@ -238,7 +244,7 @@ void source_read(const Source *source, const char *filter, void (*visit)(const B
         if (column->slot >= 0)
             bytes_printf(&sql, ", t.%s::pg_catalog.%s", quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "jsonb" : "text");
-    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s ORDER BY %s", source->geometry,
+    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s ORDER BY %s, 1", source->geometry,
                  source->name, filter ? filter : "true", source->geometry);
     query_stream(bytes_text(&sql), pack_row, &(Reading){.visit = visit, .data = data});
 }
