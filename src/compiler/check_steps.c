@@ -34,6 +34,12 @@ static void check_operation(Checker *checker, Step *step)
         return;
     }
     resolve_builtin(checker, call, true);
+    /* A number that reads no polygon counts once, though `attr` makes the operation loop over them. */
+    if (call->builtin == &builtins()[BUILTIN_report_number] && !(call->uses & USES_POLYGON)) {
+        call->builtin = &builtins()[BUILTIN_report_once];
+        seq_push(call->operands,
+                 term_new(TERM_LITERAL, call->at, text_printf("%d", call->at.offset), KIND_INTEGER));
+    }
     Role role = call->builtin ? call->builtin->role : ROLE_VERTEX_OP;
     if (role == ROLE_VERTEX_OP)
         return;

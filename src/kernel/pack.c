@@ -115,7 +115,11 @@ void mesh_pack(Bytes *out, const Mesh *mesh, int srid, bool with_keys)
     int *numbers = NEW_ARRAY(int, corners), *next = numbers;
     each_face (face, mesh)
         for (int i = 0; i < face->count; i++)
-            *next++ = weld_add(&weld, face->points[i]);
+            *next++ = mesh->count > 1 ? weld_add(&weld, face->points[i]) : i;
+    if (mesh->count == 1) { /* most leaves: one face shares nothing */
+        weld.points.items = (Vec3 *)mesh->faces->points;
+        weld.points.count = corners;
+    }
 
     bytes_reserve(out, 512 + weld.points.count * sizeof(Vec3) + corners * (size_t)4);
     bytes_u8(out, MESH_FORMAT);

@@ -26,44 +26,56 @@ static void insert(Weld *weld, int number)
 
 Weld weld_begin(int expected, double tolerance)
 {
-    Weld weld = {.points = {NEW_ARRAY(Vec3, expected), 0, expected}, .capacity = 16, .tolerance = tolerance};
-    while (weld.capacity / 2 <= expected)
-        weld.capacity *= 2;
-    weld.slots = NEW_ZEROED(int, weld.capacity);
-    return weld;
+    return (Weld){.points = {NEW_ARRAY(Vec3, expected), 0, expected}, .tolerance = tolerance};
 }
 
-static int find(const Weld *weld, unsigned slot, Vec3 p)
+static bool is_at(const Weld *weld, int number, Vec3 p)
 {
-    for (int number; (number = weld->slots[slot & (weld->capacity - 1)]); slot++) {
-        Vec3 q = weld->points.items[number - 1];
-        if (fabs(p.x - q.x) <= weld->tolerance && fabs(p.y - q.y) <= weld->tolerance &&
-            fabs(p.z - q.z) <= weld->tolerance)
-            return number - 1;
+    const Vec3 *q = &weld->points.items[number];
+    return (fabs(p.x - q->x) <= weld->tolerance) & (fabs(p.y - q->y) <= weld->tolerance) &
+           (fabs(p.z - q->z) <= weld->tolerance);
+}
+
+static int find(const Weld *weld, Vec3 p)
+{
+    if (!weld->slots) {
+        int number = weld->points.count - 1;
+        while (number >= 0 && !is_at(weld, number, p))
+            number--;
+        return number;
     }
+    double t = weld->tolerance;
+    for (int64_t x = cell(p.x - t), last_x = cell(p.x + t); x <= last_x; x++)
+        for (int64_t y = cell(p.y - t), last_y = cell(p.y + t); y <= last_y; y++)
+            for (int64_t z = cell(p.z - t), last_z = cell(p.z + t); z <= last_z; z++)
+                for (unsigned slot = first_slot(x, y, z), held;
+                     (held = weld->slots[slot & (weld->capacity - 1)]); slot++)
+                    if (is_at(weld, (int)held - 1, p))
+                        return (int)held - 1;
     return -1;
 }
 
 int weld_add(Weld *weld, Vec3 point)
 {
+    enum { FEW = 20 }; /* quicker to scan than to hash */
     if (!vec3_in_range(point))
         refuse(FAULT_VALUE, "a point lies more than %g m from the origin", MAX_COORDINATE);
-    double t = weld->tolerance;
-    for (int64_t x = cell(point.x - t), last_x = cell(point.x + t); x <= last_x; x++)
-        for (int64_t y = cell(point.y - t), last_y = cell(point.y + t); y <= last_y; y++)
-            for (int64_t z = cell(point.z - t), last_z = cell(point.z + t); z <= last_z; z++) {
-                int number = find(weld, first_slot(x, y, z), point);
-                if (number >= 0)
-                    return number;
-            }
+    int number = find(weld, point);
+    if (number >= 0)
+        return number;
 
-    if (weld->points.count >= weld->capacity / 2) {
-        weld->slots = NEW_ZEROED(int, (size_t)weld->capacity * 2);
-        weld->capacity *= 2;
-        for (int i = 0; i < weld->points.count; i++)
+    number = weld->points.count;
+    seq_push(weld->points, point);
+    if (number >= FEW && number >= weld->capacity / 2) {
+        int capacity = 128;
+        while (capacity / 2 <= number || capacity < weld->points.capacity)
+            capacity *= 2;
+        weld->slots = NEW_ZEROED(int, capacity);
+        weld->capacity = capacity;
+        for (int i = 0; i < number; i++)
             insert(weld, i);
     }
-    seq_push(weld->points, point);
-    insert(weld, weld->points.count - 1);
-    return weld->points.count - 1;
+    if (weld->slots)
+        insert(weld, number);
+    return number;
 }

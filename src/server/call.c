@@ -22,7 +22,9 @@ Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, c
     Datum datum = FunctionCallInvoke(fcinfo);
     host.guard = guard;
     current_arena = arena;
-    return result ? val_of_datum(datum, fcinfo->isnull, result) : NULL_VAL;
+    Val value;
+    val_read(&value, datum, !result || fcinfo->isnull, result);
+    return value;
 }
 
 void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count)

@@ -47,10 +47,11 @@ static Storage storage_of(Kind kind)
     }
 }
 
-static Val array_of_datum(Datum datum, Kind item)
+static void read_array(Val *value, Datum datum, Kind item)
 {
     AnyArrayType *array = DatumGetAnyArrayP(datum);
-    int count = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
+    int count =
+        AARR_NDIM(array) == 1 ? AARR_DIMS(array)[0] : ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
     Val *items = NEW_ARRAY(Val, count);
     Storage storage = storage_of(item);
     array_iter iterator;
@@ -58,35 +59,47 @@ static Val array_of_datum(Datum datum, Kind item)
     for (int i = 0; i < count; i++) {
         bool null = false;
         Datum next = array_iter_next(&iterator, &null, i, storage.length, storage.by_value, storage.align);
-        items[i] = val_of_datum(next, null, item);
+        val_read(&items[i], next, null, item);
     }
-    return val_array(item, items, count);
+    value->items = items;
+    value->count = count;
 }
 
-Val val_of_datum(Datum datum, bool null, Kind kind)
+static void read_handle(Val *value, Datum datum, Kind kind)
 {
+    const Call *call = current_call;
+    uint64 handle = DatumGetUInt64(datum), slot = handle & PG_UINT32_MAX;
+    if (handle >> 32 != call->serial || slot >= (uint64)call->handles.count ||
+        call->handles.items[slot].kind != kind)
+        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "this %s does not belong to the rule that is running",
+                    kind_name(kind));
+    *value = call->handles.items[slot];
+}
+
+/* Field by field: copying a struct that was just written in parts stalls the processor. */
+void val_read(Val *value, Datum datum, bool null, Kind kind)
+{
+    *value = (Val){.kind = kind, .null = null};
     if (null)
-        return (Val){.kind = kind, .null = true};
-    if (kind_is_handle(kind)) {
-        const Call *call = current_call;
-        uint64 handle = DatumGetUInt64(datum), slot = handle & PG_UINT32_MAX;
-        if (handle >> 32 != call->serial || slot >= (uint64)call->handles.count ||
-            call->handles.items[slot].kind != kind)
-            raise_error(ERRCODE_INVALID_PARAMETER_VALUE,
-                        "this %s does not belong to the rule that is running", kind_name(kind));
-        return call->handles.items[slot];
-    }
+        return;
     switch (kind) {
-    case KIND_INTEGER: return val_integer(DatumGetInt64(datum));
-    case KIND_FLOAT: return val_float(DatumGetFloat8(datum));
-    case KIND_BOOLEAN: return val_boolean(DatumGetBool(datum));
-    case KIND_TEXT: return val_text(text_of_datum(datum));
-    case KIND_COLOR: return val_color((Color){datum >> 24, datum >> 16, datum >> 8, datum});
-    case KIND_PIECE: {
-        const Point *point = DatumGetPointP(datum);
-        return (Val){KIND_PIECE, !isfinite(point->x + point->y), .piece = {point->x, point->y}};
-    }
-    default: return array_of_datum(datum, kind_item(kind));
+    case KIND_INTEGER: value->integer = DatumGetInt64(datum); break;
+    case KIND_BOOLEAN: value->truth = DatumGetBool(datum); break;
+    case KIND_TEXT: value->text = text_of_datum(datum); break;
+    case KIND_COLOR: value->color = (Color){datum >> 24, datum >> 16, datum >> 8, datum}; break;
+    case KIND_FLOAT:
+        value->number = DatumGetFloat8(datum);
+        value->null = !isfinite(value->number);
+        break;
+    case KIND_PIECE:
+        value->piece = (Piece){DatumGetPointP(datum)->x, DatumGetPointP(datum)->y};
+        value->null = !isfinite(value->piece.size + value->piece.share);
+        break;
+    default:
+        if (kind & KIND_ARRAY)
+            read_array(value, datum, kind_item(kind));
+        else
+            read_handle(value, datum, kind);
     }
 }
 

@@ -64,7 +64,9 @@ static const Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding b
 
 static Val argument(FunctionCallInfo fcinfo, int number, Kind kind)
 {
-    return val_of_datum(PG_GETARG_DATUM(number), PG_ARGISNULL(number), kind);
+    Val value;
+    val_read(&value, PG_GETARG_DATUM(number), PG_ARGISNULL(number), kind);
+    return value;
 }
 
 static bool holds_null(const Val *value)
@@ -81,7 +83,8 @@ static const Parameter *read_arguments(const Dispatch *dispatch, Val *values)
     const Site *site = dispatch->site;
     const Parameters *parameters = &site->builtin->parameters;
     for (int i = 0; i < site->count; i++) {
-        values[i] = argument(dispatch->fcinfo, site->first + i, site->kinds[i]);
+        const NullableDatum *given = &dispatch->fcinfo->args[site->first + i];
+        val_read(&values[i], given->value, given->isnull, site->kinds[i]);
         const Parameter *parameter = &parameters->items[Min(i, parameters->count - 1)];
         if (holds_null(&values[i]) && !(site->builtin->flags & NULLS) &&
             !(values[i].null && text_equal(parameter->fallback, "null")))

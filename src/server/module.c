@@ -71,7 +71,9 @@ Datum call_with_arena(PGFunction body, FunctionCallInfo fcinfo)
 
 const char *text_of_datum(Datum datum)
 {
-    const text *value = DatumGetTextPP(datum);
+    const text *value = (const text *)DatumGetPointer(datum);
+    if (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value))
+        value = DatumGetTextPP(datum);
     return text_copy(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
 }
 

@@ -142,7 +142,7 @@ Val val_or_default(const char *text, Val fallback);
 const char **val_texts(const Val *array);
 
 /* datum.c: to and from generated code, within the current call. */
-Val val_of_datum(Datum datum, bool null, Kind kind);
+void val_read(Val *value, Datum datum, bool null, Kind kind);
 Datum datum_of_val(const Val *value, Kind kind, bool *null);
 Oid type_of_kind(Kind kind);
 
