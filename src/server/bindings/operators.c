@@ -136,6 +136,8 @@ BIND_FUNCTION(concatenate)
 
 BIND_FUNCTION(item)
 {
+    if (a[0].null || a[1].null)
+        return NULL_VAL;
     if (a[1].integer < 1 || a[1].integer > a[0].count)
         refuse(FAULT_VALUE, "there is no item %lld among %d", (long long)a[1].integer, a[0].count);
     return a[0].items[a[1].integer - 1];
@@ -143,7 +145,7 @@ BIND_FUNCTION(item)
 
 BIND_FUNCTION(to_text)
 {
-    return val_text(val_to_text(&a[0]));
+    return a[0].null ? NULL_VAL : val_text(val_to_text(&a[0]));
 }
 
 BIND_FUNCTION(random_integer)
