@@ -15,7 +15,7 @@ static const char usage[] =
     "  --target X,Y,Z        what it looks at (the middle)\n"
     "  --eye X,Y,Z           where it stands, for a view from the street\n"
     "  --fov DEGREES         from the picture's top to its bottom (30, or 60 with --eye)\n"
-    "  --sun AZIMUTH,HEIGHT  in degrees (behind the camera's left shoulder)\n"
+    "  --sun AZIMUTH,HEIGHT  in degrees (behind the camera's right shoulder)\n"
     "  --edges               draws creases, outlines and changes of colour\n"
     "  --backs               paints the backs of faces magenta; otherwise they are invisible\n"
     "  --quiet               does not print the number of triangles and their bounds\n";
@@ -55,17 +55,24 @@ static Vec3 towards(double azimuth, double elevation)
                   sin(to_radians(elevation))};
 }
 
-/* How far from the target the camera sees every vertex. */
-static double distance_to_fit(const Scene *scene, const Camera *camera, Vec3 target)
+/* The nearest place from which the camera sees every vertex. */
+static Vec3 eye_to_fit(const Scene *scene, const Camera *camera)
 {
-    double distance = 0, reach = 0.92 * camera->reach;
-    each_item (vertex, scene->vertices) {
-        Vec3 offset = vec3_sub(vec3_of_floats(vertex->position), target);
-        double aside = greater(fabs(vec3_dot(offset, camera->up)),
-                               fabs(vec3_dot(offset, camera->right)) * camera->height / camera->width);
-        distance = greater(distance, aside / reach - vec3_dot(offset, camera->forward));
+    Vec3 axes[] = {camera->right, camera->up}, eye = {0};
+    double depth = INFINITY;
+    for (int i = 0; i < 2; i++) {
+        double reach = 0.92 * camera->reach * (i ? 1 : (double)camera->width / camera->height);
+        double low = INFINITY, high = -INFINITY;
+        each_item (vertex, scene->vertices) {
+            Vec3 point = vec3_of_floats(vertex->position);
+            double aside = vec3_dot(point, axes[i]), allowed = reach * vec3_dot(point, camera->forward);
+            low = lesser(low, aside + allowed);
+            high = greater(high, aside - allowed);
+        }
+        eye = vec3_step(eye, axes[i], (low + high) / 2);
+        depth = lesser(depth, (low - high) / (2 * reach));
     }
-    return distance;
+    return vec3_step(eye, camera->forward, depth);
 }
 
 static Camera place_camera(const Scene *scene)
@@ -81,14 +88,14 @@ static Camera place_camera(const Scene *scene)
                      .reach = tan(to_radians(or_else(given[FOV].x, standing ? 60 : 30)) / 2),
                      .width = (int)clamped(or_else(given[SIZE].x, 1000), 1, 8000),
                      .height = (int)clamped(or_else(given[SIZE].y, 700), 1, 8000),
-                     .sun = towards(or_else(given[SUN].x, to_degrees(atan2(back.x, back.y)) + 35),
+                     .sun = towards(or_else(given[SUN].x, to_degrees(atan2(back.x, back.y)) - 55),
                                     or_else(given[SUN].y, 42)),
                      .edges = !isnan(given[EDGES].x),
                      .backs = !isnan(given[BACKS].x)};
     camera.up = vec3_cross(back, camera.right);
-    camera.eye = standing ? given[EYE]
-                          : vec3_step(target, back,
-                                      distance_to_fit(scene, &camera, middle) / or_else(given[ZOOM].x, 1));
+    camera.eye = standing ? given[EYE] : eye_to_fit(scene, &camera);
+    if (!standing && !(isnan(given[TARGET].x) && isnan(given[ZOOM].x)))
+        camera.eye = vec3_step(target, back, vec3_distance(camera.eye, middle) / or_else(given[ZOOM].x, 1));
     return camera;
 }
 

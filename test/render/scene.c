@@ -49,7 +49,8 @@ static Material read_material(const Reading *reading, const json_t *json)
     read_floats(pbr, "baseColorFactor", material.color, 4);
     read_floats(json, "emissiveFactor", material.emission, 3);
     material.two_sided = json_is_true(member(json, "doubleSided"));
-    material.opaque = !member(json, "alphaMode") || text_equal(json_string_value(member(json, "alphaMode")), "OPAQUE");
+    material.opaque =
+        !member(json, "alphaMode") || text_equal(json_string_value(member(json, "alphaMode")), "OPAQUE");
     return material;
 }
 
@@ -85,7 +86,8 @@ static void add_primitive(const Reading *reading, const json_t *json, mat4 matri
     if (material)
         gltf_item(input, "materials", material);
     for (size_t i = 0; i + 2 < (indices.data ? indices.count : positions.count); i += 3) {
-        Triangle triangle = {.material = &reading->materials[material ? json_integer_value(material) + 1 : 0]};
+        Triangle triangle = {.material =
+                                 &reading->materials[material ? json_integer_value(material) + 1 : 0]};
         for (int k = 0; k < 3; k++) {
             double index[4] = {(double)(i + k)};
             gltf_row(&indices, i + k, index);
@@ -108,7 +110,8 @@ static void add_mesh(const Reading *reading, const json_t *node, mat4 matrix)
 {
     const GltfInput *input = &reading->input;
     const json_t *primitives = member(gltf_item(input, "meshes", member(node, "mesh")), "primitives");
-    const json_t *instances = member(member(member(node, "extensions"), "EXT_mesh_gpu_instancing"), "attributes");
+    const json_t *instances =
+        member(member(member(node, "extensions"), "EXT_mesh_gpu_instancing"), "attributes");
     GltfRows moves = gltf_rows(input, member(instances, "TRANSLATION"), 3),
              turns = gltf_rows(input, member(instances, "ROTATION"), 4),
              scales = gltf_rows(input, member(instances, "SCALE"), 3);

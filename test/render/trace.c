@@ -45,10 +45,10 @@ static RTCScene build(const Scene *scene, bool backs)
     RTCDevice device = rtcNewDevice(NULL);
     RTCScene embree = rtcNewScene(device);
     RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, scene->vertices.items, 0,
-                               sizeof(Vertex), scene->vertices.count);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, scene->triangles.items, 0,
-                               sizeof(Triangle), scene->triangles.count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, scene->vertices.items,
+                               0, sizeof(Vertex), scene->vertices.count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, scene->triangles.items,
+                               0, sizeof(Triangle), scene->triangles.count);
     rtcSetGeometryUserData(geometry, (void *)scene);
     rtcSetGeometryIntersectFilterFunction(geometry, backs ? NULL : skip_backs);
     rtcCommitGeometry(geometry);
@@ -140,8 +140,9 @@ static Sample trace(const Tracer *tracer, Vec3 from, Vec3 along, int layer)
                      .point = vec3_of_floats(surface.position),
                      .normal = vec3_scale(vec3_unit(vec3_of_floats(surface.normal), flat), side),
                      .paint = material->texels ? vec3_of_floats(material->color) : color};
-    sample.light = vec3_add(times(color, light_at(tracer, sample.point, vec3_scale(flat, side), sample.normal)),
-                            vec3_of_floats(material->emission));
+    sample.light =
+        vec3_add(times(color, light_at(tracer, sample.point, vec3_scale(flat, side), sample.normal)),
+                 vec3_of_floats(material->emission));
     if (surface.color[3] < 0.999 && layer < MAX_LAYERS) {
         Sample behind = trace(tracer, vec3_step(sample.point, flat, -side * tracer->nudge), along, layer + 1);
         sample.light = vec3_lerp(behind.light, sample.light, surface.color[3]);
@@ -175,7 +176,8 @@ Color *trace_picture(const Scene *scene, const Camera *camera)
     Sample *line = NEW_ZEROED(Sample, columns);
     for (int y = 0; y < rows; y++)
         for (int x = 0; x < columns; x++) {
-            Vec3 along = vec3_step(camera->forward, camera->right, (2 * x + 1 - columns) * camera->reach / rows);
+            Vec3 along =
+                vec3_step(camera->forward, camera->right, (2 * x + 1 - columns) * camera->reach / rows);
             along = vec3_step(along, camera->up, (rows - 2 * y - 1) * camera->reach / rows);
             Sample sample = trace(&tracer, camera->eye, vec3_unit(along, UP), 0);
             bool edge = camera->edges && ((y && is_edge(&tracer, &sample, &line[x])) ||
