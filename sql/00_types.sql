@@ -46,7 +46,8 @@ CREATE TYPE pg3d.polygons_row AS (
     tags text[], color text, vertex_ids bigint[], geom geometry);
 CREATE TYPE pg3d.vertices_row AS (id bigint, geom geometry);
 CREATE TYPE pg3d.features_row AS (
-    id bigint, hash bigint, bounds box, searched box, place box, layer text, source_id text, reports jsonb);
+    id bigint, hash bigint, bounds box, searched box, place box, srid integer, elevated boolean,
+ layer text, source_id text, reports jsonb);
 CREATE TYPE pg3d.problems_row AS (
     feature_id bigint, layer text, source_id text, kind text, rule text, line integer, message text);
 

@@ -50,7 +50,8 @@ typedef struct Row {
     Field packed; /* its key and fields, as row_unpack() reads them */
     uint64 seed;  /* from the layer and key */
     Mesh mesh;
-    bool outside; /* of the generation's boundary: it only serves as context */
+    bool on_ground; /* a rule read the ground for it */
+    bool outside;   /* of the generation's boundary: it only serves as context */
 
     SEQ(Report) reports;
     Bounds bounds;   /* of its leaves */

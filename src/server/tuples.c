@@ -7,6 +7,7 @@
 #include "utils/numeric.h"
 #include "utils/typcache.h"
 
+#include "kernel/ewkb.h"
 #include "kernel/weld.h"
 #include "server/elements.h"
 #include "server/mesh_type.h"
@@ -72,29 +73,43 @@ static Numbering number_elements(Writer *writer, const Mesh *surfaces)
     return numbering;
 }
 
+static void end_batch(const Writer *writer, ArenaMark mark)
+{
+    CHECK_FOR_INTERRUPTS();
+    MemoryContextReset(writer->memory);
+    arena_release(current_arena, mark);
+}
+
+/* In batches, so that a huge shape's temporary values do not pile up. */
 static void write_elements(const Writer *writer, const Shape *shape, bool leaf, const Mesh *surfaces,
                            Numbering numbering)
 {
-    enum { OWN = 6 };
+    enum { OWN = 6, BATCH = 256 };
     int srid = writer->run->srid;
     Datum values[OWN + POLYGON_VALUES] = {0, Int64GetDatum(shape->id), BoolGetDatum(leaf), writer->layer,
                                           arena_text(shape->symbol)};
     bool nulls[OWN + POLYGON_VALUES] = {0};
-    const Face *previous = NULL;
-    each_face (face, surfaces) {
-        values[0] = Int64GetDatum(writer->base + numbering.first_polygon++);
-        if (!previous || previous->origin != face->origin)
-            values[5] = (nulls[5] = !face->origin) ? 0 : arena_text(face->origin->key);
+    ArenaMark mark = arena_mark(current_arena);
+    for (int i = 0; i < surfaces->count; i++) {
+        const Face *face = &surfaces->faces[i], *previous = i % BATCH ? face - 1 : NULL;
+        if (!previous)
+            end_batch(writer, mark);
+        values[0] = Int64GetDatum(writer->base + numbering.first_polygon + i);
+        nulls[5] = !face->origin;
+        if (face->origin && (!previous || previous->origin != face->origin))
+            values[5] = arena_text(face->origin->key);
         polygon_values(values + OWN, face, previous, writer->base, numbering.vertices, srid);
         write_tuple(writer, TABLE_POLYGONS, values, nulls);
         numbering.vertices += face->count;
-        previous = face;
     }
-    for (int i = numbering.first_vertex; i <= writer->vertices.points.count; i++)
+    for (int i = numbering.first_vertex; i <= writer->vertices.points.count; i++) {
+        if (i % BATCH == 0)
+            end_batch(writer, mark);
         write_tuple(writer, TABLE_VERTICES,
                     (Datum[]){Int64GetDatum(writer->base + i),
                               point_geometry(writer->vertices.points.items[i - 1], srid)},
                     (bool[2]){0});
+    }
 }
 
 static void write_shape(Writer *writer, Shape *shape, bool leaf)
@@ -105,6 +120,7 @@ static void write_shape(Writer *writer, Shape *shape, bool leaf)
     Mesh surfaces = mesh_surfaces(&shape->mesh);
     Numbering numbering = number_elements(writer, &surfaces);
     bool tables = run->settings.store == STORE_ALL;
+    ArenaMark numbered = arena_mark(current_arena);
     int64 parent = shape->parent ? shape->parent->id : 0;
     shape->id = writer->base + ++writer->shapes;
 
@@ -123,11 +139,11 @@ static void write_shape(Writer *writer, Shape *shape, bool leaf)
     bool nulls[COUNT_OF(values)] = {
         [1] = !parent, [2] = !shape->row, [4] = !shape->line, [8] = !shape->row, [9] = tables};
     write_tuple(writer, TABLE_SHAPES, values, nulls);
+    end_batch(writer, numbered);
     if (tables)
         write_elements(writer, shape, leaf, &surfaces, numbering);
     MemoryContextSwitchTo(outer);
-    MemoryContextReset(writer->memory);
-    arena_release(current_arena, mark);
+    end_batch(writer, mark);
 }
 
 /* A merged shape takes the symbol of its first leaf's root. */
@@ -214,12 +230,16 @@ static Datum box_of(Bounds bounds, bool *null)
 
 static void write_feature(const Writer *writer, const Row *row)
 {
-    bool nulls[8] = {0};
+    Bounds loaded = mesh_bounds(&row->mesh);
+    bool elevated = row->on_ground || (row->mesh.count && (loaded.low.z != 0 || loaded.high.z != 0));
+    bool nulls[10] = {[5] = !row->geometry.data};
     Datum values[] = {Int64GetDatum(row->number),
                       UInt64GetDatum(row_hash(row)),
                       box_of(row->bounds, &nulls[2]),
                       box_of(row->searched, &nulls[3]),
-                      box_of(writer->run->context ? mesh_bounds(&row->mesh) : NO_BOUNDS, &nulls[4]),
+                      box_of(writer->run->context ? loaded : NO_BOUNDS, &nulls[4]),
+                      Int32GetDatum(nulls[5] ? 0 : ewkb_srid(row->geometry.data, row->geometry.size)),
+                      BoolGetDatum(elevated),
                       writer->layer,
                       arena_text(row->origin.key),
                       reports_json(row)};

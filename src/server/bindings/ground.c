@@ -11,12 +11,15 @@ static Surface *table_surface(Call *call, const Val *table, bool custom)
                                                             : NULL;
 }
 
-static void report_missing(Call *call, const Surface *surface, const Face *face)
+static Facets shape_facets(Surface *surface, Ring over);
+
+static void note_use(Call *call, const Surface *surface, const Face *face)
 {
-    if (!surface || !surface->missed)
-        return;
     call->row = face ? row_of(face) : call->shape->row;
-    call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
+    if (call->row && surface && surface->facets != shape_facets)
+        call->row->on_ground = true;
+    if (surface && surface->missed)
+        call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
 }
 
 static void place_each(Call *call, Mesh *out, const Face *face, Surface *surface,
@@ -24,7 +27,7 @@ static void place_each(Call *call, Mesh *out, const Face *face, Surface *surface
 {
     Face placed = surface ? place(surface, face) : *face;
     mesh_add(out, &placed);
-    report_missing(call, surface, face);
+    note_use(call, surface, face);
 }
 
 BIND_POLYGON_OP(place_polygon)
@@ -54,7 +57,7 @@ static void drape_on(Call *call, Mesh *out, const Face *face, Surface *surface, 
         drape(out, surface, face, offset);
     else
         mesh_add(out, &raised);
-    report_missing(call, surface, face);
+    note_use(call, surface, face);
 }
 
 BIND_POLYGON_OP(drape)
@@ -72,7 +75,7 @@ static Range range_under(Call *call, const Mesh *mesh, Surface *surface)
         Range under = surface_range(surface, face);
         arena_release(current_arena, mark);
         range = range_with(range_with(range, under.low), under.high);
-        report_missing(call, surface, face);
+        note_use(call, surface, face);
         surface->missed = false;
     }
     return range;
@@ -124,7 +127,7 @@ BIND_FUNCTION(ground_at)
         refuse(FAULT_VALUE, "the position is out of range");
     Surface *surface = table_surface(call, &a[1], false);
     double height = surface ? surface_height(surface, a[0].vector) : 0;
-    report_missing(call, surface, NULL);
+    note_use(call, surface, NULL);
     return val_measure(height);
 }
 
