@@ -1,0 +1,190 @@
+#include "nature/terrain.h"
+
+#include "kernel/hash.h"
+
+/* Heights as doubles, so that many small moves lose nothing, inside a rim of cells without data. */
+typedef struct Field {
+    double *heights;
+    int stride, cells;
+} Field;
+
+static int field_cell(const Field *field, int x, int y)
+{
+    return (y + 1) * field->stride + x + 1;
+}
+
+static Field field_of(const Raster *terrain)
+{
+    Field field = {.stride = terrain->width + 2, .cells = (terrain->width + 2) * (terrain->height + 2)};
+    field.heights = NEW_ARRAY(double, field.cells);
+    for (int i = 0; i < field.cells; i++)
+        field.heights[i] = NAN;
+    for (int y = 0, i = 0; y < terrain->height; y++)
+        for (int x = 0; x < terrain->width; x++)
+            field.heights[field_cell(&field, x, y)] = terrain->values[i++];
+    return field;
+}
+
+static void field_store(const Field *field, Raster *terrain)
+{
+    for (int y = 0, i = 0; y < terrain->height; y++)
+        for (int x = 0; x < terrain->width; x++)
+            terrain->values[i++] = (float)field->heights[field_cell(field, x, y)];
+}
+
+/* How many neighbours a peak has; 0 for any other cell. */
+static int peak_neighbours(const Field *field, int cell)
+{
+    const double *at = field->heights + cell;
+    if (isnan(*at))
+        return 0;
+    double around[] = {at[-1], at[1], at[-field->stride], at[field->stride]};
+    int count = 0;
+    for (int i = 0; i < 4; i++) {
+        if (around[i] >= *at)
+            return 0;
+        count += !isnan(around[i]);
+    }
+    return count;
+}
+
+typedef struct Peak {
+    int cell, neighbours;
+} Peak;
+
+void terrain_erode_peaks(Raster *terrain, int iterations, double rate)
+{
+    if (iterations < 0 || iterations > MAX_TERRAIN_PASSES)
+        refuse(FAULT_LIMIT, "iterations must be from 0 to %d, not %d", MAX_TERRAIN_PASSES, iterations);
+    if (!(rate >= 0 && rate <= 0.5))
+        refuse(FAULT_VALUE, "rate must be between 0 and 0.5, not %g", rate);
+    Field field = field_of(terrain);
+    const int steps[] = {-1, 1, -field.stride, field.stride};
+    double lowest = INFINITY;
+    SEQ(Peak) peaks = {0};
+    SEQ(int) suspects = {0}; /* only a cell that changed can become a peak */
+    for (int i = 0; i < field.cells; i++)
+        if (!isnan(field.heights[i])) {
+            lowest = lesser(lowest, field.heights[i]);
+            if (peak_neighbours(&field, i))
+                seq_push(suspects, i);
+        }
+    int *seen = NEW_ZEROED(int, field.cells);
+    for (int pass = 1; pass <= iterations; pass++) {
+        poll_host();
+        peaks.count = 0;
+        each_item (cell, suspects) {
+            int neighbours = seen[*cell] == pass ? 0 : peak_neighbours(&field, *cell);
+            seen[*cell] = pass;
+            if (neighbours)
+                seq_push(peaks, (Peak){*cell, neighbours});
+        }
+        suspects.count = 0;
+        each_item (peak, peaks) { /* no two are neighbours, so none alters another */
+            double shed = (field.heights[peak->cell] - lowest) * rate;
+            field.heights[peak->cell] -= shed;
+            seq_push(suspects, peak->cell);
+            for (int i = 0; i < 4; i++) {
+                field.heights[peak->cell + steps[i]] += shed / peak->neighbours;
+                seq_push(suspects, peak->cell + steps[i]);
+            }
+        }
+    }
+    field_store(&field, terrain);
+}
+
+/* Water can carry this much ground for each metre that it falls in a step. */
+#define CAPACITY 1.5
+#define CUTTING 0.05 /* the share of its spare capacity that it takes up in a step */
+#define SETTLING 0.2 /* the share of its excess that it drops */
+#define INERTIA 0.3
+#define CREEP 0.1 /* the share of a bump that slumps in each shower */
+enum { DROP_STEPS = 96, SHOWERS_PER_RAIN = 8 };
+
+/* The four cells around a place, with each one's share of it. */
+typedef struct Spot {
+    double *cells[4];
+    double shares[4], height;
+    Vec2 slope;
+} Spot;
+
+/* False where there is no data. The first cell's centre is (0, 0). */
+static inline bool spot_at(const Field *field, Vec2 at, Spot *spot)
+{
+    int column = (int)(at.x + 1), row = (int)(at.y + 1);
+    double x = at.x + 1 - column, y = at.y + 1 - row;
+    double *a = field->heights + (ptrdiff_t)row * field->stride + column, *c = a + field->stride;
+    *spot = (Spot){
+        .cells = {a, a + 1, c, c + 1},
+        .shares = {(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y},
+        .slope = {(a[1] - a[0]) * (1 - y) + (c[1] - c[0]) * y, (c[0] - a[0]) * (1 - x) + (c[1] - a[1]) * x}};
+    for (int i = 0; i < 4; i++)
+        spot->height += *spot->cells[i] * spot->shares[i];
+    return !isnan(spot->height);
+}
+
+static inline void deposit(const Spot *spot, double amount)
+{
+    for (int i = 0; i < 4; i++)
+        *spot->cells[i] += amount * spot->shares[i];
+}
+
+/* One drop, after Beyer (2015). It dries up on its way, so it ends with nothing left to carry. */
+static void run_drop(const Field *field, Vec2 at)
+{
+    Spot here, next;
+    if (!spot_at(field, at, &here))
+        return;
+    Vec2 heading = {0, 0};
+    double load = 0;
+    for (int step = 1; step <= DROP_STEPS; step++) {
+        double steepness = vec2_length(here.slope);
+        if (steepness > 0)
+            heading =
+                vec2_sub(vec2_scale(heading, INERTIA), vec2_scale(here.slope, (1 - INERTIA) / steepness));
+        double pace = vec2_length(heading);
+        if (pace == 0)
+            break;
+        Vec2 ahead = vec2_add(at, vec2_scale(heading, 0.99 / pace));
+        if (!spot_at(field, ahead, &next))
+            break;
+        double fall = here.height - next.height;
+        double spare = fall * CAPACITY * lesser(2 - 2.0 * step / DROP_STEPS, 1) - load;
+        double dropped = fall < 0 ? lesser(load, -fall) : -spare * (spare < 0 ? SETTLING : CUTTING);
+        deposit(&here, dropped);
+        load -= dropped;
+        at = ahead;
+        spot_at(field, at, &here);
+    }
+    deposit(&here, load);
+}
+
+/* Evens out what single drops leave behind, by exchanges between neighbours. */
+static void creep(const Field *field)
+{
+    for (int i = 0; i < field->cells - field->stride; i++)
+        for (int side = 0; side < 2; side++) {
+            double *here = field->heights + i, *other = here + (side ? field->stride : 1);
+            double moved = (*here - *other) * CREEP / 4;
+            if (!isnan(moved))
+                *here -= moved, *other += moved;
+        }
+}
+
+void terrain_erode(Raster *terrain, double rain, uint64_t seed)
+{
+    if (!(rain >= 0 && rain <= MAX_RAIN))
+        refuse(FAULT_LIMIT, "rain must be from 0 to %d, not %g", MAX_RAIN, rain);
+    Field field = field_of(terrain);
+    int showers = (int)ceil(rain * SHOWERS_PER_RAIN);
+    uint64_t chance = mix(seed, 0);
+    for (int shower = 0; shower < showers; shower++) {
+        for (int drops = (int)((double)raster_cells(terrain) * rain / showers); drops > 0; drops--) {
+            poll_host();
+            double x = next_chance(&chance) * (terrain->width - 1);
+            run_drop(&field, (Vec2){x, next_chance(&chance) * (terrain->height - 1)});
+        }
+        creep(&field);
+    }
+    field_store(&field, terrain);
+}
