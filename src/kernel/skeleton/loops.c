@@ -15,6 +15,7 @@ typedef struct Tidy {
     SEQ(Detour) detours;
     SEQ(int) ring; /* the loop being written, after those before it */
     int start;
+    bool changed;
 } Tidy;
 
 static int find(int *same, int node)
@@ -24,14 +25,18 @@ static int find(int *same, int node)
     return node;
 }
 
-static void merge_if_near(Tidy *tidy, int a, int b)
+/* Returns whether they are near. */
+static bool merge_if_near(Tidy *tidy, int a, int b)
 {
     Vec3 gap = vec3_sub(tidy->nodes[a], tidy->nodes[b]);
     if (vec3_dot(gap, gap) > tidy->tolerance * tidy->tolerance)
-        return;
+        return false;
     a = find(tidy->same, a), b = find(tidy->same, b);
-    if (a >= tidy->fixed || b >= tidy->fixed)
+    if (a != b && (a >= tidy->fixed || b >= tidy->fixed)) {
         tidy->same[a > b ? a : b] = a > b ? b : a;
+        tidy->changed = true;
+    }
+    return true;
 }
 
 /* Going back to the node before last undoes the step. */
@@ -74,7 +79,7 @@ static int detour_between(const Tidy *tidy, int a, int b)
 static void find_hairline(Tidy *tidy, int before, int tip, int after)
 {
     Vec3 a = vec3_sub(tidy->nodes[before], tidy->nodes[tip]), b = vec3_sub(tidy->nodes[after], tidy->nodes[tip]);
-    if (vec3_dot(a, b) <= 0)
+    if (merge_if_near(tidy, before, tip) || vec3_dot(a, b) <= 0 || merge_if_near(tidy, before, after))
         return;
     Vec3 across = vec3_cross(a, b);
     bool first_longer = vec3_dot(a, a) > vec3_dot(b, b);
@@ -86,6 +91,7 @@ static void find_hairline(Tidy *tidy, int before, int tip, int after)
     int low = tip < far ? tip : far;
     seq_push(tidy->detours, (Detour){tip < far ? far : tip, via, tidy->first_detour[low]});
     tidy->first_detour[low] = tidy->detours.count;
+    tidy->changed = true;
 }
 
 static void find_hairlines(Tidy *tidy, const Loops *loops)
@@ -100,9 +106,9 @@ static void take_detours(Tidy *tidy, Loops *loops)
     each_item (loop, *loops) {
         for (int i = 0; i < loop->count; i++) {
             int via = detour_between(tidy, loop->nodes[i], loop->nodes[(i + 1) % loop->count]);
-            step_to(tidy, loop->nodes[i]);
+            step_to(tidy, find(tidy->same, loop->nodes[i]));
             if (via >= 0)
-                step_to(tidy, via);
+                step_to(tidy, find(tidy->same, via));
         }
         *loop = close_loop(tidy, loop->edge);
     }
@@ -165,13 +171,14 @@ bool loops_collect(Skeleton *skeleton, const Outline *outline, const Trace *trac
     }
     walk_fronts(&tidy, trace, &skeleton->fronts);
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        int known = tidy.detours.count;
+        tidy.changed = false;
         find_hairlines(&tidy, &skeleton->sweeps);
         find_hairlines(&tidy, &skeleton->fronts);
-        if (tidy.detours.count == known)
+        if (!tidy.changed)
             break;
         take_detours(&tidy, &skeleton->sweeps);
         take_detours(&tidy, &skeleton->fronts);
+        memset(tidy.first_detour, 0, trace->node_count * sizeof(int));
     }
     return true;
 }

@@ -93,6 +93,9 @@ static int add_corner(Wave *wave, int node, int before, int after)
 {
     const Line *in = &wave->lines[before], *out = &wave->lines[after];
     double sine = vec2_cross(in->way, out->way), cosine = vec2_dot(in->way, out->way);
+    /* Fronts that have met face to face close up, even if rounding says that they have just passed. */
+    if (wave->now > 0 && cosine < 0 && sine > -1e-5)
+        sine = fabs(sine);
     double slide = in->speed == out->speed && cosine > 0
                        ? -in->speed * sine / (1 + cosine)
                        : (in->speed * cosine - out->speed) / (sine == 0 ? 1e-30 : sine);
@@ -155,7 +158,8 @@ static void aim(Wave *wave, int number, int piece)
     if (time < wave->now - wave->slack || !sooner((Moment){time, delay}, corner->split))
         return;
     double along = vec2_dot(line->way, vec2_add(corner->start, vec2_scale(corner->velocity, delay)));
-    if (along < vec2_dot(line->way, place_at(a, time)) || along > vec2_dot(line->way, place_at(b, time)))
+    double then = greater(time, wave->now); /* a fast corner was far away an instant before it was born */
+    if (along < vec2_dot(line->way, place_at(a, then)) || along > vec2_dot(line->way, place_at(b, then)))
         return;
     /* To reach the piece beyond a neighbour is to collapse the piece between. */
     const Arc *arcs = wave->trace->arcs;
@@ -346,8 +350,8 @@ static void split(Wave *wave, int number)
     join(wave, right, corner->next);
     share_box(wave, left, piece);
     share_box(wave, right, number);
-    settle(wave, left, number, left);
-    settle(wave, right, right, number);
+    settle(wave, left, number, piece);
+    settle(wave, right, corner->target_end, number);
     /* These have new neighbours, and may now split pieces that were too near. */
     find_split(wave, piece);
     find_split(wave, corner->target_end);

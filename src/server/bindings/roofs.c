@@ -1,9 +1,58 @@
 #include "server/binding.h"
 
+#include "kernel/roof.h"
 #include "kernel/taper.h"
 
 BIND_POLYGON_OP(extrude_taper)
 {
     if (!extrude_taper(out, face, a[0].number, a[1].number / 2, call->rule))
         call_problem(call, "approximated", "the outline has no straight skeleton, so it was extruded without taper");
+}
+
+static double given(const Val *argument)
+{
+    return argument->null ? NAN : argument->number;
+}
+
+/* Every roof's first arguments are its angle, overhang and height. */
+static void build(Call *call, Mesh *out, const Face *face, const Val *a, Roof roof)
+{
+    roof.degrees = given(&a[0]), roof.overhang = a[1].number, roof.height = given(&a[2]);
+    if (!roof_build(out, face, &roof, call->rule))
+        call_problem(call, "approximated", "the outline has no sound straight skeleton, so its roof is simpler");
+}
+
+BIND_POLYGON_OP(roof_hip)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_HIP});
+}
+
+BIND_POLYGON_OP(roof_gable)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_GABLE, .direction = given(&a[3])});
+}
+
+BIND_POLYGON_OP(roof_shed)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_SHED, .direction = given(&a[3])});
+}
+
+BIND_POLYGON_OP(roof_pyramid)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_PYRAMID});
+}
+
+BIND_POLYGON_OP(roof_mansard)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_MANSARD, .knee = given(&a[3]), .upper_degrees = a[4].number});
+}
+
+BIND_POLYGON_OP(roof_dome)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_DOME});
+}
+
+BIND_POLYGON_OP(roof_vault)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_VAULT, .direction = given(&a[3])});
 }
