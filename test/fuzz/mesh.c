@@ -1,0 +1,13 @@
+/* The stored form of a mesh, as a user could forge it. */
+#include "harness/fuzz.h"
+
+#include "kernel/pack.h"
+#include "kernel/planar.h"
+
+void fuzz(const char *data, size_t size)
+{
+    int srid = 0;
+    Mesh mesh = mesh_unpack(data, size, &srid), surfaces = mesh_surfaces(&mesh);
+    use_mesh(&mesh);
+    planar_cover(&surfaces, NULL);
+}
