@@ -2,6 +2,7 @@
 RELEASE := $(shell sed -n "s/default_version = '\(.*\)'/\1/p" pg3d.control)
 export PG_CONFIG ?= pg_config
 .DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
 
 # For the targets that start a make of their own: every core, unless the caller said how many.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -24,7 +25,11 @@ CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -lm
 MODULE_big = pg3d
 EXTENSION = pg3d
 OBJS = $(CORE_OBJECTS) $(SERVER_SOURCES:.c=.o)
-DATA_built = build/pg3d--$(RELEASE).sql
+UPDATES := $(wildcard sql/updates/pg3d--*.sql)
+DATA = $(filter-out %--$(RELEASE).sql,$(UPDATES))
+DATA_built = build/pg3d--$(RELEASE).sql $(patsubst sql/updates/%,build/%,$(filter %--$(RELEASE).sql,$(UPDATES)))
+REGRESS = $(or $(TESTS),$(sort $(basename $(notdir $(wildcard test/sql/*.sql)))))
+REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=pg3d
 PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden -MMD -MP -Wno-declaration-after-statement
 SHLIB_LINK = $(CORE_LIBS)
 EXTRA_CLEAN = build $(OBJS:.o=.d)
@@ -69,15 +74,26 @@ build/core.a: $(CORE_OBJECTS)
 build/declare: src/compiler/tools/declare.c build/core.a
 	$(CC) $(CORE_CFLAGS) $(LDFLAGS) -o $@ $^ $(CORE_LIBS)
 
-# The topics' SQL, the built-ins, the library's sources, and last what needs all of those.
+build/builtins.sql: build/declare
+	$< > $@
+
 LIBRARY := $(sort $(wildcard grammar/library/*.pg3d))
-$(DATA_built): $(wildcard sql/*.sql) $(LIBRARY) build/declare
-	cat $(sort $(wildcard sql/[0-7]*.sql)) > $@.new
-	build/declare >> $@.new
+build/library.sql: $(wildcard grammar/library) $(LIBRARY) | $(GENERATED)
 	for file in $(LIBRARY); do \
 	  printf "INSERT INTO pg3d.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
-	  cat $$file; echo '$$library$$);'; done >> $@.new
-	cat $(sort $(wildcard sql/[89]*.sql)) >> $@.new
-	mv $@.new $@
+	  cat $$file; echo '$$library$$);'; done > $@
+
+# The topics' SQL, the built-ins, the library's sources, and last what needs all of those.
+SQL_BEFORE := $(sort $(wildcard sql/[0-7]*.sql))
+SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/[89]*.sql))
+build/pg3d--$(RELEASE).sql: $(SQL_BEFORE) $(SQL_AFTER)
+	cat $^ > $@
+
+# An update to this release is its script in sql/updates, and then the built-ins and the library made anew.
+build/renewal.sql: sql/updates/forget.sql $(SQL_AFTER)
+	sed 's/^CREATE FUNCTION/CREATE OR REPLACE FUNCTION/' $^ > $@
+
+build/pg3d--%--$(RELEASE).sql: sql/updates/pg3d--%--$(RELEASE).sql build/renewal.sql
+	cat $^ > $@
 
 include $(sort $(wildcard make/*.mk))

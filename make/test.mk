@@ -37,10 +37,9 @@ build/sanitized/unit/%: test/unit/%.c build/sanitized/core.a
 	@mkdir -p $(@D)
 	$(CC) $(STANDALONE_CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $< build/sanitized/core.a $(CORE_LIBS) -lcmocka
 
-SQL_TESTS = $(or $(TESTS),$(sort $(basename $(notdir $(wildcard test/sql/*.sql)))))
 TEST_SERVER := test/tools/server -c fsync=off
 PG_REGRESS = $(TEST_SERVER) $(dir $(PGXS))../test/regress/pg_regress --bindir= --dbname=regression \
-	--inputdir=build/regress --outputdir=build/regress --load-extension=postgis --load-extension=pg3d $(SQL_TESTS)
+	--inputdir=build/regress --outputdir=build/regress --load-extension=postgis --load-extension=pg3d $(REGRESS)
 
 build/regress:
 	mkdir -p $@ && ln -s ../../test/sql ../../expected $@
@@ -53,3 +52,14 @@ expected: all | build/regress
 	$(if $(TESTS),,$(error name the tests, as in `make expected TESTS=sources`))
 	@touch $(TESTS:%=expected/%.out)
 	@$(PG_REGRESS) || cp $(TESTS:%=build/regress/results/%.out) expected
+
+# Dumps and restores, stored formats, and updates of the extension.
+LIFECYCLE := test-restore test-formats test-update
+TEST_TARGETS += $(LIFECYCLE)
+.PHONY: $(LIFECYCLE) fixture
+
+$(LIFECYCLE): test-%: all build/renewal.sql
+	@$(TEST_SERVER) test/lifecycle/$*
+
+fixture: all
+	@$(TEST_SERVER) test/lifecycle/make-fixture
