@@ -16,13 +16,18 @@ Sight sight_vertical(const Face *face, double sign, double reach)
     return (Sight){frame, {-sign * n.x / n.z, -sign * n.y / n.z}, direction, reach};
 }
 
+static inline Vec3 in_sight(const Sight *sight, Vec3 point)
+{
+    Vec3 local = scope_to_local(&sight->frame, point);
+    local.z -= sight->slope.x * local.x + sight->slope.y * local.y;
+    return local;
+}
+
 Ring sight_ring(const Sight *sight, Ring ring)
 {
     Vec3 *local = NEW_ARRAY(Vec3, ring.count);
-    for (int i = 0; i < ring.count; i++) {
-        local[i] = scope_to_local(&sight->frame, ring.points[i]);
-        local[i].z -= sight->slope.x * local[i].x + sight->slope.y * local[i].y;
-    }
+    for (int i = 0; i < ring.count; i++)
+        local[i] = in_sight(sight, ring.points[i]);
     return (Ring){local, ring.count};
 }
 
@@ -41,7 +46,13 @@ Ring sight_slab(const Sight *sight, const Face *other, int ring, bool kin)
     if (other->form != FORM_POLYGON || fabs(facing) < EPSILON)
         return (Ring){0};
     double near = facing < (kin ? -0.9998 : -0.9) ? -PARTY_WALL - EPSILON : GRAZE;
-    Ring seen = ring_clip(sight_ring(sight, face_ring(other, ring)), (Vec3){0, 0, near}, UP);
+    Ring given = face_ring(other, ring);
+    bool ahead = false; /* most are the viewer's own walls, behind it */
+    for (int i = 0; i < given.count; i++)
+        ahead |= in_sight(sight, given.points[i]).z >= near;
+    if (!ahead)
+        return (Ring){0};
+    Ring seen = ring_clip(sight_ring(sight, given), (Vec3){0, 0, near}, UP);
     return ring_clip(seen, (Vec3){0, 0, sight->reach + EPSILON}, (Vec3){0, 0, -1});
 }
 
