@@ -20,8 +20,9 @@ CREATE FUNCTION pg3d.pack_arguments(
 RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
 RETURN jsonb_strip_nulls(jsonb_build_object(
     'rules', rules, 'source', source, 'layers', layers, 'start', start, 'key', key, 'geom', geom, 'z_unit', z_unit,
-    'boundary', boundary, 'seed', seed, 'max_iterations', max_iterations, 'params', params, 'srid', srid,
-    'store', store, 'trace', trace, 'on_problem', on_problem, 'workers', workers));
+    'boundary', boundary, 'seed', seed, 'max_iterations', max_iterations, 'srid', srid,
+    'store', store, 'trace', trace, 'on_problem', on_problem, 'workers', workers))
+    || CASE WHEN params IS NULL THEN '{}' ELSE jsonb_build_object('params', params) END;
 
 -- It has no SET clause, because tables are found on the caller's search path.
 CREATE FUNCTION pg3d_generate(

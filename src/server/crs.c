@@ -102,6 +102,11 @@ const Crs *crs_of(int srid)
     return cached;
 }
 
+double crs_turn(int srid)
+{
+    return 2 * M_PI * EARTH_RADIUS / crs_of(srid)->metres_per_unit;
+}
+
 PJ *crs_transformation(int from, int to)
 {
     if (from == to || from <= 0 || to <= 0)
@@ -148,13 +153,22 @@ Bounds crs_transform_bounds(Bounds bounds, int from, int to)
     return moved;
 }
 
+/* In metres it would be a speck beside the origin. A lone point gives nothing to go by. */
+static bool looks_like_degrees(Bounds box)
+{
+    double size = greater(box.high.x - box.low.x, box.high.y - box.low.y);
+    return size > 0 && size < 0.01 && fabs(box.low.x) <= 360 && fabs(box.low.y) <= 90;
+}
+
 int crs_load(Mesh *out, const char *ewkb, size_t size, int srid, double metres_per_z)
 {
     int own = ewkb_srid(ewkb, size);
     double unit = own == srid ? 1 : crs_of(own)->metres_per_unit;
-    if (srid == 0 && unit != 1)
-        refuse(FAULT_VALUE, "the geometry has SRID %d, which is not in metres, and the city has no CRS", own);
     Sketch sketch = ewkb_read(ewkb, size, CURVE_TOLERANCE / unit);
+    if (srid == 0 && unit != 1 && sketch.mesh.count)
+        refuse(FAULT_VALUE, "the geometry has SRID %d, which is not in metres, and the city has no CRS", own);
+    if (own == 0 && srid != 0 && looks_like_degrees(mesh_bounds(&sketch.mesh)))
+        refuse(FAULT_VALUE, "the geometry has no SRID and looks like degrees");
     each_face (face, &sketch.mesh)
         crs_transform((Vec3 *)face->points, face->count, own, srid);
     if (metres_per_z == 0)

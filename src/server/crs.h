@@ -23,6 +23,9 @@ PJ_CONTEXT *proj_context(void);
 /* These are cached for the life of the process. They refuse an SRID that is unknown or unusable. */
 const Crs *crs_of(int srid);
 
+/* Once round the equator, in the CRS's units. */
+double crs_turn(int srid);
+
 /* Easting or longitude first on both sides. NULL if there is nothing to do. */
 PJ *crs_transformation(int from, int to);
 

@@ -84,7 +84,7 @@ static int choose_srid(const Settings *settings, Bytes ewkb)
     Bounds extent = mesh_bounds(&sketch.mesh);
     bool degrees = crs_of(srid)->geographic;
     extent.low.z = extent.high.z = 0;
-    if (degrees && extent.high.x - extent.low.x > 180) /* across the antimeridian */
+    if (srid && extent.high.x - extent.low.x > crs_turn(srid) / 2) /* across the antimeridian */
         extent.low.x = extent.high.x;
     if (!vec3_in_range(extent.low) || !vec3_in_range(extent.high) || (degrees && fabs(extent.low.y) > 90))
         extent = NO_BOUNDS;

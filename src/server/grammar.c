@@ -31,28 +31,28 @@ typedef struct Cached {
 static Cached cache[CACHED_PROGRAMS];
 
 /* An advisory lock that no SQL function of PostgreSQL's can take. */
-static void lock_rules(Oid namespace, const char *manifest, LOCKMODE mode)
+static void lock_rules(Oid schema, const char *manifest, LOCKMODE mode)
 {
     LOCKTAG tag;
-    SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, namespace, (uint32)mix_text(0, manifest), 0x3d);
+    SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, schema, (uint32)mix_text(0, manifest), 0x3d);
     if (LockAcquire(&tag, mode, false, false) == LOCKACQUIRE_OK)
         AcceptInvalidationMessages();
 }
 
 SQL_FUNCTION(pg3d_lock_rules)
 {
-    Oid namespace = LookupCreationNamespace(text_of_datum(PG_GETARG_DATUM(0)));
-    lock_rules(namespace, manifest_name(text_of_datum(PG_GETARG_DATUM(1)), PG_GETARG_BOOL(2)), ExclusiveLock);
+    Oid schema = LookupCreationNamespace(text_of_datum(PG_GETARG_DATUM(0)));
+    lock_rules(schema, manifest_name(text_of_datum(PG_GETARG_DATUM(1)), PG_GETARG_BOOL(2)), ExclusiveLock);
     PG_RETURN_VOID();
 }
 
 /* Checks what C will rely on, since the schema's owner can replace any function in it. */
-static bool find_function(FmgrInfo *function, Oid namespace, const char *name, const Oid *types, int count,
+static bool find_function(FmgrInfo *function, Oid schema, const char *name, const Oid *types, int count,
                           Oid result, Cached *version)
 {
     HeapTuple tuple =
         SearchSysCache3(PROCNAMEARGSNSP, CStringGetDatum(name), PointerGetDatum(buildoidvector(types, count)),
-                        ObjectIdGetDatum(namespace));
+                        ObjectIdGetDatum(schema));
     if (!tuple)
         return false;
     Form_pg_proc form = (Form_pg_proc)GETSTRUCT(tuple);
@@ -132,18 +132,18 @@ static const Program *load_program(FmgrInfo *function, Cached version, const cha
 Grammar *grammar_open(const char *project, const char *name, bool layer, bool may_write)
 {
     const char *manifest = manifest_name(name, layer);
-    Oid namespace = LookupExplicitNamespace(project, true);
-    if (!namespace)
+    Oid schema = LookupExplicitNamespace(project, true);
+    if (!schema)
         raise_with_hint(ERRCODE_UNDEFINED_SCHEMA, "Make it with pg3d_create_project.",
                         "there is no project \"%s\"", project);
-    lock_rules(namespace, manifest, ShareLock);
+    lock_rules(schema, manifest, ShareLock);
 
     FmgrInfo function;
     Cached version;
-    bool own = find_function(&function, namespace, manifest, NULL, 0, TEXTARRAYOID, &version);
+    bool own = find_function(&function, schema, manifest, NULL, 0, TEXTARRAYOID, &version);
     if (!own && !layer)
-    namespace = get_namespace_oid(LIBRARY, false);
-    if (!own && (layer || !find_function(&function, namespace, manifest, NULL, 0, TEXTARRAYOID, &version)))
+        schema = get_namespace_oid(LIBRARY, false);
+    if (!own && (layer || !find_function(&function, schema, manifest, NULL, 0, TEXTARRAYOID, &version)))
         raise_with_hint(ERRCODE_UNDEFINED_OBJECT,
                         layer ? "Make it with pg3d_set_layer." : "Make it with pg3d_set_rules.",
                         "project \"%s\" has no %s \"%s\"%s", project, layer ? "layer" : "rule set", name,
@@ -162,7 +162,7 @@ Grammar *grammar_open(const char *project, const char *name, bool layer, bool ma
             "\"%s\" was compiled by another version of pg3d, or an SQL function that it calls has changed",
             name);
     Grammar grammar = {program,
-                       namespace,
+                       schema,
                        NEW_ZEROED(FmgrInfo, program->rules.count),
                        NEW_ZEROED(FmgrInfo, program->functions.count),
                        NEW_ZEROED(Val, program->attributes.count),

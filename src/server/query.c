@@ -78,11 +78,9 @@ static bool receive(TupleTableSlot *row, DestReceiver *self)
 
 void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data), void *data)
 {
-    static const char *const settings[][2] = {{"extra_float_digits", "1"},
-                                              {"datestyle", "ISO"},
-                                              {"intervalstyle", "postgres"},
-                                              {"bytea_output", "hex"},
-                                              {"jit", "off"}};
+    static const char *const settings[][2] = {{"extra_float_digits", "1"}, {"datestyle", "ISO"},
+                                              {"timezone", "UTC"},         {"intervalstyle", "postgres"},
+                                              {"bytea_output", "hex"},     {"jit", "off"}};
     int level = NewGUCNestLevel();
     for (int i = 0; i < COUNT_OF(settings); i++)
         set_for_query(settings[i][0], settings[i][1]);

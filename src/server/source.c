@@ -147,6 +147,8 @@ static const char *key_sql(Source *source, const char *key)
                                    "COLLATE pg_catalog.\"C\", 0))";
     if (key) {
         const Column *column = source_column(source, key);
+        if (!column && strcmp(quote_identifier(key), key) == 0)
+            raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no column \"%s\" to be the key", source->name, key);
         source->key_column = column ? column->name : NULL;
         return text_printf("COALESCE((%s\n)::pg_catalog.text, %s)",
                            column ? quote_identifier(column->name) : key, contents);

@@ -51,19 +51,28 @@ static Surveys survey(const Source *source, Bounds valid, int only_srid)
     return surveys;
 }
 
-static Bounds extent_within(const Source *source, int srid, double west, double east)
+static Bounds extent_on_globe(const Source *source, int srid)
 {
-    Surveys surveys = survey(source, (Bounds){{west, -90, 0}, {east, 90, 0}}, srid);
+    Surveys surveys = survey(source, (Bounds){{-180, -90, 0}, {360, 90, 0}}, srid);
     return surveys.count ? surveys.items[0].extent : NO_BOUNDS;
 }
 
 /* Data on both sides of the antimeridian is narrower with its western half moved round the globe. */
-static Bounds joined_across(Bounds whole, Bounds west, Bounds east, double turn)
+static Bounds joined_across(const Source *source, int srid, Bounds whole, double turn)
 {
-    if (bounds_empty(west) || bounds_empty(east))
-        return whole;
-    west.low.x += turn, west.high.x += turn;
-    Bounds across = bounds_join(west, east);
+    Answer ends = query_read(
+        text_printf(
+            "SELECT min(pg3d_x), max(pg3d_x) FROM %2$s t, %1$s.st_xmin(%3$s) pg3d_west, "
+            "LATERAL (SELECT pg3d_west + CASE WHEN pg3d_west < 0 THEN %4$.17g ELSE 0 END) moved (pg3d_x) "
+            "WHERE %1$s.st_srid(%3$s) = %5$d AND %3$s OPERATOR(%1$s.@) %6$s",
+            postgis()->schema, source->name, source->geometry, turn, srid,
+            envelope(bounds_grown(whole, 1), srid)),
+        NULL);
+    Bounds across = whole;
+    if (answer_at(ends, 0, 0)) {
+        across.low.x = strtod(answer_at(ends, 0, 0), NULL);
+        across.high.x = strtod(answer_at(ends, 0, 1), NULL);
+    }
     return across.high.x - across.low.x < whole.high.x - whole.low.x ? across : whole;
 }
 
@@ -76,16 +85,16 @@ int source_choose_srid(const Source *source, int preferred)
     Bounds extent = surveys.items[0].extent;
     if (crs_of(srid)->geographic && !bounds_empty(extent)) {
         if (extent.low.x < -180 || extent.high.x > 360 || extent.low.y < -90 || extent.high.y > 90) {
-            extent = extent_within(source, srid, -180, 360);
+            extent = extent_on_globe(source, srid);
             if (bounds_empty(extent))
                 raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE,
                                 "Give it its true SRID with UpdateGeometrySRID.",
                                 "%s has SRID %d, but its coordinates are not degrees", source->name, srid);
         }
-        if (extent.high.x - extent.low.x > 180)
-            extent = joined_across(extent, extent_within(source, srid, -180, 0),
-                                   extent_within(source, srid, 0, 360), 360);
     }
+    double turn = crs_turn(srid);
+    if (srid && extent.high.x - extent.low.x > turn / 2)
+        extent = joined_across(source, srid, extent, turn);
     return crs_choose(srid, extent, preferred);
 }
 
