@@ -39,6 +39,7 @@ foreign [\xc3-\xdf]{tail}|\xc2[\xaa\xb5\xba]|[\xe0\xe1\xe4-\xee]{tail}{2}|\xe2[\
 letter  [A-Za-z0-9_]|{foreign}
 space   [ \t\f\v\n]|\r\n?|\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]|\xe3\x80\x80|\xef\xbb\xbf
 curly   \xe2\x80[\x98-\x9f]
+quoted  [^\"\xe2\r\n]*
 digits  [0-9]+
 
 %%
@@ -87,6 +88,11 @@ digits  [0-9]+
 '([^'\r\n]|'')*'    return yylval->text = unquoted(yytext, yyleng), TOKEN_TEXT;
 
 '                   MISTAKE("this text has no closing quote on its line");
+{curly}{quoted}{curly}|\"{quoted}\" {
+    program_error(yyextra->program, *yylloc, "text goes in straight single quotes, as in 'Top', not %s quotes",
+                  *yytext == '"' ? "double" : "curly");
+    TOKEN(TOKEN_TEXT);
+}
 {curly}             MISTAKE("%s is a curly quote; text goes in straight single quotes, as in 'Top'", yytext);
 \"                  MISTAKE("text goes in single quotes, as in 'Top', not double ones");
 "->"|"\xe2\x80"[\x93\x94]"-"?">" MISTAKE("%s is no arrow; write --> with two plain hyphens", yytext);

@@ -24,6 +24,7 @@ typedef struct Unit {
     SEQ(Problem) problems;
     Dictionary noted;
     int iterations;
+    int polygons, vertices; /* stored, in tables or behind views */
     bool ran_away;
 } Unit;
 

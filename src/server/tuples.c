@@ -286,6 +286,8 @@ void tuples_derive(Sink *sink, Unit *unit)
     for (int i = 0; writer->merged && i <= unit->count; i++)
         if (writer->merged[i].mesh.count)
             write_shape(writer, &writer->merged[i], true);
+    unit->polygons = writer->polygons;
+    unit->vertices = writer->vertices.points.count;
     MemoryContext outer = MemoryContextSwitchTo(writer->memory);
     for (int i = 0; i < unit->count; i++) {
         if (!unit->rows[i].outside)
