@@ -1,25 +1,11 @@
 /* Outlines for the tests of skeletons and roofs, and the checks that they share. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "spine.h"
 
-#include <cmocka.h>
-
-#include "kernel/hash.h"
 #include "kernel/measure.h"
 #include "kernel/planar.h"
-#include "kernel/transform.h"
-#include "kernel/triangulate.h"
 #include "kernel/weld.h"
-
-#define assert_within(got, want, tolerance)                                                                  \
-    do {                                                                                                     \
-        if (!(fabs((got) - (want)) <= (tolerance)))                                                          \
-            fail_msg("%s is %.9f, not %.9f", #got, (double)(got), (double)(want));                           \
-    } while (0)
 
 static inline Mesh outlines_of(const Planar *region)
 {
@@ -38,12 +24,9 @@ static inline Face outline_of(const char *wkt)
 }
 
 /* Turned, and at an easting and northing that round its points to a nanometre. */
-static inline Face on_the_map(const Face *face, double degrees)
+static inline Face on_the_map(const Face *face, double turn)
 {
-    Scope scope = face_scope(face);
-    Transform turn = transform_rotation(&scope, (Vec3){0, 0, 0}, (Vec3){0, 0, degrees});
-    Face turned = face_transformed(face, &turn);
-    return face_translated(&turned, (Vec3){532000, 4555000, 0});
+    return placed(face, 0, turn, (Vec3){532000, 4555000, 0});
 }
 
 /* Unions of random cells, whole or halved, have every coincidence: ties, collinear edges, touching holes. */
@@ -77,47 +60,33 @@ static inline Face star_outline(uint64_t seed, int count, double radius, double 
     return face_new(points, count);
 }
 
-/* Each edge is run once in each direction, or is made up of others that are, and each polygon is flat. */
-static inline void assert_closed(const Mesh *mesh)
+/* Each edge is run once in each direction, and each polygon is flat. */
+static inline void assert_watertight(const Mesh *mesh)
 {
-    Weld weld = weld_begin(mesh->count, 0);
+    Weld weld = weld_begin(mesh->count, EPSILON);
     uint64_t balance = 0;
-    each_face (face, mesh) {
+    each_face (face, mesh)
         each_edge (a, b, face) {
             int from = weld_add(&weld, face->points[a]), to = weld_add(&weld, face->points[b]);
             balance += mix(from, to) - mix(to, from);
-            assert_within(vec3_dot(vec3_sub(face->points[a], face->points[0]), face->normal), 0, 1e-4);
+            assert_near(vec3_dot(vec3_sub(face->points[a], face->points[0]), face->normal), 0, 1e-4);
         }
-    }
     assert_true(balance == 0);
 }
 
-/* Each polygon's triangles add up to it, so it does not cross itself. */
-static inline void assert_simple(const Mesh *mesh)
+/* The tagged polygons' area as seen from above, counting what faces down as negative. */
+static inline double plan_area(const Mesh *mesh, const char *tag)
 {
-    each_face (face, mesh) {
-        double area = 0;
-        Triangles triangles = triangulate(face);
-        each_item (triangle, triangles) {
-            const Vec3 *p = face->points;
-            const int *at = triangle->corners;
-            area += vec3_length(vec3_cross(vec3_sub(p[at[1]], p[at[0]]), vec3_sub(p[at[2]], p[at[0]]))) / 2;
-        }
-        assert_within(area, face_area(face), 1e-4);
-    }
-}
-
-static inline Mesh tagged(const Mesh *mesh, const char *tag)
-{
-    Mesh picked = {0};
+    double area = 0;
     each_face (face, mesh)
-        if (tags_match(face->tags, tag_pattern(tag)))
-            mesh_add(&picked, face);
-    return picked;
+        area += has_tag(face, tag) ? area_along(face, UP) : 0;
+    return area;
 }
 
-static inline double area_tagged(const Mesh *mesh, const char *tag)
+static inline int count_tagged(const Mesh *mesh, const char *tag)
 {
-    Mesh picked = tagged(mesh, tag);
-    return mesh_area(&picked);
+    int count = 0;
+    each_face (face, mesh)
+        count += has_tag(face, tag);
+    return count;
 }
