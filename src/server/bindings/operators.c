@@ -106,24 +106,31 @@ BIND_FUNCTION(at_least)
 
 BIND_FUNCTION(same)
 {
-    if (kind_item(a[0].kind) > KIND_UV)
+    if (a[0].kind > KIND_UV)
         refuse(FAULT_VALUE, "a %s cannot be compared", kind_name(a[0].kind));
     if (a[0].kind == KIND_INTEGER)
         return val_boolean(a[0].integer == a[1].integer);
     if (a[0].kind == KIND_FLOAT)
         return bind_equal(call, a);
-    if (a[0].kind & KIND_ARRAY) {
-        bool same = a[0].count == a[1].count;
-        for (int i = 0; same && i < a[0].count; i++)
-            same = bind_same(call, (Val[]){a[0].items[i], a[1].items[i]}).truth;
-        return val_boolean(same);
-    }
     return val_boolean(strcmp(val_to_text(&a[0]), val_to_text(&a[1])) == 0);
 }
 
 BIND_FUNCTION(different)
 {
     return val_boolean(!bind_same(call, a).truth);
+}
+
+BIND_FUNCTION(same_items)
+{
+    bool same = a[0].count == a[1].count;
+    for (int i = 0; same && i < a[0].count; i++)
+        same = bind_same(call, (Val[]){a[0].items[i], a[1].items[i]}).truth;
+    return val_boolean(same);
+}
+
+BIND_FUNCTION(different_items)
+{
+    return val_boolean(!bind_same_items(call, a).truth);
 }
 
 BIND_FUNCTION(concatenate)

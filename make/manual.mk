@@ -1,0 +1,15 @@
+# `make reference` writes docs/reference.md from the table of built-ins; `make pictures` draws the manual's pictures.
+TEST_TARGETS += test-manual
+.PHONY: reference pictures test-manual
+
+reference: all
+	@$(TEST_SERVER) test/manual/reference docs/reference.md
+
+pictures: all build/render
+	@$(TEST_SERVER) env DRAW=1 sh -c 'test/manual/reference docs/reference.md && test/manual/examples'
+
+test-manual: all
+	@$(TEST_SERVER) sh -c 'test/manual/reference build/reference.md && test/manual/examples && test/manual/coverage'
+	@diff -u docs/reference.md build/reference.md || { echo 'The reference is out of date: run `make pictures`.'; exit 1; }
+	@for image in $$(grep -oh 'images/[^)]*png' docs/reference.md docs/tutorial.md); do \
+	  test -f docs/$$image || { echo "docs/$$image is missing: run \`make pictures\`."; exit 1; }; done
