@@ -1,5 +1,7 @@
 #include "nature/noise.h"
 
+#include "kernel/host.h"
+
 /* Sixteen directions, none along an axis. Written out, since libm's sines differ between machines. */
 static inline double gradient(uint64_t seed, int64_t column, int64_t row, double x, double y)
 {
@@ -72,6 +74,14 @@ double noise_simplex(uint64_t seed, Vec2 at)
 static Vec2 shifted(Vec2 at, uint64_t seed)
 {
     return (Vec2){at.x + unit_chance(seed), at.y + unit_chance(seed << 32)};
+}
+
+void noise_check(const Fractal *fractal)
+{
+    if (fractal->octaves < 1 || fractal->octaves > MAX_OCTAVES)
+        refuse(FAULT_LIMIT, "octaves must be from 1 to %d, not %d", MAX_OCTAVES, fractal->octaves);
+    if (!(fractal->roughness >= 0 && fractal->roughness <= 1))
+        refuse(FAULT_VALUE, "roughness must be between 0 and 1, not %g", fractal->roughness);
 }
 
 double noise_fractal(const Fractal *fractal, double (*noise)(uint64_t, Vec2), Vec2 at)

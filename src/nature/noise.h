@@ -4,6 +4,8 @@
 #include "kernel/hash.h"
 #include "kernel/vec.h"
 
+enum { MAX_OCTAVES = 16 };
+
 /* Chance at a point of an endless lattice. */
 static inline uint64_t lattice_hash(uint64_t seed, int64_t x, int64_t y)
 {
@@ -22,6 +24,9 @@ typedef struct Fractal {
     int octaves;
     double roughness;
 } Fractal;
+
+/* Refuses octaves or a roughness out of range. */
+void noise_check(const Fractal *fractal);
 
 double noise_fractal(const Fractal *fractal, double (*noise)(uint64_t, Vec2), Vec2 at);
 

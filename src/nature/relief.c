@@ -95,12 +95,12 @@ static float *diamond_square(const Relief *relief, Window fine, int level, float
     return values;
 }
 
-/* Values between -1 and 1. */
+/* Values between -1 and 1, but for a rare peak of diamond-square. */
 static float *bare_values(const Relief *relief, Window window)
 {
     int levels = halvings(relief);
     if (relief->method == RELIEF_DIAMOND_SQUARE) {
-        double total = 1, strength = 2; /* a level displaces twice: centres, then edges */
+        double total = 1, strength = 1;
         for (int i = 0; i < levels; i++)
             total += strength *= relief->roughness;
         return diamond_square(relief, window, levels, (float)(1 / total));
@@ -124,7 +124,7 @@ static float *heights(const Relief *relief, Window window)
     float *values = bare_values(relief, window);
     float half = (float)(relief->relief / 2), middle = (float)relief->base + half;
     for (size_t i = 0; i < (size_t)window.width * window.height; i++)
-        values[i] = middle + half * values[i];
+        values[i] = middle + half * (float)clamped(values[i], -1, 1);
     return values;
 }
 

@@ -1,5 +1,6 @@
 /* The SQL functions on rasters. postgis_raster is optional, so its type and functions are found when called.
  */
+#include "server/arguments.h"
 #include "server/crs.h"
 #include "server/postgis.h"
 
@@ -103,30 +104,6 @@ static Datum terrain_datum(Terrain *terrain)
     return raster_datum(&terrain->stored);
 }
 
-/* `fallback` for NULL. */
-static double optional_number(FunctionCallInfo fcinfo, int number, const char *name, double fallback)
-{
-    if (PG_ARGISNULL(number))
-        return fallback;
-    if (!(fabs(PG_GETARG_FLOAT8(number)) <= MAX_COORDINATE))
-        raise_error(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE, "%s is out of range: %g", name,
-                    PG_GETARG_FLOAT8(number));
-    return PG_GETARG_FLOAT8(number);
-}
-
-static Datum required(FunctionCallInfo fcinfo, int number, const char *name)
-{
-    if (PG_ARGISNULL(number))
-        raise_error(ERRCODE_NULL_VALUE_NOT_ALLOWED, "%s must not be NULL", name);
-    return PG_GETARG_DATUM(number);
-}
-
-static double required_number(FunctionCallInfo fcinfo, int number, const char *name)
-{
-    required(fcinfo, number, name);
-    return optional_number(fcinfo, number, name, 0);
-}
-
 /* Geometry in `srid`. One without a CRS is taken to be there already. */
 static Sketch sketch_in(Datum geometry, int srid)
 {
@@ -190,13 +167,13 @@ SQL_FUNCTION(pg3d_terrain)
         raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                         "As a superuser, run SELECT pg3d.bind_terrain().",
                         "pg3d_terrain does not know of postgis_raster, since event triggers were off");
-    Bytes ewkb = ewkb_of_geometry(required(fcinfo, 0, "extent"));
+    Bytes ewkb = ewkb_of_geometry(required_argument(fcinfo, 0, "extent"));
     int srid = ewkb_srid(ewkb.data, ewkb.size);
     Vec3 metres = metres_in(srid, 0);
     Sketch extent = sketch_in(PG_GETARG_DATUM(0), srid);
     stretch_mesh(&extent.mesh, (Vec3){metres.x, metres.y, 0});
     Relief relief = {.cell = required_number(fcinfo, 1, "cell_size"),
-                     .seed = DatumGetInt64(required(fcinfo, 2, "seed")),
+                     .seed = DatumGetInt64(required_argument(fcinfo, 2, "seed")),
                      .method = relief_method(required_text_argument(fcinfo, 3, "method")),
                      .relief = required_number(fcinfo, 4, "relief"),
                      .base = required_number(fcinfo, 5, "base"),
@@ -228,7 +205,7 @@ static Datum raise_by(FunctionCallInfo fcinfo, double sign)
 {
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
-    required(fcinfo, 1, "area");
+    required_argument(fcinfo, 1, "area");
     Terrain terrain;
     Brush brush = brush_arguments(fcinfo, &terrain);
     terrain_raise(&terrain.raster, brush, sign * required_number(fcinfo, 2, "height"));
@@ -249,7 +226,7 @@ SQL_FUNCTION(pg3d_level)
 {
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
-    required(fcinfo, 1, "area");
+    required_argument(fcinfo, 1, "area");
     Terrain terrain;
     Brush brush = brush_arguments(fcinfo, &terrain);
     terrain_level(&terrain.raster, brush, optional_number(fcinfo, 2, "height", NAN));
@@ -262,7 +239,7 @@ SQL_FUNCTION(pg3d_smooth)
         PG_RETURN_NULL();
     Terrain terrain;
     Brush brush = brush_arguments(fcinfo, &terrain);
-    terrain_smooth(&terrain.raster, brush, DatumGetInt32(required(fcinfo, 2, "passes")));
+    terrain_smooth(&terrain.raster, brush, DatumGetInt32(required_argument(fcinfo, 2, "passes")));
     return terrain_datum(&terrain);
 }
 
