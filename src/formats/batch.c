@@ -20,7 +20,8 @@ static const Color white = {255, 255, 255, 255};
 
 typedef struct Gathering {
     Scene *scene;
-    bool plain_colors, two_sided;
+    Coloring coloring;
+    bool two_sided;
     Globe *globe;
     Vec3 origin;
     Arena *arena; /* holds the batch */
@@ -71,17 +72,15 @@ static void weld(Gathering *gathering, Primitive *primitive)
         return;
     Strip strip = {.index_count = primitive->loose_indices.count};
     unsigned *remap = NEW_ARRAY(unsigned, loose);
-    strip.vertex_count =
-        (int)meshopt_generateVertexRemap(remap, primitive->loose_indices.items, strip.index_count,
-                                         primitive->loose_vertices.items, loose, sizeof(Vertex));
+    strip.vertex_count = (int)meshopt_generateVertexRemap(remap, NULL, loose, primitive->loose_vertices.items,
+                                                          loose, sizeof(Vertex));
     Arena *outer = arena_switch(gathering->arena);
     strip.vertices = NEW_ARRAY(Vertex, strip.vertex_count);
     strip.indices = NEW_ARRAY(uint32_t, strip.index_count);
     seq_push(primitive->strips, strip);
     arena_switch(outer);
     for (int i = 0; i < loose; i++)
-        if (remap[i] != ~0U)
-            strip.vertices[remap[i]] = primitive->loose_vertices.items[i];
+        strip.vertices[remap[i]] = primitive->loose_vertices.items[i];
     for (int i = 0; i < strip.index_count; i++)
         strip.indices[i] = remap[primitive->loose_indices.items[i]] + primitive->vertex_count;
     primitive->vertex_count += strip.vertex_count;
@@ -145,7 +144,10 @@ static const Substance *material_for(const Gathering *gathering, const Face *fac
     for (int i = 0; colors && i < face->count; i++)
         blend |= colors[i].a < 255;
     Look look = *face->look;
-    look.color = gathering->plain_colors && !colors ? look.color : white;
+    if (gathering->coloring == COLOR_MATERIALS)
+        look.color = face_mean_color(face);
+    else if (gathering->coloring == COLOR_VERTICES || colors)
+        look.color = white;
     look.texture = face->form == FORM_POLYGON ? look.texture : NULL;
     return scene_material(gathering->scene, &look, blend, gathering->two_sided);
 }
@@ -154,7 +156,8 @@ static void add_vertices(const Gathering *gathering, Primitive *primitive, const
                          float feature)
 {
     Corners corners = face->corners ? *face->corners : (Corners){0};
-    Vertex vertex = {.color = gathering->plain_colors ? white : face->look->color, .feature = feature};
+    Vertex vertex = {.color = gathering->coloring == COLOR_VERTICES ? face->look->color : white,
+                     .feature = feature};
     if (face->form == FORM_POLYGON)
         set_normal(gathering, vertex.normal, face->points[0], face->normal);
     for (int i = 0; i < face->count; i++) {
@@ -162,7 +165,7 @@ static void add_vertices(const Gathering *gathering, Primitive *primitive, const
                   vec3_sub(local_point(gathering, face->points[i]), gathering->batch.anchor));
         if (corners.normals && face->form == FORM_POLYGON)
             set_normal(gathering, vertex.normal, face->points[i], corners.normals[i]);
-        if (corners.colors)
+        if (corners.colors && gathering->coloring != COLOR_MATERIALS)
             vertex.color = corners.colors[i];
         if (uvs) {
             vertex.uv[0] = (float)uvs[i].x + 0.0F;
@@ -330,7 +333,7 @@ Writer *batcher_begin(Batcher *batcher)
     batcher->home = current_arena;
     batcher->gathering = NEW(Gathering);
     *batcher->gathering = (Gathering){.scene = scene,
-                                      .plain_colors = batcher->plain_colors,
+                                      .coloring = batcher->coloring,
                                       .globe = scene->globe,
                                       .origin = scene->origin,
                                       .arena = arena_child(current_arena),
@@ -347,7 +350,7 @@ Batch batch_of_model(const Batcher *batcher, const Crowd *crowd)
     Mesh mesh = {0};
     model_place(&mesh, model, &instance);
     Gathering gathering = {.scene = batcher->scene,
-                           .plain_colors = batcher->plain_colors,
+                           .coloring = batcher->coloring,
                            .two_sided = model->two_sided,
                            .arena = current_arena};
     each_face (face, &mesh)

@@ -64,22 +64,34 @@ typedef struct Batch {
     SEQ(Feature) features;
 } Batch;
 
+typedef enum Coloring {
+    COLOR_VERTICES,
+    COLOR_EITHER,   /* a face of one colour has it in its material, and white vertices */
+    COLOR_MATERIALS /* any other face has its mean colour there */
+} Coloring;
+
 /* A writer that sees batches. Its own struct begins with this. */
 typedef struct Batcher {
     Writer writer;
     Scene *scene;
     Arena *home;
-    bool plain_colors; /* a face of one colour has it in its material, and white vertices */
+    Coloring coloring;
     void (*take)(struct Batcher *batcher, const Batch *batch);
     void (*finish)(struct Batcher *batcher);
     struct Gathering *gathering;
 } Batcher;
 
-/* Set `scene`, `plain_colors`, `take` and `finish` first. */
+/* Set `scene`, `coloring`, `take` and `finish` first. */
 Writer *batcher_begin(Batcher *batcher);
 
 /* What each of a crowd looks like, as one batch in the current arena. */
 Batch batch_of_model(const Batcher *batcher, const Crowd *crowd);
+
+/* Its feature's, if each has a node, or else the scene's. */
+static inline const char *batch_name(const Batcher *batcher, const Batch *batch)
+{
+    return batcher->scene->by_feature ? batch->features.items[0].name : batcher->scene->name;
+}
 
 static inline Vec3 y_up(Vec3 point)
 {

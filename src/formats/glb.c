@@ -12,14 +12,6 @@ typedef struct Glb {
     uint16_t linear[256];
 } Glb;
 
-static int remember(const Glb *glb, Dictionary *known, const char *key, int number)
-{
-    Arena *outer = arena_switch(glb->batcher.home);
-    dictionary_set(known, text_printf("%s", key), COPY(int, &number, 1));
-    arena_switch(outer);
-    return number;
-}
-
 static const char *json_floats(const float *values, int count)
 {
     Bytes json = {0};
@@ -40,7 +32,7 @@ static int texture_number(Glb *glb, const Texture *texture)
                              : text_printf("\"uri\":\"%s%s\"", glb->is_tile ? "../" : "", texture->path);
     int image = gltf_add(gltf, GLTF_IMAGES, "{\"name\":%s,\"mimeType\":\"%s\",%s}",
                          json_quoted(texture->name), texture->mime, source);
-    return remember(glb, &glb->textures, texture->path,
+    return remember(glb->batcher.home, &glb->textures, texture->path,
                     gltf_add(gltf, GLTF_TEXTURES, "{\"sampler\":0,\"source\":%d}", image));
 }
 
@@ -69,7 +61,7 @@ static int material_number(Glb *glb, const Substance *material)
         bytes_puts(&json, ",\"alphaMode\":\"MASK\"");
     if (material->two_sided)
         bytes_puts(&json, ",\"doubleSided\":true");
-    return remember(glb, &glb->materials, material->key,
+    return remember(glb->batcher.home, &glb->materials, material->key,
                     gltf_add(&glb->gltf, GLTF_MATERIALS, "{%s}", bytes_text(&json)));
 }
 
@@ -185,7 +177,8 @@ static int model_number(Glb *glb, const Crowd *crowd)
     if (known)
         return *known;
     Batch batch = batch_of_model(&glb->batcher, crowd);
-    return remember(glb, &glb->models, crowd->key, add_mesh(glb, &batch, crowd->prototype->name, -1));
+    return remember(glb->batcher.home, &glb->models, crowd->key,
+                    add_mesh(glb, &batch, crowd->prototype->name, -1));
 }
 
 static int add_instance_attribute(Glb *glb, const Crowd *crowd, size_t offset, int components, float *room)
@@ -247,7 +240,7 @@ static void take(Batcher *batcher, const Batch *batch)
 {
     Glb *glb = (Glb *)batcher;
     const Scene *scene = batcher->scene;
-    const char *name = scene->by_feature ? batch->features.items[0].name : scene->name;
+    const char *name = batch_name(batcher, batch);
     int table = scene->fields.count && !scene->by_feature ? gltf_add_table(&glb->gltf, batch) : -1;
     Bytes node = {0};
     bytes_printf(&node, "\"name\":%s", json_quoted(name));
@@ -273,7 +266,7 @@ static Writer *begin(Scene *scene, const char *path, bool is_tile)
 {
     Glb *glb = NEW(Glb);
     glb->batcher = (Batcher){.scene = scene, .take = take, .finish = finish};
-    glb->gltf = gltf_begin(scene, is_tile || !scene->output->spill ? NULL : scene->output);
+    glb->gltf = gltf_begin(scene, scene->output->spill ? scene->output : NULL);
     glb->path = path;
     glb->is_tile = is_tile;
     for (int i = 0; i < COUNT_OF(glb->linear); i++)

@@ -6,7 +6,7 @@
 /* Writes the scene's name with ".glb", and then any textures that are not embedded. */
 Writer *glb_writer(Scene *scene);
 
-/* Writes just the file at `path`, one folder down, from memory. */
+/* Writes just the file at `path`, which is one folder down. */
 Writer *glb_tile_writer(Scene *scene, const char *path);
 
 /* A whole file, in the current arena. `textures` has the name and content of each that the mesh names. */

@@ -177,11 +177,7 @@ void gltf_deliver(const Gltf *gltf, Output *output, const char *path)
     output->write(output, path, header, sizeof header);
     output_puts(output, path, first);
     for (int i = 0; i < GLTF_LISTS; i++)
-        if (gltf->lists[i].items) {
-            output_puts(output, path, around[i][0]);
-            stream_deliver(&gltf->lists[i], output, path);
-            output_puts(output, path, around[i][1]);
-        }
+        stream_deliver_within(&gltf->lists[i], output, path, around[i][0], around[i][1]);
     output->write(output, path, "}       ", 1 + padding);
     if (gltf->binary.size) {
         output->write(output, path, (uint32_t[]){gltf->binary.size, 0x004E4942 /* BIN */}, 8);

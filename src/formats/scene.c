@@ -1,15 +1,26 @@
 #include "formats/scene.h"
 
+#include "formats/image.h"
 #include "formats/spelling.h"
+#include "kernel/color.h"
 #include "kernel/hash.h"
+
+/* By its colour type, or a chunk of transparency before its pixels. */
+static bool png_has_alpha(const Bytes *png)
+{
+    enum { COLOR_TYPE_AT = 25, WITH_ALPHA = 4 };
+    const char *pixels = memmem(png->data, png->size, "IDAT", 4);
+    return png->data[COLOR_TYPE_AT] & WITH_ALPHA || memmem(png->data, pixels - png->data, "tRNS", 4);
+}
 
 const Texture *scene_add_texture(Scene *scene, const char *key, Texture texture)
 {
     Arena *outer = arena_switch(scene->arena);
-    bool png = texture.content.size > 25 && texture.content.data[1] == 'P';
-    texture.mime = png ? "image/png" : "image/jpeg";
-    texture.has_alpha = png && texture.content.data[25] & 4;
+    texture.mime = image_check(texture.content.data, texture.content.size).mime;
+    bool png = text_equal(texture.mime, "image/png");
+    texture.has_alpha = png && png_has_alpha(&texture.content);
     texture.path = text_printf("textures/%s.%s", safe_name(texture.name), png ? "png" : "jpg");
+    texture.hash = mix_bytes(0, texture.content.data, texture.content.size);
     Texture *kept = COPY(Texture, &texture, 1);
     dictionary_set(&scene->textures, text_printf("%s", key), kept);
     seq_push(scene->used_textures, kept);
@@ -108,6 +119,24 @@ const char *feature_json(const Scene *scene, const Feature *feature)
     }
     bytes_u8(&json, '}');
     return bytes_text(&json);
+}
+
+Color face_mean_color(const Face *face)
+{
+    double r = 0, g = 0, b = 0, a = 0;
+    for (int i = 0; i < face->count; i++) {
+        Color color = corner_color(face, i);
+        r += color.r, g += color.g, b += color.b, a += color.a;
+    }
+    return color_of_numbers(r / face->count, g / face->count, b / face->count, a / face->count);
+}
+
+int remember(Arena *home, Dictionary *known, const char *key, int number)
+{
+    Arena *outer = arena_switch(home);
+    dictionary_set(known, text_printf("%s", key), COPY(int, &number, 1));
+    arena_switch(outer);
+    return number;
 }
 
 void scene_write_textures(const Scene *scene, bool all)

@@ -33,6 +33,7 @@ typedef struct Texture {
     Bytes content;
     /* The scene fills in the rest. */
     const char *mime, *path;
+    uint64_t hash;
     bool has_alpha;
     bool of_model;
 } Texture;
@@ -91,6 +92,11 @@ Feature feature_copy(const Scene *scene, const Feature *feature);
 
 /* Its values, as a JSON object. */
 const char *feature_json(const Scene *scene, const Feature *feature);
+
+Color face_mean_color(const Face *face);
+
+/* Notes in `home` what a writer has written, under a copy of `key`. Returns `number`. */
+int remember(Arena *home, Dictionary *known, const char *key, int number);
 
 /* Writes the textures that were used as files; those within models only if `all`. */
 void scene_write_textures(const Scene *scene, bool all);

@@ -1,6 +1,6 @@
 #include "formats/stream.h"
 
-enum { HELD_BYTES = 256 * 1024 };
+enum { HELD_BYTES = 4 << 20, PIECE_BYTES = 256 << 10 };
 
 Stream stream_begin(Output *scratch)
 {
@@ -16,11 +16,12 @@ static void spill(Stream *stream, const void *data, size_t size)
 void stream_put(Stream *stream, const void *data, size_t size)
 {
     Arena *outer = arena_switch(stream->home);
-    if (stream->scratch && stream->tail.size + size > HELD_BYTES) {
+    bool passes = stream->scratch && stream->size + size > HELD_BYTES;
+    if (passes && stream->tail.size + size > PIECE_BYTES) {
         spill(stream, stream->tail.data, stream->tail.size);
         stream->tail.size = 0;
     }
-    if (stream->scratch && size > HELD_BYTES)
+    if (passes && size > PIECE_BYTES)
         spill(stream, data, size);
     else
         bytes_put(&stream->tail, data, size);
@@ -52,16 +53,26 @@ void stream_align(Stream *stream, int multiple)
 
 void stream_deliver(const Stream *stream, Output *output, const char *path)
 {
-    char *buffer = allocate(stream->spilled.count ? HELD_BYTES : 0, 1);
+    char *buffer = allocate(stream->spilled.count ? PIECE_BYTES : 0, 1);
     each_item (piece, stream->spilled)
-        for (uint64_t done = 0; done < piece->size; done += HELD_BYTES) {
-            size_t size = piece->size - done < HELD_BYTES ? piece->size - done : HELD_BYTES;
+        for (uint64_t done = 0; done < piece->size; done += PIECE_BYTES) {
+            size_t size = piece->size - done < PIECE_BYTES ? piece->size - done : PIECE_BYTES;
             stream->scratch->recall(stream->scratch, piece->at + done, buffer, size);
             output->write(output, path, buffer, size);
             poll_host();
         }
     if (stream->tail.size)
         output->write(output, path, stream->tail.data, stream->tail.size);
+}
+
+void stream_deliver_within(const Stream *stream, Output *output, const char *path, const char *before,
+                           const char *after)
+{
+    if (stream->size == 0)
+        return;
+    output_puts(output, path, before);
+    stream_deliver(stream, output, path);
+    output_puts(output, path, after);
 }
 
 void output_puts(Output *output, const char *path, const char *text)

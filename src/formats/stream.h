@@ -40,4 +40,9 @@ int stream_item(Stream *stream, const Bytes *item);
 void stream_align(Stream *stream, int multiple);
 
 void stream_deliver(const Stream *stream, Output *output, const char *path);
+
+/* Nothing at all, if the stream is empty. */
+void stream_deliver_within(const Stream *stream, Output *output, const char *path, const char *before,
+                           const char *after);
+
 void output_puts(Output *output, const char *path, const char *text);

@@ -1,0 +1,458 @@
+/* CityJSON 2.0, and CityJSONSeq, which has a line for each feature. Coordinates are whole millimetres. */
+#include "formats/writers.h"
+
+#include "formats/shells.h"
+#include "formats/spelling.h"
+#include "kernel/color.h"
+#include "kernel/weld.h"
+
+/* A polygon is a wall until it leans this far: the sine of about 6 degrees. */
+#define WALL_LEAN 0.1
+
+/* A polygon that faces down is on the ground if it comes this near to its building's lowest point. */
+#define GROUND_MARGIN 0.5
+
+typedef struct ObjectType {
+    const char *name;
+    const char *words; /* a layer whose name has one of these holds such objects */
+    bool surfaces_only;
+} ObjectType;
+
+static const ObjectType types[] = {
+    {"Building", "building"},
+    {"CityFurniture", "furniture lamp bench"},
+    {"SolitaryVegetationObject", "tree vegetation"},
+    {"Road", "road street highway", true},
+    {"Railway", "rail railway", true},
+    {"WaterBody", "water river lake", true},
+    {"LandUse", "landuse park green", true},
+    {"GenericCityObject", ""},
+};
+static const ObjectType *const building = types, *const generic = types + COUNT_OF(types) - 1;
+
+typedef struct Copy {
+    int template, point;
+    Vec3 axes[3];
+} Copy;
+
+/* One feature, as its meshes arrive. */
+typedef struct Object {
+    Feature feature;
+    Weld points;
+    Shells solids;
+    Facets open, lines, dots;
+    SEQ(Copy) copies;
+    double lowest;
+    bool has_wall, has_roof, has_slope;
+} Object;
+
+/* Numbers count from the start of the file, or in CityJSONSeq from the start of the feature. */
+typedef struct Palette {
+    Arena *home;
+    Dictionary numbers;
+    Stream materials;
+} Palette;
+
+typedef struct City {
+    Writer writer;
+    Scene *scene;
+    Arena *home, *arena; /* the second holds the object */
+    bool sequence;
+    Object object;
+    Stream objects, vertices, templates, template_vertices;
+    int64_t first_vertex;
+    Palette palette;
+    Dictionary template_numbers;
+    Bounds extent;
+} City;
+
+static int point_number(City *city, Vec3 point)
+{
+    Vec3 local = vec3_scale(vec3_sub(point, city->scene->origin), 1000);
+    local = (Vec3){rint(local.x) / 1000, rint(local.y) / 1000, rint(local.z) / 1000};
+    city->object.lowest = lesser(city->object.lowest, local.z);
+    return weld_add(&city->object.points, local);
+}
+
+/* Less the corners and rings that rounding does away with. It has no rings if that takes its outline. */
+static Facet facet_of(City *city, const Face *face)
+{
+    int *corners = NEW_ARRAY(int, face->count), *ends = NEW_ARRAY(int, face->rings), count = 0;
+    int fewest = face->form == FORM_POLYGON ? 3 : face->form == FORM_LINE ? 2 : 1;
+    Facet facet = {corners, ends, 0, face->normal, face_mean_color(face)};
+    for (int ring = 0; ring < face->rings && (ring == 0 || facet.rings); ring++) {
+        int start = count;
+        for (int i = ring_start(face, ring); i < ring_end(face, ring); i++) {
+            corners[count] = point_number(city, face->points[i]);
+            count += count == start || corners[count] != corners[count - 1];
+        }
+        count -= face->form == FORM_POLYGON && corners[count - 1] == corners[start];
+        if (count - start >= fewest)
+            ends[facet.rings++] = count;
+        else
+            count = start;
+    }
+    return facet;
+}
+
+static int template_number(City *city, const Prototype *prototype)
+{
+    const int *known = dictionary_get(&city->template_numbers, prototype->name);
+    if (known)
+        return *known;
+    Weld points = weld_begin(prototype->model.mesh.count, 0);
+    Bytes json = {0};
+    each_face (face, &prototype->model.mesh)
+        for (int i = 0; i < 3; i++)
+            bytes_printf(&json, "%s%d%s",
+                         i           ? ","
+                         : json.size ? ",[["
+                                     : "[[",
+                         city->template_vertices.items + weld_add(&points, face->points[i]),
+                         i < 2 ? "" : "]]");
+    each_item (point, points.points) {
+        Bytes item = {0};
+        bytes_printf(&item, "[%.7g,%.7g,%.7g]", point->x, point->y, point->z);
+        stream_item(&city->template_vertices, &item);
+    }
+    Bytes item = {0};
+    bytes_printf(&item, "{\"type\":\"MultiSurface\",\"lod\":\"2\",\"boundaries\":[%s]}", bytes_text(&json));
+    return remember(city->home, &city->template_numbers, prototype->name,
+                    stream_item(&city->templates, &item));
+}
+
+static void add_copy(City *city, const Face *face)
+{
+    Copy copy = {template_number(city, scene_prototype(city->scene, face->model)),
+                 point_number(city, face->points[0])};
+    for (int i = 0; i < 3; i++)
+        copy.axes[i] = vec3_sub(face->points[i + 1], face->points[0]);
+    seq_push(city->object.copies, copy);
+}
+
+static void take_mesh(Writer *writer, const Mesh *mesh)
+{
+    City *city = (City *)writer;
+    Object *object = &city->object;
+    city->extent = bounds_join(city->extent, mesh_bounds(mesh));
+    Arena *outer = arena_switch(city->arena);
+    Facets polygons = {0};
+    each_face (face, mesh) {
+        if (face->form == FORM_INSTANCE) {
+            add_copy(city, face);
+            continue;
+        }
+        Facet facet = facet_of(city, face);
+        Facets *list = face->form == FORM_POLYGON ? &polygons
+                       : face->form == FORM_LINE  ? &object->lines
+                                                  : &object->dots;
+        if (facet.rings)
+            seq_push(*list, facet);
+    }
+    each_item (facet, polygons) {
+        double rise = facet->normal.z;
+        object->has_wall |= fabs(rise) <= WALL_LEAN;
+        object->has_roof |= rise > WALL_LEAN;
+        object->has_slope |= rise > WALL_LEAN && rise < 1 - EPSILON;
+    }
+
+    /* Solids that touch are told apart by being shapes of their own. */
+    shells_find(&polygons, object->points.points.items, &object->solids, &object->open);
+    arena_switch(outer);
+}
+
+static bool has_word(const char *text, const char *word, size_t length)
+{
+    for (const char *at = text; *at; at++) {
+        bool begins = at == text || (at[-1] | 32) < 'a' || (at[-1] | 32) > 'z';
+        const char *end = begins && strncasecmp(at, word, length) == 0 ? at + length : NULL;
+        end = end && (*end | 32) == 's' ? end + 1 : end;
+        if (end && ((*end | 32) < 'a' || (*end | 32) > 'z'))
+            return true;
+    }
+    return false;
+}
+
+static const ObjectType *type_of(const Object *object)
+{
+    bool polygons = object->open.count || object->solids.count;
+    bool others = object->lines.count || object->dots.count || object->copies.count;
+    for (const ObjectType *type = types; type < generic; type++)
+        for (const char *word = type->words; *word; word += strspn(word, " ")) {
+            size_t length = strcspn(word, " ");
+            if (has_word(object->feature.layer, word, length))
+                return (type->surfaces_only && others) || (type == building && !polygons) ? generic : type;
+            word += length;
+        }
+    return object->has_wall && object->has_roof ? building : generic;
+}
+
+static int color_number(Palette *palette, Color color)
+{
+    const char *name = color_text(color);
+    const int *known = dictionary_get(&palette->numbers, name);
+    if (known)
+        return *known;
+    Bytes item = {0};
+    bytes_printf(&item, "{\"name\":\"%s\",\"diffuseColor\":[%.4g,%.4g,%.4g],\"transparency\":%.3g}", name,
+                 color.r / 255.0, color.g / 255.0, color.b / 255.0, 1 - color.a / 255.0);
+    return remember(palette->home, &palette->numbers, name, stream_item(&palette->materials, &item));
+}
+
+static void put_number(Bytes *json, bool first, double number)
+{
+    bytes_put(json, ",", !first);
+    put_decimal(json, number, 0);
+}
+
+/* With `depth` of brackets around each facet's corners: 2 for polygons, 1 for lines and 0 for points. */
+static void put_boundaries(const City *city, Bytes *json, const Facets *facets, int depth)
+{
+    each_item (facet, *facets) {
+        bytes_put(json, ",", facet != facets->items);
+        bytes_put(json, "[[", depth);
+        for (int ring = 0, start = 0; ring < facet->rings; start = facet->ends[ring++]) {
+            bytes_puts(json, ring ? "],[" : "");
+            for (int i = start; i < facet->ends[ring]; i++)
+                put_number(json, i == start, (double)(city->first_vertex + facet->corners[i]));
+        }
+        bytes_put(json, "]]", depth);
+    }
+}
+
+static const char *surface_type(const Object *object, const Facet *facet)
+{
+    if (facet->normal.z >= -WALL_LEAN)
+        return facet->normal.z > WALL_LEAN ? "RoofSurface" : "WallSurface";
+    for (int i = 0; i < facet->ends[0]; i++)
+        if (object->points.points.items[facet->corners[i]].z <= object->lowest + GROUND_MARGIN)
+            return "GroundSurface";
+    return "OuterCeilingSurface";
+}
+
+static void put_semantics(const Object *object, Bytes *json, const Facets *facets, bool solid)
+{
+    SEQ(const char *) used = {0};
+    bytes_puts(json, solid ? ",\"semantics\":{\"values\":[[" : ",\"semantics\":{\"values\":[");
+    each_item (facet, *facets) {
+        const char *type = surface_type(object, facet);
+        int number = 0;
+        while (number < used.count && !text_equal(used.items[number], type))
+            number++;
+        if (number == used.count)
+            seq_push(used, type);
+        put_number(json, facet == facets->items, number);
+    }
+    bytes_puts(json, solid ? "]],\"surfaces\":[" : "],\"surfaces\":[");
+    each_item (type, used)
+        bytes_printf(json, "%s{\"type\":\"%s\"}", type == used.items ? "" : ",", *type);
+    bytes_puts(json, "]}");
+}
+
+/* These append an item to a list of geometries. */
+static void put_surfaces(City *city, Bytes *json, const Facets *facets, bool solid, bool semantics)
+{
+    if (facets->count == 0)
+        return;
+    bytes_printf(json, "%s{\"type\":\"%s\",\"lod\":\"%d\",\"boundaries\":%s", json->size ? "," : "",
+                 solid ? "Solid" : "MultiSurface", city->object.has_slope ? 2 : 1, solid ? "[[" : "[");
+    put_boundaries(city, json, facets, 2);
+    bytes_put(json, "]]", 1 + solid);
+    if (semantics)
+        put_semantics(&city->object, json, facets, solid);
+    bytes_printf(json, ",\"material\":{\"color\":{\"values\":%s", solid ? "[[" : "[");
+    for (int i = 0, number = 0; i < facets->count; i++) {
+        if (i == 0 || memcmp(&facets->items[i].color, &facets->items[i - 1].color, sizeof(Color)) != 0)
+            number = color_number(&city->palette, facets->items[i].color);
+        put_number(json, i == 0, number);
+    }
+    bytes_puts(json, solid ? "]]}}}" : "]}}}");
+}
+
+static void put_others(const City *city, Bytes *json)
+{
+    const Object *object = &city->object;
+    for (int depth = 1; depth >= 0; depth--) {
+        const Facets *facets = depth ? &object->lines : &object->dots;
+        if (facets->count == 0)
+            continue;
+        bytes_printf(json, "%s{\"type\":\"%s\",\"lod\":\"0\",\"boundaries\":[", json->size ? "," : "",
+                     depth ? "MultiLineString" : "MultiPoint");
+        put_boundaries(city, json, facets, depth);
+        bytes_puts(json, "]}");
+    }
+    each_item (copy, object->copies) {
+        bytes_printf(json,
+                     "%s{\"type\":\"GeometryInstance\",\"template\":%d,\"boundaries\":[%lld],"
+                     "\"transformationMatrix\":[",
+                     json->size ? "," : "", copy->template, (long long)city->first_vertex + copy->point);
+        const Vec3 *axes = copy->axes;
+        double matrix[] = {axes[0].x, axes[1].x, axes[2].x, 0,         axes[0].y, axes[1].y,
+                           axes[2].y, 0,         axes[0].z, axes[1].z, axes[2].z, 0};
+        for (int i = 0; i < COUNT_OF(matrix); i++) {
+            put_decimal(json, matrix[i], 6);
+            bytes_u8(json, ',');
+        }
+        bytes_puts(json, "0,0,0,1]}");
+    }
+}
+
+typedef struct Family {
+    const char *parent;
+    Bytes names, objects; /* of its children; a comma comes before each object */
+    int count;
+} Family;
+
+static void add_child(Family *family, const char *type, Bytes geometry)
+{
+    if (geometry.size == 0)
+        return;
+    const char *name = json_quoted(text_printf("%s#part%d", family->parent, ++family->count));
+    bytes_printf(&family->names, "%s%s", family->names.size ? "," : "", name);
+    bytes_printf(&family->objects, ",%s:{\"type\":\"%s\",\"parents\":[%s],\"geometry\":[%s]}", name, type,
+                 json_quoted(family->parent), bytes_text(&geometry));
+}
+
+/* An object has one body. A building's several become its parts; any other's become one set of surfaces. */
+static Bytes geometry_of(City *city, const ObjectType *type, Family *family)
+{
+    Object *object = &city->object;
+    Facets open = {0};
+    shells_find(&object->open, object->points.points.items, &object->solids, &open);
+    bool one_body = object->solids.count + (open.count > 0) == 1;
+    Bytes own = {0}, others = {0};
+    each_item (solid, object->solids) {
+        Bytes part = {0};
+        if (type == building || (one_body && !type->surfaces_only))
+            put_surfaces(city, one_body ? &own : &part, solid, true, type == building);
+        else
+            each_item (facet, *solid)
+                seq_push(open, *facet);
+        add_child(family, "BuildingPart", part);
+    }
+    put_surfaces(city, &own, &open, false, type == building);
+    put_others(city, type == building ? &others : &own);
+    add_child(family, "BuildingInstallation", others);
+    return own;
+}
+
+static Bytes vertices_of(const Object *object)
+{
+    Bytes json = {0};
+    each_item (point, object->points.points) {
+        bytes_puts(&json, json.size ? ",[" : "[");
+        put_number(&json, true, point->x * 1000);
+        put_number(&json, false, point->y * 1000);
+        put_number(&json, false, point->z * 1000);
+        bytes_u8(&json, ']');
+    }
+    return json;
+}
+
+static void write_object(City *city)
+{
+    Object *object = &city->object;
+    if (object->points.points.count == 0)
+        return;
+    if (city->sequence)
+        city->palette = (Palette){.home = city->arena, .materials = stream_begin(NULL)};
+    const ObjectType *type = type_of(object);
+    Family family = {object->feature.name};
+    Bytes geometry = geometry_of(city, type, &family), vertices = vertices_of(object), json = {0};
+    bytes_printf(&json, "%s:{\"type\":\"%s\",\"attributes\":%s,\"geometry\":[%s]", json_quoted(family.parent),
+                 type->name, feature_json(city->scene, &object->feature), bytes_text(&geometry));
+    if (family.count)
+        bytes_printf(&json, ",\"children\":[%s]", bytes_text(&family.names));
+    bytes_printf(&json, "}%s", bytes_text(&family.objects));
+    if (city->sequence) {
+        stream_printf(&city->objects,
+                      "{\"type\":\"CityJSONFeature\",\"id\":%s,\"CityObjects\":{%s},\"vertices\":[%s],"
+                      "\"appearance\":{\"materials\":[%s]}}\n",
+                      json_quoted(family.parent), bytes_text(&json), bytes_text(&vertices),
+                      bytes_text(&city->palette.materials.tail));
+        return;
+    }
+    stream_item(&city->objects, &json);
+    stream_item(&city->vertices, &vertices);
+    city->first_vertex += object->points.points.count;
+}
+
+/* Writes the object at hand, and begins one for `feature` unless that is NULL. */
+static void take_feature(Writer *writer, const Feature *feature)
+{
+    City *city = (City *)writer;
+    Arena *outer = arena_switch(city->arena);
+    write_object(city);
+    arena_reset(city->arena);
+    if (feature)
+        city->object = (Object){feature_copy(city->scene, feature), weld_begin(31, 0), .lowest = INFINITY};
+    arena_switch(outer);
+}
+
+static const char *opening(const City *city)
+{
+    const Scene *scene = city->scene;
+    Bytes metadata = {0};
+    if (scene->authority)
+        bytes_printf(&metadata, "\"referenceSystem\":%s",
+                     json_quoted(text_printf("https://www.opengis.net/def/crs/%s/0/%s", scene->authority,
+                                             scene->code)));
+    Vec3 low = vec3_rounded(city->extent.low), high = vec3_rounded(city->extent.high);
+    if (!bounds_empty(city->extent))
+        bytes_printf(&metadata, "%s\"geographicalExtent\":[%s]", metadata.size ? "," : "",
+                     JSON_NUMBERS(low.x, low.y, low.z, high.x, high.y, high.z));
+    return text_printf(
+        "{\"type\":\"CityJSON\",\"version\":\"2.0\",\"transform\":{\"scale\":[0.001,0.001,0.001],"
+        "\"translate\":[%s]},\"metadata\":{%s},\"CityObjects\":{",
+        JSON_NUMBERS(scene->origin.x, scene->origin.y, scene->origin.z), bytes_text(&metadata));
+}
+
+static void finish(Writer *writer)
+{
+    City *city = (City *)writer;
+    take_feature(writer, NULL);
+    Output *output = city->scene->output;
+    const char *path = text_printf("%s.city.json%s", city->scene->name, city->sequence ? "l" : "");
+    output_puts(output, path, opening(city));
+    if (!city->sequence)
+        stream_deliver(&city->objects, output, path);
+    output_puts(output, path, "},\"vertices\":[");
+    stream_deliver(&city->vertices, output, path);
+    output_puts(output, path, "]");
+    if (!city->sequence)
+        stream_deliver_within(&city->palette.materials, output, path, ",\"appearance\":{\"materials\":[",
+                              "]}");
+    stream_deliver_within(&city->templates, output, path, ",\"geometry-templates\":{\"templates\":[", "]");
+    stream_deliver_within(&city->template_vertices, output, path, ",\"vertices-templates\":[", "]}");
+    output_puts(output, path, "}\n");
+    if (city->sequence)
+        stream_deliver(&city->objects, output, path);
+}
+
+static Writer *begin(Scene *scene, bool sequence)
+{
+    City *city = NEW(City);
+    Stream empty = stream_begin(scene->output);
+    *city = (City){.writer = {take_feature, take_mesh, finish},
+                   .scene = scene,
+                   .home = current_arena,
+                   .arena = arena_child(current_arena),
+                   .sequence = sequence,
+                   .objects = empty,
+                   .vertices = empty,
+                   .templates = empty,
+                   .template_vertices = empty,
+                   .palette = {.home = current_arena, .materials = empty},
+                   .extent = NO_BOUNDS};
+    return &city->writer;
+}
+
+Writer *cityjson_writer(Scene *scene)
+{
+    return begin(scene, false);
+}
+
+Writer *cityjsonseq_writer(Scene *scene)
+{
+    return begin(scene, true);
+}

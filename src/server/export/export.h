@@ -1,0 +1,83 @@
+/* One call of pg3d_export. All of it lives in the scene's arena. */
+#pragma once
+
+#include "server/json.h"
+
+#include "compiler/program.h"
+#include "formats/tileset.h"
+
+/* For queries that run under the caller's search path. */
+#define IS " OPERATOR(pg_catalog.=) "
+#define BELOW " OPERATOR(pg_catalog.<) "
+#define FROM_ON " OPERATOR(pg_catalog.>=) "
+#define TIMES " OPERATOR(pg_catalog.*) "
+#define TEXT "::pg_catalog.text"
+
+/* The generation that is exported, or one of its coarser stand-ins. */
+typedef struct Level {
+    const char *name;
+    Jsonb *record;                 /* its row of pg3d_generations */
+    const char *shapes, *features; /* qualified */
+    const char *among;             /* the ids of the features that the boundary takes, as SQL; or NULL */
+    const char *attributes;        /* a query of (id, v0, v1, ...) for its features; or NULL */
+} Level;
+
+typedef enum Identify { IDENTIFY_ROW, IDENTIFY_SHAPE, IDENTIFY_NONE } Identify;
+
+/* Options that were not given are NULL, or empty. */
+typedef struct Export {
+    Scene scene;
+    const char *project;
+    SEQ(Level) levels; /* the finest first */
+
+    const Names *layers;
+    const char *iteration;
+    const char *features; /* an int8range */
+    bool tree;
+    Identify identify;
+    int attributes; /* how many of the scene's last fields are those */
+    bool needs_names;
+    Dictionary twins; /* ids of features that have the key of an earlier one */
+
+    const Names *paths;
+    Jsonb *since;
+    size_t tile_bytes;
+    double lod_error;
+} Export;
+
+/* Text of the database's, as UTF-8. It may be the same pointer, or else palloc'd. */
+const char *utf8_of(const char *text);
+
+/* selection.c */
+
+/* A shape, or the part of it that came from one row. It is good until the visit ends. */
+typedef struct Portion {
+    Feature feature;
+    bool begins; /* it is its feature's first */
+    int64 key;   /* a tile_key(), if tiles are being read */
+    const char *mesh;
+    size_t size;
+} Portion;
+
+typedef void (*PortionVisit)(const Portion *portion, void *data);
+
+/* Checks the filters and gives the scene its fields, but for attributes. */
+void selection_prepare(Export *export, const char *boundary);
+
+/*
+ * Visits the selected shapes, feature by feature, with a scratch arena current. With `stretch`, just those
+ * between its keys, in the order of keys.
+ */
+void selection_read(const Export *export, const Level *level, const Tile *stretch, PortionVisit visit,
+                    void *data);
+
+void portion_write(const Portion *portion, Writer *writer);
+
+/* attributes.c: adds a field for each name, and gives each level its query. */
+void attributes_prepare(Export *export, const Names *names);
+
+/* heights.c: puts the scene on the globe. `vertical_crs` may be NULL. */
+void heights_prepare(Export *export, const char *vertical_crs, bool announce);
+
+/* tiles.c */
+void tiles_export(Export *export);
