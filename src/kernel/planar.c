@@ -102,6 +102,12 @@ Planar *planar_collect(const Planar *const *parts, int count)
     return planar_own(GEOSGeom_createCollection_r(geos(), type, copies, count));
 }
 
+Planar *planar_union(const Planar *const *parts, int count)
+{
+    Planar *all = planar_collect(parts, count);
+    return count ? planar_own(GEOSUnaryUnion_r(geos(), all)) : all;
+}
+
 Planar *planar_cover(const Mesh *mesh, const Scope *scope)
 {
     SEQ(const Planar *) parts = {0};
@@ -109,8 +115,7 @@ Planar *planar_cover(const Mesh *mesh, const Scope *scope)
         if (fabs(vec3_dot(face_area_vector(face), scope ? scope->z : UP)) > EPSILON * EPSILON &&
             fabs(vec3_dot(face->normal, scope ? scope->z : UP)) > EPSILON)
             seq_push(parts, planar_valid(planar_of_face(face, scope)));
-    Planar *all = planar_collect(parts.items, parts.count);
-    return parts.count ? planar_own(GEOSUnaryUnion_r(geos(), all)) : all;
+    return planar_union(parts.items, parts.count);
 }
 
 bool planar_is_valid(const Planar *region)

@@ -27,6 +27,9 @@ Planar *planar_rectangle(Vec2 low, Vec2 high);
 /* A collection of copies. */
 Planar *planar_collect(const Planar *const *parts, int count);
 
+/* Of valid regions. */
+Planar *planar_union(const Planar *const *parts, int count);
+
 /* What the mesh's polygons cover, seen along the scope's z: a valid polygon or multipolygon. */
 Planar *planar_cover(const Mesh *mesh, const Scope *scope);
 

@@ -140,6 +140,12 @@ void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const ch
     slice_at(out, face, &scope, axis, ends, tags, strips);
 }
 
+void number_pieces(Mesh *mesh, int first)
+{
+    for (int i = first; i < mesh->count; i++)
+        mesh->faces[i].index = i - first, mesh->faces[i].siblings = mesh->count - first;
+}
+
 int even_count(double length, double size)
 {
     if (size < 10 * EPSILON)

@@ -16,6 +16,9 @@ typedef struct Piece {
 void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
            const char *rule);
 
+/* Gives the faces from `first` on their index, as the pieces of one cut. */
+void number_pieces(Mesh *mesh, int first);
+
 /* How many equal pieces of `length` come nearest to `size`. */
 int even_count(double length, double size);
 

@@ -1,0 +1,61 @@
+#include "server/binding.h"
+
+#include "kernel/points.h"
+#include "kernel/tidy.h"
+#include "kernel/widen.h"
+#include "server/nearby.h"
+
+static Bounds at_same_level(Bounds bounds)
+{
+    Vec3 reach = {SAME_END, SAME_END, SAME_LEVEL};
+    return (Bounds){vec3_sub(bounds.low, reach), vec3_add(bounds.high, reach)};
+}
+
+BIND_SHAPE_OP(widen)
+{
+    widen(out, in, a[0].number, &(Mesh){0});
+}
+
+BIND_SHAPE_OP(widen_among)
+{
+    Nearby nearby = nearby_faces(call, a[1].text, at_same_level(mesh_bounds(in)));
+    Mesh others = nearby_mesh(&nearby);
+    widen(out, in, a[0].number, &others);
+}
+
+/* Paths are as good as drawn by chance, and the same wherever a row is derived: the lesser keeps an overlap. */
+BIND_POLYGON_OP(share)
+{
+    const Shape *own = call->shape;
+    while (own && strcmp(own->symbol, a[0].text) != 0)
+        own = own->parent;
+    if (!own)
+        refuse(FAULT_VALUE, "the shape is no %s and was not made from one; use subtract", a[0].text);
+    Nearby nearby = {0};
+    Mesh earlier = {0};
+    if (face->form == FORM_POLYGON && face->normal.z > 0.01)
+        nearby = nearby_faces(call, a[0].text, at_same_level(face_bounds(face)));
+    each_item (neighbour, nearby)
+        if (neighbour->shape < own->path)
+            mesh_add(&earlier, &neighbour->face);
+    if (earlier.count == 0)
+        mesh_add(out, face);
+    else
+        add_tidied(out, planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&earlier, NULL)), NULL, face);
+}
+
+BIND_POLYGON_OP(along)
+{
+    static const char *const names[] = {[FACING_LINE] = "line", [FACING_AWAY] = "away", [FACING_FORWARD] = "forward", [FACING_BACK] = "back"};
+    for (int facing = 0; facing < COUNT_OF(names); facing++)
+        if (pg_strcasecmp(a[2].text, names[facing]) == 0) {
+            points_along(out, face, a[0].number, a[1].number, facing);
+            return;
+        }
+    refuse(FAULT_VALUE, "points can face 'line', 'away', 'forward' or 'back', not '%s'", a[2].text);
+}
+
+BIND_POLYGON_OP(scatter)
+{
+    points_scattered(out, face, a[0].number, a[1].number, call_chance(call));
+}

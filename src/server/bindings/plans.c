@@ -1,0 +1,153 @@
+#include "server/binding.h"
+
+#include "kernel/setback.h"
+#include "kernel/sight.h"
+#include "kernel/subdivide.h"
+#include "kernel/tidy.h"
+#include "server/nearby.h"
+
+/* An edge that much further from a street than the nearest sees it across a neighbour's land. */
+#define STREET_SLACK 5.0
+
+static Parting inside_and_border(const Call *call, const Face *face)
+{
+    return parting_for(face, call->rule, "Inside", "Border");
+}
+
+BIND_POLYGON_OP(offset)
+{
+    offset(out, face, a[0].number, inside_and_border(call, face));
+}
+
+static void set_back(const Call *call, Mesh *out, const Face *face, const double sides[4])
+{
+    Parting parting = inside_and_border(call, face);
+    setback(out, face, depths_by_side(face, sides), parting);
+}
+
+BIND_POLYGON_OP(setback)
+{
+    set_back(call, out, face, (double[]){a[0].number, a[0].number, a[0].number, a[0].number});
+}
+
+BIND_POLYGON_OP(setback_sides)
+{
+    set_back(call, out, face, (double[]){a[0].number, a[1].number, a[2].number, a[1].number});
+}
+
+BIND_POLYGON_OP(setback_four)
+{
+    set_back(call, out, face, (double[]){a[0].number, a[1].number, a[2].number, a[3].number});
+}
+
+/* Marks the edges that are on the street, and returns the face with its front on the longest of them. */
+static Face find_street(Call *call, const Face *face, const char *symbol, double reach, bool *on_street)
+{
+    if (face->form != FORM_POLYGON || face->normal.z < 0.5)
+        refuse(FAULT_VALUE, "only a polygon that faces up can have a street side");
+    Bounds bounds = bounds_grown(face_bounds(face), greater(reach, 0));
+    bounds.low.z = -MAX_COORDINATE, bounds.high.z = MAX_COORDINATE;
+    Nearby streets = nearby_faces(call, symbol, bounds);
+    const Vec3 *p = face->points;
+    double *distances = NEW_ARRAY(double, face->count), nearest = INFINITY, longest = 0;
+    each_edge (i, j, face) {
+        /* The ends of a side edge are near the street too, so only the middle half looks. */
+        Vec3 from = vec3_lerp(p[i], p[j], 0.25), to = vec3_lerp(p[i], p[j], 0.75);
+        distances[i] = INFINITY;
+        poll_host();
+        each_item (street, streets)
+            distances[i] = lesser(distances[i], plan_distance_ahead(from, to, &street->face, reach));
+        nearest = lesser(nearest, distances[i]);
+    }
+    Face turned = *face;
+    each_edge (i, j, face) {
+        Vec3 edge = {p[j].x - p[i].x, p[j].y - p[i].y, 0};
+        on_street[i] = isfinite(distances[i]) && distances[i] <= nearest + STREET_SLACK + EPSILON;
+        if (on_street[i] && vec3_length(edge) > longest + EPSILON)
+            longest = vec3_length(edge), turned.x = vec3_unit(edge, face->x);
+    }
+    return turned;
+}
+
+BIND_POLYGON_OP(setback_street)
+{
+    bool *on_street = NEW_ARRAY(bool, face->count);
+    Face turned = find_street(call, face, a[3].text, a[4].number, on_street);
+    double side = a[1].number, back = memchr(on_street, true, face->count) ? a[2].number : side;
+    double *depths = depths_by_side(&turned, (double[]){side, side, back, side});
+    for (int i = 0; i < face->count; i++)
+        depths[i] = on_street[i] ? a[0].number : depths[i];
+    setback(out, face, depths, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(front_to)
+{
+    Face turned = find_street(call, face, a[0].text, a[1].number, NEW_ARRAY(bool, face->count));
+    face_orient(&turned, turned.normal);
+    mesh_add(out, &turned);
+}
+
+static void lay_wings(const Call *call, Mesh *out, const Face *face, const double sides[4])
+{
+    Parting parting = parting_for(face, call->rule, "Yard", "Wing");
+    setback(out, face, depths_by_side(face, sides), parting);
+}
+
+BIND_POLYGON_OP(plan_l)
+{
+    lay_wings(call, out, face, (double[4]){[SIDE_FRONT] = a[0].number, [SIDE_LEFT] = a[1].number});
+}
+
+BIND_POLYGON_OP(plan_u)
+{
+    lay_wings(call, out, face, (double[4]){[SIDE_FRONT] = a[0].number, [SIDE_LEFT] = a[1].number, [SIDE_RIGHT] = a[2].number});
+}
+
+BIND_POLYGON_OP(plan_o)
+{
+    lay_wings(call, out, face, (double[]){a[0].number, a[0].number, a[0].number, a[0].number});
+}
+
+BIND_POLYGON_OP(plan_o_sides)
+{
+    lay_wings(call, out, face, (double[]){a[0].number, a[1].number, a[2].number, a[3].number});
+}
+
+BIND_POLYGON_OP(inner_rectangle)
+{
+    inner_rectangle(out, face, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(cut_out)
+{
+    cut_out(out, face, a[0].integer, (Vec2){a[1].number, a[2].number}, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(subdivide)
+{
+    double width = a[1].null ? sqrt(fabs(a[0].number)) / 3 : a[1].number;
+    subdivide(out, face, (Subdivision){a[0].number, width, a[2].number, call_chance(call)}, call->rule);
+}
+
+BIND_SHAPE_OP(flatten)
+{
+    flatten(out, in, a[0].null ? mesh_bounds(in).low.z : a[0].number);
+    if (out->count == 0)
+        refuse(FAULT_VALUE, "the shape covers no ground");
+}
+
+BIND_POLYGON_OP(cleanup)
+{
+    cleanup(out, face, a[0].number);
+}
+
+BIND_POLYGON_OP(reverse)
+{
+    Face back = face_reversed(face);
+    mesh_add(out, &back);
+}
+
+BIND_POLYGON_OP(triangulate)
+{
+    split_into_triangles(out, face);
+}
