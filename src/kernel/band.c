@@ -26,7 +26,8 @@ static Vec3 moved(Vec3 point, Vec2 by)
 int band_end(Vec3 *points, Vec3 corner, Flank in, Flank out, bool ending)
 {
     Flank own = ending ? in : out;
-    Vec2 onward = vec2_scale(own.along, ending ? 1 : -1), side = vec2_scale(vec2_left(own.along), own.depth), mitre;
+    Vec2 onward = vec2_scale(own.along, ending ? 1 : -1), side = vec2_scale(vec2_left(own.along), own.depth),
+         mitre;
     double sine = vec2_cross(in.along, out.along), beyond = 0;
     int count = 0;
     if (band_mitre(in, out, &mitre)) {
@@ -50,7 +51,8 @@ int band_end(Vec3 *points, Vec3 corner, Flank in, Flank out, bool ending)
 
 void patches_add(Patches *patches, const Vec3 *points, int count)
 {
-    seq_push(*patches, planar_valid(planar_of_face(&(Face){.points = points, .count = count, .rings = 1}, NULL)));
+    seq_push(*patches,
+             planar_valid(planar_of_face(&(Face){.points = points, .count = count, .rings = 1}, NULL)));
 }
 
 const Planar *patches_join(const Patches *patches)
@@ -85,7 +87,8 @@ const Planar *band_of_edges(const Face *face, const Vec2 *flat, const Flank *fla
             continue;
         Vec3 points[6] = {{flat[a].x, flat[a].y, NAN}, {flat[b].x, flat[b].y, NAN}}, start[2];
         int count = 2 + band_end(points + 2, points[1], deeper(flanks[a]), deeper(flanks[b]), true);
-        for (int i = band_end(start, points[0], deeper(flanks[before[a]]), deeper(flanks[a]), false); i > 0; i--)
+        for (int i = band_end(start, points[0], deeper(flanks[before[a]]), deeper(flanks[a]), false); i > 0;
+             i--)
             points[count++] = start[i - 1];
         patches_add(&patches, points, count);
     }

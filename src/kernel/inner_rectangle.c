@@ -56,7 +56,8 @@ static bool edge_span(Vec2 a, Vec2 b, int axis, double low, double high, double 
     return true;
 }
 
-static void find_free_cells(bool *is_free, const Face *face, const Vec2 *flat, const Lines *rows, double low, double high)
+static void find_free_cells(bool *is_free, const Face *face, const Vec2 *flat, const Lines *rows, double low,
+                            double high)
 {
     bool blocked[MOST_LINES] = {0}, inside[MOST_LINES] = {0};
     double middle = (low + high) / 2, span[2];
@@ -126,6 +127,9 @@ void inner_rectangle(Mesh *out, const Face *face, Parting parting)
     }
     push_out(&best, face, flat, 0);
     push_out(&best, face, flat, 1);
-    Vec2 corners[] = {{best.low[0], best.low[1]}, {best.high[0], best.low[1]}, {best.high[0], best.high[1]}, {best.low[0], best.high[1]}};
+    Vec2 corners[] = {{best.low[0], best.low[1]},
+                      {best.high[0], best.low[1]},
+                      {best.high[0], best.high[1]},
+                      {best.low[0], best.high[1]}};
     part_by_figure(out, face, &scope, corners, 4, parting);
 }

@@ -64,14 +64,16 @@ typedef struct Crowd {
 
 static int *crowd_slot(const Crowd *crowd, Vec3 local, int dx, int dy)
 {
-    return &crowd->heads[mix((int64_t)(local.x / crowd->apart) + dx, (int64_t)(local.y / crowd->apart) + dy) % crowd->slots];
+    return &crowd->heads[mix((int64_t)(local.x / crowd->apart) + dx, (int64_t)(local.y / crowd->apart) + dy) %
+                         crowd->slots];
 }
 
 static bool crowd_admits(Crowd *crowd, Vec3 point)
 {
     Vec3 local = scope_to_local(&crowd->scope, point);
     for (int cell = 0; cell < 9; cell++)
-        for (int other = *crowd_slot(crowd, local, cell % 3 - 1, cell / 3 - 1); other; other = crowd->next[other - 1])
+        for (int other = *crowd_slot(crowd, local, cell % 3 - 1, cell / 3 - 1); other;
+             other = crowd->next[other - 1])
             if (vec3_distance(crowd->points[other - 1], local) < crowd->apart)
                 return false;
     int *head = crowd_slot(crowd, local, 0, 0);
@@ -114,10 +116,17 @@ void points_scattered(Mesh *out, const Face *face, double count, double apart, u
     for (int i = 0; i < triangles.count; i++) {
         const int *corners = triangles.items[i].corners;
         Vec3 a = face->points[corners[0]];
-        total += vec3_length(vec3_cross(vec3_sub(face->points[corners[1]], a), vec3_sub(face->points[corners[2]], a)));
+        total += vec3_length(
+            vec3_cross(vec3_sub(face->points[corners[1]], a), vec3_sub(face->points[corners[2]], a)));
         areas[i] = total;
     }
-    Crowd crowd = {face_scope(face), apart, NEW_ARRAY(Vec3, wanted), NEW_ZEROED(int, wanted), NEW_ARRAY(int, wanted), 0, wanted};
+    Crowd crowd = {face_scope(face),
+                   apart,
+                   NEW_ARRAY(Vec3, wanted),
+                   NEW_ZEROED(int, wanted),
+                   NEW_ARRAY(int, wanted),
+                   0,
+                   wanted};
     for (int misses = 0; out->count - first < wanted && misses < MAX_MISSES; misses++) {
         Vec3 point = chance_point(face, &triangles, areas, &chance);
         if (apart > EPSILON && !crowd_admits(&crowd, point))

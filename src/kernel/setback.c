@@ -68,7 +68,8 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
         for (int c = 0; c < n; c++) {
             int d = (c + 1) % n;
             if (distance_between(inset[a], inset[b], flat[c], flat[d]) < flanks[c].depth - EPSILON ||
-                (c > b && d != a && b > 0 && distance_between(inset[a], inset[b], inset[c], inset[d]) < 10 * EPSILON))
+                (c > b && d != a && b > 0 &&
+                 distance_between(inset[a], inset[b], inset[c], inset[d]) < 10 * EPSILON))
                 return NULL;
         }
     }
@@ -76,12 +77,14 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
 }
 
 /* For a figure that lies strictly inside a flat polygon of one ring. */
-static void add_island(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count, Parting parting)
+static void add_island(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
+                       Parting parting)
 {
     Vec3 *inner = NEW_ARRAY(Vec3, count), *both = NEW_ARRAY(Vec3, face->count + count);
     memcpy(both, face->points, face->count * sizeof(Vec3));
     for (int i = 0; i < count; i++)
-        both[face->count + count - 1 - i] = inner[i] = scope_to_world(scope, (Vec3){figure[i].x, figure[i].y, 0});
+        both[face->count + count - 1 - i] = inner[i] =
+            scope_to_world(scope, (Vec3){figure[i].x, figure[i].y, 0});
     Face inside = face_piece(face, inner, count), border = face_piece(face, both, face->count + count);
     border.ends = COPY(int, ((int[]){face->count, border.count}), 2);
     border.rings = 2;
@@ -110,7 +113,8 @@ void setback(Mesh *out, const Face *face, const double *depths, Parting parting)
         add_island(out, face, &scope, inset, face->count, parting);
         return;
     }
-    const Planar *whole = planar_valid(planar_of_face(face, &scope)), *band = band_of_edges(face, flat, flanks);
+    const Planar *whole = planar_valid(planar_of_face(face, &scope)),
+                 *band = band_of_edges(face, flat, flanks);
     int before = out->count;
     add_part(out, planar_difference(whole, band), &scope, face, parting.inside);
     if (out->count == before)
@@ -133,7 +137,8 @@ void offset(Mesh *out, const Face *face, double distance, Parting parting)
     const Vec2 *flat = face_flat_points(&back, &scope);
     const Planar *band = band_of_edges(&back, flat, band_flanks(&back, flat, depths));
     mesh_add(out, face)->tags = parting.inside;
-    add_part(out, planar_difference(band, planar_valid(planar_of_face(face, &scope))), &scope, face, parting.border);
+    add_part(out, planar_difference(band, planar_valid(planar_of_face(face, &scope))), &scope, face,
+             parting.border);
 }
 
 static bool holds_figure(const Face *face, const Scope *scope, const Vec2 *figure, int count)
@@ -143,12 +148,14 @@ static bool holds_figure(const Face *face, const Scope *scope, const Vec2 *figur
     const Vec2 *flat = face_flat_points(face, scope);
     each_edge (a, b, face)
         for (int i = 0; i < count; i++)
-            if (vec2_turn(flat[a], flat[b], figure[i]) <= 10 * EPSILON * vec2_length(vec2_sub(flat[b], flat[a])))
+            if (vec2_turn(flat[a], flat[b], figure[i]) <=
+                10 * EPSILON * vec2_length(vec2_sub(flat[b], flat[a])))
                 return false;
     return true;
 }
 
-void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count, Parting parting)
+void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
+                    Parting parting)
 {
     if (holds_figure(face, scope, figure, count)) {
         add_island(out, face, scope, figure, count, parting);
@@ -162,7 +169,8 @@ void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 
     for (int i = 0; i < count; i++)
         points[i] = (Vec3){figure[i].x + copysign(1e-8, figure[i].x - centre.x),
                            figure[i].y + copysign(1e-8, figure[i].y - centre.y), NAN};
-    const Planar *window = planar_valid(planar_of_face(&(Face){.points = points, .count = count, .rings = 1}, NULL));
+    const Planar *window =
+        planar_valid(planar_of_face(&(Face){.points = points, .count = count, .rings = 1}, NULL));
     const Planar *whole = planar_valid(planar_of_face(face, scope));
     add_part(out, planar_intersection(whole, window), scope, face, parting.inside);
     add_part(out, planar_difference(whole, window), scope, face, parting.border);

@@ -23,7 +23,8 @@ void setback(Mesh *out, const Face *face, const double *depths, Parting parting)
 void offset(Mesh *out, const Face *face, double distance, Parting parting);
 
 /* Parts a polygon by a convex, anticlockwise figure in its scope. */
-void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count, Parting parting);
+void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
+                    Parting parting);
 
 /* By a regular figure with a level foot, stretched to that size about the polygon's centre. */
 void cut_out(Mesh *out, const Face *face, int64_t sides, Vec2 size, Parting parting);

@@ -68,15 +68,17 @@ typedef struct Halves {
     bool all_reached; /* from the outline */
 } Halves;
 
-static Halves halve(const Face *face, const Scope *scope, Axis axis, double share, double width, const Fence *fences)
+static Halves halve(const Face *face, const Scope *scope, Axis axis, double share, double width,
+                    const Fence *fences)
 {
     double length = axis == AXIS_X ? scope->size.x : scope->size.y;
     Vec3 across = axis == AXIS_X ? scope->x : scope->y;
     if (length < 2 * width - EPSILON)
         return (Halves){0};
     double ends[] = {clamped(share * length, width, length - width), length};
-    Halves halves = {.fence = {fences, vec3_step(scope->origin, across, ends[0]), across, fences ? fences->depth + 1 : 0},
-                     .all_reached = true};
+    Halves halves = {
+        .fence = {fences, vec3_step(scope->origin, across, ends[0]), across, fences ? fences->depth + 1 : 0},
+        .all_reached = true};
     slice_at(&halves.pieces, face, scope, axis, ends, (const Tag *[]){NULL, NULL}, 2);
     each_face (piece, &halves.pieces)
         halves.all_reached &= frontage_of(piece, &halves.fence).length >= width - EPSILON;
@@ -98,7 +100,8 @@ static void divide(Subdividing *job, const Face *face, const Fence *fences)
     Halves halves = {0};
     if (lots > 1 && (!fences || fences->depth < MAX_DEPTH)) {
         Scope scope = tight_scope(face);
-        double share = floor(lots / 2) / lots + (next_chance(&job->rules.chance) - 0.5) * job->rules.irregularity / 2;
+        double share =
+            floor(lots / 2) / lots + (next_chance(&job->rules.chance) - 0.5) * job->rules.irregularity / 2;
         bool wide = scope.size.x >= scope.size.y - EPSILON;
         halves = halve(face, &scope, wide ? AXIS_X : AXIS_Y, share, job->rules.width, fences);
         if (halves.pieces.count && !halves.all_reached) {

@@ -110,7 +110,8 @@ void cleanup(Mesh *out, const Face *face, double tolerance)
         Face kept = with_rings_to_keep(face, tolerance);
         if (kept.count == 0)
             return;
-        const Planar *simple = planar_own(GEOSTopologyPreserveSimplify_r(geos(), planar_of_face(&kept, &scope), tolerance));
+        const Planar *simple =
+            planar_own(GEOSTopologyPreserveSimplify_r(geos(), planar_of_face(&kept, &scope), tolerance));
         planar_to_faces(out, planar_valid(simple), &scope, &kept);
     }
 }

@@ -72,7 +72,8 @@ static void find_onward(const Network *network, Vec3 before, Vec3 end, Vec2 onwa
 {
     Junction junction = {network, end, heading(before, end), {INFINITY, -INFINITY}, {{0, 0}, {0, 0}}};
     Vec3 reach = {SAME_END, SAME_END, SAME_LEVEL};
-    box_tree_search(&network->tree, (Bounds){vec3_sub(end, reach), vec3_add(end, reach)}, note_branches, &junction);
+    box_tree_search(&network->tree, (Bounds){vec3_sub(end, reach), vec3_add(end, reach)}, note_branches,
+                    &junction);
     /* Only the outside of a bend has a gap to fill. */
     onward[0] = junction.turns[0] > EPSILON ? junction.branches[0] : (Vec2){0};
     onward[1] = junction.turns[1] < -EPSILON ? junction.branches[1] : (Vec2){0};
@@ -105,7 +106,8 @@ static int kerb_corner(Vec3 *points, const Kerb *kerb, int at, bool ending)
     return 1;
 }
 
-/* Writes the kerb from point `last` back to `first`, mitred between. Returns how many points, or 0 if it folds. */
+/* Writes the kerb from point `last` back to `first`, mitred between. Returns how many points, or 0 if it
+ * folds. */
 static int trace_kerb(Vec3 *points, const Kerb *kerb, int first, int last)
 {
     Vec3 start[2];
@@ -114,11 +116,13 @@ static int trace_kerb(Vec3 *points, const Kerb *kerb, int first, int last)
     for (int at = last - 1; at >= first; at--) {
         Vec2 mitre = {0};
         int starts = at == first ? kerb_corner(start, kerb, first, false) : 1;
-        if (at > first && !band_mitre((Flank){kerb->headings[at], kerb->depth}, (Flank){kerb->headings[at + 1], kerb->depth}, &mitre))
+        if (at > first && !band_mitre((Flank){kerb->headings[at], kerb->depth},
+                                      (Flank){kerb->headings[at + 1], kerb->depth}, &mitre))
             return 0;
         if (at > first)
             start[0] = vec3_add(kerb->points[at], (Vec3){mitre.x, mitre.y, 0});
-        if (last - first > 1 && vec2_dot(plan_step(start[starts - 1], points[count - 1]), kerb->headings[at + 1]) < EPSILON)
+        if (last - first > 1 &&
+            vec2_dot(plan_step(start[starts - 1], points[count - 1]), kerb->headings[at + 1]) < EPSILON)
             return 0;
         while (starts > 0)
             points[count++] = start[--starts];

@@ -6,7 +6,8 @@
 static void import(const Surroundings *self, RuleFile *file)
 {
     if (strcmp(file->name, "base") == 0)
-        file->text = "high := 3; twice(a float) := 2 * a; Lot --> extrude(twice(@high)) Block; Block --> Leaf;";
+        file->text =
+            "high := 3; twice(a float) := 2 * a; Lot --> extrude(twice(@high)) Block; Block --> Leaf;";
     else if (strcmp(file->name, "self") == 0)
         file->text = self->data;
 }

@@ -23,7 +23,8 @@ BIND_SHAPE_OP(widen_among)
     widen(out, in, a[0].number, &others);
 }
 
-/* Paths are as good as drawn by chance, and the same wherever a row is derived: the lesser keeps an overlap. */
+/* The older shape keeps an overlap. Among equals the path decides, since it is the same wherever a row is
+ * derived. */
 BIND_POLYGON_OP(share)
 {
     const Shape *own = call->shape;
@@ -36,17 +37,20 @@ BIND_POLYGON_OP(share)
     if (face->form == FORM_POLYGON && face->normal.z > 0.01)
         nearby = nearby_faces(call, a[0].text, at_same_level(face_bounds(face)));
     each_item (neighbour, nearby)
-        if (neighbour->shape < own->path)
+        if (neighbour->made == own->made ? neighbour->shape < own->path : neighbour->made < own->made)
             mesh_add(&earlier, &neighbour->face);
     if (earlier.count == 0)
         mesh_add(out, face);
     else
-        add_tidied(out, planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&earlier, NULL)), NULL, face);
+        add_tidied(out,
+                   planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&earlier, NULL)),
+                   NULL, face);
 }
 
 BIND_POLYGON_OP(along)
 {
-    static const char *const names[] = {[FACING_LINE] = "line", [FACING_AWAY] = "away", [FACING_FORWARD] = "forward", [FACING_BACK] = "back"};
+    static const char *const names[] = {
+        [FACING_LINE] = "line", [FACING_AWAY] = "away", [FACING_FORWARD] = "forward", [FACING_BACK] = "back"};
     for (int facing = 0; facing < COUNT_OF(names); facing++)
         if (pg_strcasecmp(a[2].text, names[facing]) == 0) {
             points_along(out, face, a[0].number, a[1].number, facing);

@@ -100,7 +100,8 @@ BIND_POLYGON_OP(plan_l)
 
 BIND_POLYGON_OP(plan_u)
 {
-    lay_wings(call, out, face, (double[4]){[SIDE_FRONT] = a[0].number, [SIDE_LEFT] = a[1].number, [SIDE_RIGHT] = a[2].number});
+    lay_wings(call, out, face,
+              (double[4]){[SIDE_FRONT] = a[0].number, [SIDE_LEFT] = a[1].number, [SIDE_RIGHT] = a[2].number});
 }
 
 BIND_POLYGON_OP(plan_o)
