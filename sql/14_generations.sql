@@ -161,18 +161,6 @@ BEGIN
     RETURN in_use;
 END $$;
 
-CREATE FUNCTION pg3d.finish_generation(project text, generation text, outcome jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM pg3d.index_relations(project, generation);
-    EXECUTE format($sql$
-        UPDATE %I.pg3d_generations g
-        SET (finished, modified, features, shapes, polygons, vertices, iterations, problems, sources, rule_sources, profile) =
-            (SELECT true, clock_timestamp(), features, shapes, polygons, vertices, iterations, problems, sources,
-                    rule_sources, profile FROM jsonb_populate_record(g, $2))
-        WHERE name = $1$sql$, project) USING generation, outcome;
-END $$;
-
 CREATE FUNCTION pg3d.drop_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

@@ -95,11 +95,11 @@ static inline int ring_end(const Face *face, int ring)
     return face->ends ? face->ends[ring] : face->count;
 }
 
-/* Walks a polygon's edges, ring by ring: from points[a] to points[b]. */
+/* Walks a polygon's edges, ring by ring: from points[a] to points[b], in ring <a>_ring. */
 #define each_edge(a, b, face)                                                                                \
-    for (int a = 0, ring_ = 0, b = (face)->count > 1; a < (face)->count; a++,                                \
-             ring_ += a == ring_end(face, ring_) && a < (face)->count,                                       \
-             b = a + 1 == ring_end(face, ring_) ? ring_start(face, ring_) : a + 1)
+    for (int a = 0, a##_ring = 0, b = (face)->count > 1; a < (face)->count; a++,                             \
+             a##_ring += a == ring_end(face, a##_ring) && a < (face)->count,                                 \
+             b = a + 1 == ring_end(face, a##_ring) ? ring_start(face, a##_ring) : a + 1)
 
 /* Makes room for `more` faces. */
 void mesh_reserve(Mesh *mesh, int more);

@@ -197,7 +197,7 @@ static Face drape_wall(Surface *surface, const Face *face, double offset)
             double along = i ? plan_distance(p[a], edge.items[i]) / plan_distance(p[a], p[b]) : 0;
             seq_push(path, vec3_step(edge.items[i], UP, vec3_lerp(p[a], p[b], along).z - foot));
         }
-        ends[ring_] = path.count;
+        ends[a_ring] = path.count;
     }
     Face wall = face_piece(face, path.items, path.count);
     wall.rings = face->rings;
