@@ -5,8 +5,20 @@ CREATE TYPE pg3d_summary AS (
     srid integer, features bigint, shapes bigint, polygons bigint, vertices bigint, iterations integer,
     problems bigint, elapsed interval);
 
-CREATE FUNCTION pg3d.build(project text, generation text, arguments jsonb, replace boolean) RETURNS void
+CREATE FUNCTION pg3d.build(project text, generation text, arguments jsonb) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_build';
+
+CREATE FUNCTION pg3d.record_outcome(project text, generation text, outcome jsonb, origins jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE %I.pg3d_generations g
+        SET (finished, modified, features, shapes, polygons, vertices, iterations, problems, sources, rule_sources,
+             profile, state) =
+            (SELECT true, clock_timestamp(), features, shapes, polygons, vertices, iterations, problems, sources,
+                    rule_sources, profile, g.state || state || $3 FROM jsonb_populate_record(g, $2))
+        WHERE name = $1$sql$, project) USING generation, outcome, origins;
+END $$;
 
 CREATE FUNCTION pg3d.summary(project text, generation text, began timestamptz) RETURNS pg3d_summary
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
@@ -34,11 +46,11 @@ RETURNS SETOF pg3d_summary LANGUAGE plpgsql ROWS 1 AS $$
 DECLARE
     began timestamp with time zone := pg_catalog.clock_timestamp();
 BEGIN
-    PERFORM pg3d.require_name('project', project), pg3d.require_name('generation', generation, 48);
+    PERFORM pg3d.claim_generation(project, generation, replace IS TRUE);
+    PERFORM pg3d.drop_tiles(project, generation);
     PERFORM pg3d.build(project, generation,
                        pg3d.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed,
-                                           max_iterations, params, srid, store, trace, on_problem, workers),
-                       replace IS TRUE);
+                                           max_iterations, params, srid, store, trace, on_problem, workers));
     RETURN NEXT pg3d.summary(project, generation, began);
 END $$;
 COMMENT ON FUNCTION pg3d_generate IS 'Derives a city and stores it, atomically, in the caller''s transaction.';

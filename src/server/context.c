@@ -125,6 +125,11 @@ int context_symbol(const Context *context, const char *symbol)
     return asked ? asked->number : -1;
 }
 
+int context_symbol_count(const Context *context)
+{
+    return context->asked.count;
+}
+
 static bool symbol_matters(const Context *context, const char *symbol)
 {
     bool matters = context->pass == 0 && context_symbol(context, symbol) >= 0;
@@ -196,16 +201,15 @@ void context_next_pass(Context *context)
     neighbours_index(context->neighbours);
 }
 
-double context_reach(const Context *context)
+double context_reach(const Context *context, double unknown)
 {
-    enum { DRIFT = 100, UNKNOWN_REACH = 1000 }; /* rules may move shapes away from their rows */
     const Grammar *grammar = context->run->grammar;
     double reach = 0;
     each_item (term, grammar->program->references[MEANS_REACH]) {
         const Val *known = grammar_constant(grammar, *term);
-        reach = greater(reach, known && !known->null ? known->number : UNKNOWN_REACH);
+        reach = greater(reach, known && !known->null ? known->number : unknown);
     }
-    return reach + DRIFT;
+    return reach;
 }
 
 void context_save(Context *context, Bytes *out)

@@ -28,6 +28,8 @@ bool context_admits(Context *context, Shape *shape, const Definition *rule);
 /* A symbol's number among those asked about, or -1. */
 int context_symbol(const Context *context, const char *symbol);
 
+int context_symbol_count(const Context *context);
+
 /* For each rule, the first stamp at which this pass stopped it. A worker's go to the leader. */
 Bytes context_blocked(const Context *context);
 void context_merge_blocked(Context *context, const Stamp *blocked);
@@ -35,8 +37,8 @@ void context_merge_blocked(Context *context, const Stamp *blocked);
 /* Ends a publishing pass, once all its blocks are received. */
 void context_next_pass(Context *context);
 
-/* How far outside a boundary rows can matter, in metres. */
-double context_reach(const Context *context);
+/* How far the rules' queries look, in metres. Those whose reach is computed count as `unknown`. */
+double context_reach(const Context *context, double unknown);
 
 /* The state of the pass, for a worker. */
 void context_save(Context *context, Bytes *out);

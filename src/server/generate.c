@@ -1,14 +1,22 @@
 /* pg3d_generate, from its arguments to indexed tables. */
-#include "server/job.h"
+#include "server/generate.h"
 
 #include "access/xact.h"
-#include "utils/json.h"
-#include "utils/snapmgr.h"
+#include "utils/guc.h"
 
 #include "server/crs.h"
+#include "server/origins.h"
+#include "server/outcome.h"
 #include "server/parts.h"
 #include "server/query.h"
-#include "server/source.h"
+
+int generation_choose_srid(const Run *run, int preferred)
+{
+    int chosen = 0;
+    for (int i = 0; i < run->layers.count && chosen == 0; i++)
+        chosen = source_choose_srid(run->layers.items[i].source, preferred);
+    return chosen;
+}
 
 static int choose_srid(const Run *run, const char *generation)
 {
@@ -21,63 +29,64 @@ static int choose_srid(const Run *run, const char *generation)
                                             qualified_name(settings->project, "pg3d_generations")),
                                 generation);
     int srid = earlier.rows ? (int)strtol(answer_at(earlier, 0, 0), NULL, 10) : SRID_UNCHOSEN;
-    if (text_equal(answer_at(earlier, 0, 1), "f"))
-        return srid;
-    int chosen = 0;
-    for (int i = 0; i < run->layers.count && chosen == 0; i++)
-        chosen = source_choose_srid(run->layers.items[i].source, srid);
-    return chosen;
+    return text_equal(answer_at(earlier, 0, 1), "f") ? srid : generation_choose_srid(run, srid);
 }
 
-/* What pg3d.finish_generation records. */
-static const char *outcome(const Job *job)
+static Run *open_run(const char *project, Jsonb *arguments)
 {
-    const Run *run = job->run;
-    StringInfoData json;
-    initStringInfo(&json);
-    appendStringInfo(&json, "{\"iterations\": %d", job->iterations);
-    for (RecordType table = 0; table < TABLE_COUNT; table++)
-        appendStringInfo(&json, ", \"%s\": %lld", table_names[table], (long long)job->stored[table]);
-    appendStringInfoString(&json, ", \"sources\": [");
-    each_item (layer, run->layers) {
-        const char *texts[][2] = {{"layer", layer->name},
-                                  {"table", layer->source->name},
-                                  {"key", layer->source->key},
-                                  {"geom", layer->source->geometry}};
-        appendStringInfo(&json, "%s{\"by_row\": %s", layer == run->layers.items ? "" : ", ",
-                         layer->by_row ? "true" : "false");
-        for (int i = 0; i < COUNT_OF(texts); i++) {
-            appendStringInfo(&json, ", \"%s\": ", texts[i][0]);
-            escape_json(&json, texts[i][1]);
-        }
-        appendStringInfoChar(&json, '}');
-    }
-    appendStringInfoString(&json, "], \"rule_sources\": {");
-    each_item (file, run->grammar->program->files) {
-        appendStringInfoString(&json, (*file)->depth ? ", " : "");
-        escape_json(&json, (*file)->depth ? text_printf("import %s", (*file)->name) : (*file)->name);
-        appendStringInfoString(&json, ": ");
-        escape_json(&json, (*file)->text);
-    }
-    appendStringInfoString(&json, "}, \"profile\": [");
-    each_item (rule, run->grammar->program->rules) {
-        const RuleCost *cost = &run->costs[(*rule)->order];
-        appendStringInfo(&json,
-                         "%s{\"line\": %d, \"calls\": %lld, \"shapes\": %lld, \"ms\": %.3f, \"rule\": ",
-                         (*rule)->order ? ", " : "", (*rule)->at.line, (long long)cost->calls,
-                         (long long)cost->shapes, (double)cost->nanoseconds / 1e6);
-        escape_json(&json, (*rule)->name);
-        appendStringInfoString(&json, ", \"rule_set\": ");
-        escape_json(&json, (*rule)->at.file->name);
-        appendStringInfoChar(&json, '}');
-    }
-    appendStringInfoString(&json, "]}");
-    return json.data;
+    Settings settings = settings_of_json(project, arguments);
+    settings.may_write = true;
+    Run *run = run_open(settings);
+    run_add_layers(run);
+    parts_require(run);
+    return run;
 }
 
-static void warn(const Job *job, const char *generation)
+Job *generation_open(const char *project, const char *generation, Jsonb *arguments)
 {
-    int64 problems = job->stored[TABLE_PROBLEMS];
+    Progress *progress = progress_begin(project, generation);
+    Run *run = open_run(project, arguments);
+    run_set_srid(run, choose_srid(run, generation));
+    return job_create(run, arguments, progress);
+}
+
+bool generation_begin(const Job *job, const char *generation)
+{
+    Answer in_use = query_write("SELECT pg3d.begin_generation($1, $2, $3::jsonb, $4::integer)",
+                                job->run->settings.project, generation,
+                                JsonbToCString(NULL, &job->arguments->root, VARSIZE(job->arguments)),
+                                text_printf("%d", job->run->srid));
+    CommandCounterIncrement();
+    return text_equal(answer_at(in_use, 0, 0), "t");
+}
+
+Generation generation_reopen(const char *project, Jsonb *record)
+{
+    Generation generation = {json_member_text(record, "name"), record, json_object_member(record, "state")};
+    const char *path = json_member_text(generation.state, "search_path");
+    if (!path)
+        raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Generate it again, with replace => true.",
+                        "generation \"%s\" has no record of what it was made from", generation.name);
+    (void)set_config_option("search_path", path, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0,
+                            false);
+    Progress *progress = progress_begin(project, generation.name);
+    Jsonb *arguments = json_object_member(record, "arguments");
+    Run *run = open_run(project, arguments);
+    run_set_srid(run, (int)json_number(json_member(record, "srid")));
+    generation.job = job_create(run, arguments, progress);
+    return generation;
+}
+
+void generation_derive(Job *job, const char *generation, Filling filling)
+{
+    job->store = store_open(job->run->settings.project, generation, filling);
+    job_run(job);
+    progress_show(job->progress, "indexing", job->rows, job->rows);
+    store_finish(job->store);
+}
+
+void generation_warn(const Job *job, const char *generation, int64 problems)
+{
     each_item (warning, job->run->warnings)
         ereport(WARNING, errmsg("%s", *warning), errhidecontext(true));
     if (problems)
@@ -87,38 +96,18 @@ static void warn(const Job *job, const char *generation)
                 errhidecontext(true));
 }
 
-/* (project, generation, arguments, replace) */
+/* (project, generation, arguments), once the generation is claimed */
 SQL_FUNCTION(pg3d_build)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
-    Jsonb *arguments = PG_GETARG_JSONB_P(2);
-    Progress *progress = progress_begin(project, generation);
-    Settings settings = settings_of_json(project, arguments);
-    settings.may_write = true;
-    query_write("SELECT pg3d.claim_generation($1, $2, $3::boolean)", project, generation,
-                PG_GETARG_BOOL(3) ? "true" : "false");
-    PushActiveSnapshot(GetTransactionSnapshot()); /* claiming may have waited for another generation */
-
-    Run *run = run_open(settings);
-    run_add_layers(run);
-    parts_require(run);
-    run_set_srid(run, choose_srid(run, generation));
-    Job *job = job_create(run, arguments);
-    job->progress = progress;
-    each_item (layer, run->layers)
-        job_read_layer(job, layer, job_boundary_filter(job, layer), job->rows + 1);
-
-    Answer in_use =
-        query_write("SELECT pg3d.begin_generation($1, $2, $3::jsonb, $4::integer)", project, generation,
-                    JsonbToCString(NULL, &arguments->root, VARSIZE(arguments)), text_printf("%d", run->srid));
-    CommandCounterIncrement();
-    job->store = store_open(project, generation, text_equal(answer_at(in_use, 0, 0), "t"));
-    job_run(job);
-    PopActiveSnapshot();
-
-    progress_show(progress, "indexing", job->rows, job->rows);
-    store_finish(job->store);
-    query_write("SELECT pg3d.finish_generation($1, $2, $3::jsonb)", project, generation, outcome(job));
-    warn(job, generation);
+    Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
+    const char *origins = origins_json(job);
+    int64 next = 1;
+    each_item (layer, job->run->layers)
+        next += job_want(job, layer, (Selection){0}, next);
+    generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
+    query_write("SELECT pg3d.index_relations($1, $2)", project, generation);
+    outcome_record(job, generation, origins, next);
+    generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
     PG_RETURN_VOID();
 }

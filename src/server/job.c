@@ -2,92 +2,67 @@
 
 #include "server/context.h"
 #include "server/neighbours.h"
-#include "server/region.h"
-#include "server/source.h"
 
-enum { CHUNK_ROWS = 256, CHUNK_BYTES = 1 << 20 };
-
-Job *job_create(Run *run, Jsonb *arguments)
+Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
 {
     Job *job = NEW(Job);
     *job = (Job){.run = run,
                  .arguments = arguments,
                  .spool = spool_create(),
                  .parcel = {.arena = arena_child(current_arena), .deliver = job_receive, .data = job},
+                 .arena = current_arena,
                  .chunk_arena = arena_child(current_arena),
-                 .unit_arena = arena_child(current_arena)};
+                 .unit_arena = arena_child(current_arena),
+                 .progress = progress,
+                 .inputs = NEW_ZEROED(Input, run->layers.count),
+                 .partial = run->boundary != NULL,
+                 .has_unseen = run->boundary != NULL,
+                 .assumed_drift = 4 * MAX_COORDINATE,
+                 .tally = {.drift = LEAST_DRIFT, .surroundings = NO_BOUNDS}};
+    each_item (layer, run->layers)
+        job_input(job, layer)->is_context = run->context && context_needs_layer(run->context, layer);
     job->writer = tuples_create(run, &job->parcel);
     run->costs = NEW_ZEROED(RuleCost, run->grammar->program->rules.count);
     return job;
 }
 
-typedef struct Spooler {
-    Job *job;
-    bool by_row;
-    Chunk chunk;
-    Bytes rows;
-    int64 count;
-} Spooler;
-
-static void write_rows(Spooler *spooler)
+static Bounds place_of(const Unit *unit)
 {
-    Extent written = spool_write(spooler->job->spool, spooler->rows.data, spooler->rows.size);
-    spooler->chunk.extent.offset = written.offset - spooler->chunk.extent.size;
-    spooler->chunk.extent.size += written.size;
-    spooler->rows.size = 0;
+    Bounds place = NO_BOUNDS;
+    for (int i = 0; i < unit->count; i++)
+        place = bounds_join(place, mesh_bounds(&unit->rows[i].mesh));
+    return place;
 }
 
-static void end_chunk(Spooler *spooler)
+/* How far `bounds` reaches beyond `place`, in plan. */
+static double overhang(Bounds bounds, Bounds place)
 {
-    Chunk *chunk = &spooler->chunk;
-    if (chunk->count == 0)
-        return;
-    write_rows(spooler);
-    seq_push(spooler->job->chunks, *chunk);
-    *chunk = (Chunk){.layer = chunk->layer, .first = chunk->first + chunk->count};
+    if (bounds_empty(bounds))
+        return 0;
+    return greater(greater(place.low.x - bounds.low.x, bounds.high.x - place.high.x),
+                   greater(place.low.y - bounds.low.y, bounds.high.y - place.high.y));
 }
 
-/* Chunks start small, so that a few heavy rows are shared out too. */
-static void spool_row(const Bytes *row, void *data)
+/* Returns the search that missed, if one did. */
+static Bounds derive_watched(Job *job, Unit *unit, Sink *publisher)
 {
-    Spooler *spooler = data;
-    bytes_put(&spooler->rows, row->data, row->size);
-    spooler->chunk.count++;
-    spooler->count++;
-    if (spooler->by_row &&
-        (spooler->chunk.count >= Min(CHUNK_ROWS, spooler->count / 32) || spooler->rows.size > CHUNK_BYTES))
-        end_chunk(spooler);
-    else if (spooler->rows.size > CHUNK_BYTES)
-        write_rows(spooler);
-    if (spooler->count % CHUNK_ROWS == 0)
-        progress_show(spooler->job->progress, "reading", spooler->job->rows + spooler->count, 0);
-}
-
-int64 job_read_layer(Job *job, const Layer *layer, const char *filter, int64 first)
-{
-    Spooler spooler = {.job = job,
-                       .by_row = layer->by_row,
-                       .chunk = {.layer = (int)(layer - job->run->layers.items), .first = first}};
-    progress_show(job->progress, "reading", job->rows, 0);
-    source_read(layer->source, filter, spool_row, &spooler);
-    end_chunk(&spooler);
-    job->rows += spooler.count;
-    return spooler.count;
-}
-
-const char *job_boundary_filter(const Job *job, const Layer *layer)
-{
-    const Run *run = job->run;
-    const Source *source = layer->source;
-    const char *filter =
-        source->boundary ? source_filter(source, mesh_bounds(region_mesh(run, source->boundary)), run->srid)
-                         : "true";
-    if (!run->boundary)
-        return filter;
-    double margin =
-        run->context && context_needs_layer(run->context, layer) ? context_reach(run->context) : 0;
-    Bounds bounds = bounds_grown(mesh_bounds(region_mesh(run, run->boundary)), margin);
-    return text_printf("%s AND %s", filter, source_filter(source, bounds, run->srid));
+    Run *run = job->run;
+    Watch watch = {unit->rows, &job->parcel, NO_BOUNDS};
+    while (watch.asker->outside && watch.asker < unit->rows + unit->count - 1)
+        watch.asker++;
+    if (run->context)
+        neighbours_watch(context_neighbours(run->context), &watch);
+    size_t before = job->parcel.bytes.size;
+    if (publisher)
+        derive_unit(run, unit, publisher);
+    else
+        tuples_derive(job->writer, unit);
+    if (job->parcel.spoilt)
+        job->parcel.bytes.size = before;
+    job->parcel.spoilt = false;
+    if (run->context)
+        neighbours_watch(context_neighbours(run->context), NULL);
+    return watch.missed;
 }
 
 static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkReport *report)
@@ -99,19 +74,26 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
     int step = layer->by_row ? 1 : chunk->count;
     Arena *outer = arena_switch(job->unit_arena);
     for (int i = 0; i < chunk->count; i += step) {
+        const char *start = rows.at;
         Unit unit = unit_load(run, layer, &rows, step, chunk->first + i);
-        if (publisher) {
-            derive_unit(run, &unit, publisher);
-            publisher_end_unit(publisher);
-        } else {
-            tuples_derive(job->writer, &unit);
-        }
-        if (unit.ran_away && unit.problems.count) {
+        Bounds missed = derive_watched(job, &unit, publisher);
+        Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
+        if (publisher && layer->by_row)
+            report->drift = greater(report->drift, overhang(published, place_of(&unit)));
+        if (!bounds_empty(missed)) {
+            Extent extent = {chunk->extent.offset + (start - data), rows.at - start};
+            Miss miss = {{extent, chunk->layer, step, chunk->first + i}, place_of(&unit), missed};
+            parcel_put(&job->parcel, RECORD_MISS, &miss, sizeof miss);
+        } else if (unit.ran_away && unit.problems.count) {
             const char *message = problem_text(&unit, &unit.problems.items[unit.problems.count - 1]);
             parcel_put(&job->parcel, RECORD_RUNAWAY, message, strlen(message) + 1);
             parcel_flush(&job->parcel, true);
         }
-        report->iterations = Max(report->iterations, unit.iterations);
+        if (bounds_empty(missed)) {
+            report->iterations = Max(report->iterations, unit.iterations);
+            report->polygons += unit.polygons;
+            report->vertices += unit.vertices;
+        }
         arena_reset(run->scratch);
         arena_reset(job->unit_arena);
     }
@@ -121,7 +103,7 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
 void job_derive_chunk(Job *job, const Chunk *chunk)
 {
     Run *run = job->run;
-    ChunkReport report = {chunk->count, 0};
+    ChunkReport report = {.rows = chunk->count};
     Arena *outer = arena_switch(job->chunk_arena);
     if (!run->context || !context_is_publishing(run->context)) {
         derive_rows(job, chunk, NULL, &report);
@@ -155,6 +137,30 @@ static void add_costs(Run *run, const RuleCost *costs)
     }
 }
 
+static void add_miss(Job *job, const Miss *miss)
+{
+    const Run *run = job->run;
+    Arena *outer = arena_switch(job->arena);
+    if (!context_is_publishing(run->context))
+        seq_push(job->misses, *miss);
+    else
+        neighbours_doubt(context_neighbours(run->context), run->layers.items[miss->rows.layer].by_row
+                                                               ? bounds_grown(miss->place, job->tally.drift)
+                                                               : EVERYWHERE);
+    arena_switch(outer);
+}
+
+/* Drift goes by doubling, so that a little more of it seldom undoes what was done. */
+static void add_report(Job *job, const ChunkReport *report)
+{
+    job->rows_done += report->rows;
+    job->tally.stored[TABLE_POLYGONS] += report->polygons;
+    job->tally.stored[TABLE_VERTICES] += report->vertices;
+    job->tally.iterations = Max(job->tally.iterations, report->iterations);
+    while (job->tally.drift < lesser(report->drift, 2 * MAX_COORDINATE))
+        job->tally.drift *= 2;
+}
+
 void job_receive(const Bytes *parcel, void *data)
 {
     Job *job = data;
@@ -169,29 +175,14 @@ void job_receive(const Bytes *parcel, void *data)
         case RECORD_RUNAWAY: count_runaway(job, record); break;
         case RECORD_WARNING: run_warn(run, record); break;
         case RECORD_COSTS: add_costs(run, record); break;
-        case RECORD_CHUNK:
-            job->rows_done += ((const ChunkReport *)record)->rows;
-            job->iterations = Max(job->iterations, ((const ChunkReport *)record)->iterations);
-            break;
-        default: store_add(job->store, header); job->stored[header->type]++;
+        case RECORD_MISS: add_miss(job, record); break;
+        case RECORD_CHUNK: add_report(job, record); break;
+        case TABLE_POLYGONS: /* reports count these two, since they may be behind views */
+        case TABLE_VERTICES: store_add(job->store, header); break;
+        default: store_add(job->store, header); job->tally.stored[header->type]++;
         }
     }
     store_flush(job->store);
     progress_show(job->progress, run->context && context_is_publishing(run->context) ? "context" : "deriving",
                   job->rows_done, job->rows);
-}
-
-void job_run(Job *job)
-{
-    Run *run = job->run;
-    for (bool last = false; !last;) {
-        last = !run->context || !context_is_publishing(run->context);
-        job->rows_done = job->runaways = 0;
-        for (int i = 0; i < run->grammar->program->rules.count; i++)
-            run->costs[i].calls = run->costs[i].shapes =
-                0; /* every pass's time counts, but each call only once */
-        job_pass(job);
-        if (!last)
-            context_next_pass(run->context);
-    }
 }

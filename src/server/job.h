@@ -1,13 +1,18 @@
 /*
- * A generation's work. The leader spools the source rows, in chunks of rows that lie near each other. In each
- * pass it and its workers claim chunks, derive them, and hand the leader parcels of what came of them.
+ * A generation's work, or part of it. The leader spools the source rows, in chunks of rows that lie near each
+ * other. In each pass it and its workers claim chunks, derive them, and hand the leader parcels of what came
+ * of them.
  */
 #pragma once
 
 #include "server/progress.h"
 #include "server/spool.h"
 #include "server/store.h"
+#include "server/survey.h"
 #include "server/tuples.h"
+
+/* The least drift that is reckoned with, and that for rows which no part of the generation derives. */
+enum { LEAST_DRIFT = 16, UNSEEN_DRIFT = 100 };
 
 typedef struct Chunk {
     Extent extent;
@@ -15,42 +20,101 @@ typedef struct Chunk {
     int64 first; /* the number of its first row */
 } Chunk;
 
+typedef SEQ(Chunk) Chunks;
+
 typedef struct ChunkReport {
     int rows, iterations;
+    int64 polygons, vertices;
+    double drift;
 } ChunkReport;
+
+/* A unit that searched where not all was known. */
+typedef struct Miss {
+    Chunk rows;
+    Bounds place, search;
+} Miss;
+
+/* A layer, as the leader reads it. */
+typedef struct Input {
+    bool is_context; /* rules may ask about its shapes */
+    Srids srids;     /* these two are found when first needed */
+    const char *filter;
+    int64 first, count; /* the numbers of the rows that were wanted */
+} Input;
+
+/* What has been done. The tallies of tiles add up. */
+typedef struct Tally {
+    int64 stored[TABLE_COUNT];
+    int iterations;
+    int passes;          /* that published: the longest chain of rows by which one can affect another */
+    double drift;        /* no published shape lies farther than this from its row's box */
+    Bounds surroundings; /* of the rows that were read only as context */
+} Tally;
 
 typedef struct Job {
     Run *run;
     Jsonb *arguments; /* from which a worker opens the same run */
     Spool *spool;
-    SEQ(Chunk) chunks;
+    Chunks chunks; /* of the pass at hand */
     Parcel parcel;
     Sink *writer;
-    Arena *chunk_arena, *unit_arena;
+    Arena *arena, *chunk_arena, *unit_arena;
 
     /* The leader's. */
     Store *store;
     Progress *progress;
+    Input *inputs;   /* one for each layer */
+    bool partial;    /* other rows than the wanted may serve as context */
+    bool has_unseen; /* and some of those are in no part of the generation */
+    Chunks wanted;
+    Area places; /* of the wanted rows, if partial */
+    SEQ(Miss) misses;
+    double assumed_drift; /* the least on which a stored row relies */
     int64 rows, rows_done, runaways;
-    int64 stored[TABLE_COUNT];
-    int iterations;
+    Tally tally;
 } Job;
 
-/* The run must have its layers and CRS. Its parcels go to job_receive(). */
-Job *job_create(Run *run, Jsonb *arguments);
+/* The run must have its layers and CRS. Its parcels go to job_receive(). A worker's has no `progress`. */
+Job *job_create(Run *run, Jsonb *arguments, Progress *progress);
 
-/* Spools the rows of a layer that meet `filter` (SQL, or NULL), numbering them from `first`. Returns how
- * many. */
-int64 job_read_layer(Job *job, const Layer *layer, const char *filter, int64 first);
+static inline Input *job_input(const Job *job, const Layer *layer)
+{
+    return &job->inputs[layer - job->run->layers.items];
+}
 
-/* The filter that the layer's and the generation's boundaries call for, with the rows needed as context. */
-const char *job_boundary_filter(const Job *job, const Layer *layer);
+/* reading.c */
+
+/* Which rows of a layer to read, within the boundaries. All of them, when zeroed. */
+typedef struct Selection {
+    const char *filter;                           /* SQL, on the alias `t` */
+    bool (*accept)(const Bytes *row, void *data); /* asked of each row that meets it */
+    void *data;
+} Selection;
+
+/* Spools rows that are to be stored, numbering them from `first`. Returns how many. */
+int64 job_want(Job *job, const Layer *layer, Selection selection, int64 first);
+
+/* Spools the rows that may publish shapes and lie within `area`. */
+Chunks job_read_context(Job *job, const Area *area);
+
+/* SQL for the rows that the layer's and the generation's boundaries call for. */
+const char *job_filter(Job *job, const Layer *layer);
+
+/* SQL for those that may meet `area`, unless it is NULL, and the layer's own boundary. */
+const char *job_area_filter(Job *job, const Layer *layer, const Area *area);
+
+Srids job_srids(Job *job, const Layer *layer);
+
+/* A packed row's box in the generation's CRS, and whether it is outside the boundaries. */
+Bounds job_locate(const Job *job, const Layer *layer, const Bytes *row, bool *outside);
+
+/* job.c */
 
 void job_derive_chunk(Job *job, const Chunk *chunk);
 void job_receive(const Bytes *parcel, void *job);
 
-/* Takes every pass that the rules need. Finish all DDL first. */
+/* passes.c: derives and stores the wanted rows, in every pass that the rules need. Finish all DDL first. */
 void job_run(Job *job);
 
-/* workers.c: one pass over every chunk. */
-void job_pass(Job *job);
+/* workers.c: one pass over those chunks. */
+void job_pass(Job *job, Chunks chunks);

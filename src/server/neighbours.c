@@ -1,27 +1,10 @@
 #include "server/neighbours.h"
 
 #include "kernel/box_tree.h"
+#include "server/block.h"
 #include "server/context.h"
-#include "server/spool.h"
 
-enum { BLOCK_FACES = 2048, CACHE_BYTES = 96 << 20 };
-
-/* Begins a block's record, and lists the block. */
-typedef struct Listing {
-    int symbol, faces;
-    Stamp earliest;
-    Bounds bounds;
-    Extent extent;
-} Listing;
-
-/* A face in a block. Its points follow, then its ring ends and, unless it is the face before's, its row. */
-typedef struct Stored {
-    uint64 shape;
-    Stamp made;
-    Vec3 normal, x;
-    int count, rings, form, layer;
-    int64 row_size; /* -1: as before */
-} Stored;
+enum { CACHE_BYTES = 96 << 20 };
 
 typedef struct Loaded {
     const Neighbour *faces;
@@ -32,7 +15,6 @@ typedef struct Shelf {
     SEQ(Listing) listings;
     BoxTree tree;
     const Loaded **loaded; /* for each indexed listing */
-    Stamp earliest;
 } Shelf;
 
 struct Neighbours {
@@ -40,124 +22,24 @@ struct Neighbours {
     Spool *spool;
     Shelf *shelves; /* one for each symbol */
     int symbols;
+
+    bool partial;
+    Area trusted;
+    Boxes doubts, new_doubts; /* from the pass before, and from this one */
+    BoxTree doubt_tree;
+    Watch *watch;
 };
 
 Neighbours *neighbours_create(int symbols)
 {
-    Neighbours made = {arena_child(current_arena), arena_child(current_arena), spool_create(),
-                       NEW_ZEROED(Shelf, symbols), symbols};
-    Neighbours *neighbours = COPY(Neighbours, &made, 1);
+    Neighbours *neighbours = NEW(Neighbours);
+    *neighbours = (Neighbours){.arena = arena_child(current_arena),
+                               .cache = arena_child(current_arena),
+                               .spool = spool_create(),
+                               .shelves = NEW_ZEROED(Shelf, symbols),
+                               .symbols = symbols};
     neighbours_index(neighbours);
     return neighbours;
-}
-
-/* Publishing. */
-
-typedef struct Pending {
-    int symbol;
-    Neighbour neighbour;
-} Pending;
-
-typedef struct Publisher {
-    Sink sink;
-    Run *run;
-    Arena *arena;
-    SEQ(Pending) faces;
-    int before_unit;
-} Publisher;
-
-static void publish(Sink *sink, Shape *shape, bool leaf)
-{
-    Publisher *publisher = (Publisher *)sink;
-    const Run *run = publisher->run;
-    int symbol = shape->fresh ? context_symbol(run->context, shape->symbol) : -1;
-    if (symbol < 0)
-        return;
-    Mesh surfaces = mesh_surfaces(&shape->mesh);
-    Arena *outer = arena_switch(publisher->arena);
-    each_face (face, &shape->mesh)
-        if (face->form == FORM_LINE || face->form == FORM_POINT)
-            mesh_add(&surfaces, face);
-    each_face (face, &surfaces) {
-        Neighbour neighbour = {*face, shape->path, shape->made, (int)(run->unit->layer - run->layers.items),
-                               row_of(face) ? row_of(face)->packed : (Field){0}};
-        neighbour.face.points = COPY(Vec3, face->points, face->count);
-        neighbour.face.ends = face->ends ? COPY(int, face->ends, face->rings) : NULL;
-        seq_push(publisher->faces, (Pending){symbol, neighbour});
-    }
-    arena_switch(outer);
-}
-
-static void restart_publishing(Sink *sink)
-{
-    ((Publisher *)sink)->faces.count = ((Publisher *)sink)->before_unit;
-}
-
-Sink *publisher_begin(Run *run)
-{
-    Publisher *publisher = NEW(Publisher);
-    *publisher =
-        (Publisher){.sink = {publish, restart_publishing}, .run = run, .arena = arena_child(current_arena)};
-    return &publisher->sink;
-}
-
-void publisher_end_unit(Sink *sink)
-{
-    ((Publisher *)sink)->before_unit = ((Publisher *)sink)->faces.count;
-}
-
-static void put_aligned(Bytes *out, const void *data, size_t size)
-{
-    char *place = bytes_extend(out, MAXALIGN(size));
-    if (size)
-        memcpy(place, data, size);
-}
-
-typedef struct Draft {
-    Listing listing;
-    Bytes bytes;
-    const char *last_row;
-} Draft;
-
-static void send_block(Draft *draft, Parcel *parcel)
-{
-    if (draft->listing.faces == 0)
-        return;
-    char *record = parcel_add(parcel, RECORD_NEIGHBOURS, sizeof(Listing) + draft->bytes.size);
-    memcpy(record, &draft->listing, sizeof(Listing));
-    memcpy(record + sizeof(Listing), draft->bytes.data, draft->bytes.size);
-    draft->listing.faces = 0;
-    draft->bytes.size = 0;
-    parcel_flush(parcel, false);
-}
-
-void publisher_end(Sink *sink, Parcel *parcel)
-{
-    const Publisher *publisher = (Publisher *)sink;
-    int symbols = context_neighbours(publisher->run->context)->symbols;
-    Draft *drafts = NEW_ZEROED(Draft, symbols);
-    each_item (pending, publisher->faces) {
-        const Neighbour *neighbour = &pending->neighbour;
-        const Face *face = &neighbour->face;
-        Draft *draft = &drafts[pending->symbol];
-        bool same_row = draft->listing.faces > 0 && draft->last_row == neighbour->row.data;
-        if (draft->listing.faces == 0)
-            draft->listing = (Listing){pending->symbol, 0, neighbour->made, NO_BOUNDS, {0}};
-        Stored stored = {neighbour->shape, neighbour->made,  face->normal,
-                         face->x,          face->count,      face->rings,
-                         face->form,       neighbour->layer, same_row ? -1 : (int64)neighbour->row.size};
-        put_aligned(&draft->bytes, &stored, sizeof stored);
-        put_aligned(&draft->bytes, face->points, face->count * sizeof(Vec3));
-        put_aligned(&draft->bytes, face->ends, face->ends ? face->rings * sizeof(int) : 0);
-        put_aligned(&draft->bytes, neighbour->row.data, Max(stored.row_size, 0));
-        draft->last_row = neighbour->row.data;
-        draft->listing.earliest = Min(draft->listing.earliest, neighbour->made);
-        draft->listing.bounds = bounds_join(draft->listing.bounds, face_bounds(face));
-        if (++draft->listing.faces == BLOCK_FACES)
-            send_block(draft, parcel);
-    }
-    for (int i = 0; i < symbols; i++)
-        send_block(&drafts[i], parcel);
 }
 
 /* The directory. */
@@ -190,15 +72,34 @@ void neighbours_index(Neighbours *neighbours)
         if (shelf->loaded && shelf->tree.counts[0] == shelf->listings.count)
             continue;
         Bounds *boxes = NEW_ARRAY(Bounds, shelf->listings.count);
-        shelf->earliest = PG_INT64_MAX;
-        for (int i = 0; i < shelf->listings.count; i++) {
+        for (int i = 0; i < shelf->listings.count; i++)
             boxes[i] = shelf->listings.items[i].bounds;
-            shelf->earliest = Min(shelf->earliest, shelf->listings.items[i].earliest);
-        }
         shelf->tree = box_tree_build(boxes, shelf->listings.count, false);
         shelf->loaded = NEW_ZEROED(const Loaded *, shelf->listings.count);
     }
+    /* Each pass derives again what the one before did, so it raises the same doubts again. */
+    neighbours->doubts = neighbours->new_doubts;
+    memset(&neighbours->new_doubts, 0, sizeof neighbours->new_doubts);
+    neighbours->doubt_tree = box_tree_build(neighbours->doubts.items, neighbours->doubts.count, false);
     arena_switch(outer);
+}
+
+void neighbours_trust(Neighbours *neighbours, const Area *area)
+{
+    neighbours->partial = true;
+    neighbours->trusted = *area;
+}
+
+void neighbours_doubt(Neighbours *neighbours, Bounds bounds)
+{
+    Arena *outer = arena_switch(neighbours->arena);
+    seq_push(neighbours->new_doubts, bounds_in_plan(bounds));
+    arena_switch(outer);
+}
+
+void neighbours_watch(Neighbours *neighbours, Watch *watch)
+{
+    neighbours->watch = watch;
 }
 
 void neighbours_save(Neighbours *neighbours, Bytes *out)
@@ -210,6 +111,10 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
         bytes_varint(out, shelf->tree.counts[0]);
         bytes_put(out, shelf->listings.items, shelf->tree.counts[0] * sizeof(Listing));
     }
+    bytes_u8(out, neighbours->partial);
+    bytes_put(out, &neighbours->trusted, sizeof(Area));
+    bytes_varint(out, neighbours->doubts.count);
+    bytes_put(out, neighbours->doubts.items, neighbours->doubts.count * sizeof(Bounds));
 }
 
 void neighbours_restore(Neighbours *neighbours, Reader *in)
@@ -221,6 +126,13 @@ void neighbours_restore(Neighbours *neighbours, Reader *in)
             reader_copy(in, &listing, sizeof listing);
             add_listing(neighbours, listing);
         }
+    neighbours->partial = reader_u8(in);
+    reader_copy(in, &neighbours->trusted, sizeof(Area));
+    for (uint64 count = reader_varint(in); count > 0; count--) {
+        Bounds doubt;
+        reader_copy(in, &doubt, sizeof doubt);
+        neighbours_doubt(neighbours, doubt);
+    }
     neighbours_index(neighbours);
 }
 
@@ -289,34 +201,58 @@ static bool visit_block(int block, void *data)
     return box_tree_search(&search->block->tree, search->bounds, visit_face, search);
 }
 
-/* Notes where the shape's rows looked, for refresh. NULL if nothing of that symbol can be seen. */
-static Shelf *begin_search(Call *call, const char *symbol, Bounds bounds)
+static bool any_box(int item, void *data)
 {
-    const Context *context = call->run->context;
-    Row *row = call->shape->row ? call->shape->row : call->run->unit ? call->run->unit->rows : NULL;
-    if (row)
-        row->searched = bounds_join(row->searched, bounds);
-    int number = context ? context_symbol(context, symbol) : -1;
-    return number < 0 ? NULL : &context_neighbours(context)->shelves[number];
+    return true;
+}
+
+/* Notes where the unit looked, for refresh, and whether all that may lie there is known. */
+static void watch_search(const Neighbours *neighbours, const Call *call, Bounds bounds)
+{
+    Watch *watch = neighbours->watch;
+    Row *row = call->shape->row ? call->shape->row : watch->asker;
+    row->searched = bounds_join(row->searched, bounds);
+    if (!neighbours->partial || !bounds_empty(watch->missed) ||
+        (area_holds(&neighbours->trusted, bounds) &&
+         !box_tree_search(&neighbours->doubt_tree, bounds_in_plan(bounds), any_box, NULL)))
+        return;
+    watch->missed = bounds;
+    watch->parcel->spoilt = true;
+    for (int i = 0; i < call->run->unit->count; i++)
+        call->run->unit->rows[i].outside = true; /* which ends its derivation, and silences its problems */
 }
 
 bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
                        bool (*visit)(const Neighbour *, void *), void *data)
 {
-    Shelf *shelf = begin_search(call, symbol, bounds);
-    if (!shelf)
+    const Context *context = call->run->context;
+    int number = context ? context_symbol(context, symbol) : -1;
+    if (number < 0)
         return false;
-    Neighbours *neighbours = context_neighbours(call->run->context);
+    Neighbours *neighbours = context_neighbours(context);
+    if (neighbours->watch)
+        watch_search(neighbours, call, bounds);
     if (neighbours->cache->held > CACHE_BYTES)
         empty_cache(neighbours);
+    Shelf *shelf = &neighbours->shelves[number];
     return box_tree_search(&shelf->tree, bounds, visit_block,
                            &(Search){neighbours, shelf, NULL, bounds, call->stamp, visit, data});
 }
 
+static bool any_neighbour(const Neighbour *neighbour, void *data)
+{
+    return true;
+}
+
+/* It looks nearby first, so that a tile or a refresh need read no farther than the nearest. */
 bool neighbours_exist(Call *call, const char *symbol)
 {
-    const Shelf *shelf = begin_search(call, symbol, bounds_grown((Bounds){0}, MAX_COORDINATE));
-    return shelf && shelf->earliest < call->stamp;
+    static const double reaches[] = {64, 512, 4096, 32768};
+    Bounds own = mesh_bounds(&call->shape->mesh);
+    for (int i = 0; i < COUNT_OF(reaches) && !bounds_empty(own); i++)
+        if (neighbours_search(call, symbol, bounds_grown(own, reaches[i]), any_neighbour, NULL))
+            return true;
+    return neighbours_search(call, symbol, bounds_grown((Bounds){0}, MAX_COORDINATE), any_neighbour, NULL);
 }
 
 const Row *neighbour_row(const Run *run, const Neighbour *neighbour)

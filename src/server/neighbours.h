@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "server/area.h"
 #include "server/derive.h"
 #include "server/parcel.h"
 
@@ -20,14 +21,30 @@ typedef struct Neighbour {
 
 Neighbours *neighbours_create(int symbols);
 
-/* A sink that publishes. It lives in the current arena, and serves one chunk. */
+/* publisher.c: a sink that publishes. It lives in the current arena, and serves one chunk. */
 Sink *publisher_begin(Run *run);
-void publisher_end_unit(Sink *publisher);
+Bounds publisher_end_unit(Sink *publisher); /* returns where the unit's published shapes lie */
 void publisher_end(Sink *publisher, Parcel *parcel);
 
 /* Takes a RECORD_NEIGHBOURS. It can be found after the next neighbours_index(). */
 void neighbours_receive(Neighbours *neighbours, const char *record, size_t size);
 void neighbours_index(Neighbours *neighbours);
+
+/* When only some rows are read: the area within which all their shapes are known. By default, everywhere. */
+void neighbours_trust(Neighbours *neighbours, const Area *area);
+
+/* Takes a box out of that, after the next neighbours_index(): shapes there came of a search that missed. */
+void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
+
+/* What one unit's searches come to. A search misses if it looks where not all is known. */
+typedef struct Watch {
+    Row *asker;     /* whose `searched` takes the searches of shapes that span rows */
+    Parcel *parcel; /* spoilt by a miss */
+    Bounds missed;  /* the first search that did */
+} Watch;
+
+/* NULL ends it. */
+void neighbours_watch(Neighbours *neighbours, Watch *watch);
 
 void neighbours_save(Neighbours *neighbours, Bytes *out);
 void neighbours_restore(Neighbours *neighbours, Reader *in);

@@ -12,6 +12,7 @@ typedef enum RecordType {
     TABLE_COUNT,
     RECORD_NEIGHBOURS = TABLE_COUNT, /* a block of shapes that rules ask about */
     RECORD_CHUNK,                    /* a ChunkReport */
+    RECORD_MISS,                     /* a Miss */
     RECORD_RUNAWAY,                  /* the message of a row that ran away */
     RECORD_WARNING,
     RECORD_COSTS,  /* a worker's RuleCosts */
@@ -27,6 +28,7 @@ typedef struct Parcel {
     Bytes bytes;
     void (*deliver)(const Bytes *bytes, void *data);
     void *data;
+    bool spoilt; /* the unit at hand will be taken back, so nothing may be delivered */
 } Parcel;
 
 /* Appends a record, and returns where its `size` bytes go. */
@@ -47,7 +49,7 @@ static inline void parcel_put(Parcel *parcel, RecordType type, const void *data,
 /* Delivers what it holds; unless `now`, only once that is worth a message. */
 static inline void parcel_flush(Parcel *parcel, bool now)
 {
-    if (parcel->bytes.size > (now ? 0 : 256 * 1024)) {
+    if (!parcel->spoilt && parcel->bytes.size > (now ? 0 : 256 * 1024)) {
         parcel->deliver(&parcel->bytes, parcel->data);
         parcel->bytes.size = 0;
     }

@@ -8,6 +8,7 @@
 #include "catalog/namespace.h"
 #include "commands/cluster.h"
 #include "commands/tablecmds.h"
+#include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
@@ -27,11 +28,14 @@ typedef struct Table {
     TupleTableSlot *slots[BATCH];
     HeapTupleData tuples[BATCH];
     int count;
+    ResultRelInfo *indexes;
 } Table;
 
 struct Store {
     Table tables[TABLE_COUNT];
     CommandId command;
+    int options;
+    EState *executor; /* for index entries */
     MemoryContext memory, batch_memory;
 };
 
@@ -41,7 +45,6 @@ static void require_fit(Relation relation, RecordType table)
 {
     if (!has_privs_of_role(GetUserId(), relation->rd_rel->relowner))
         aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, RelationGetRelationName(relation));
-    CheckTableNotInUse(relation, "pg3d_generate");
     TupleDesc own = RelationGetDescr(relation), wanted = table_columns(table);
     bool fits = relation->rd_rel->relkind == RELKIND_RELATION && own->natts >= wanted->natts;
     for (int i = 0; fits && i < own->natts; i++) {
@@ -54,28 +57,44 @@ static void require_fit(Relation relation, RecordType table)
                         "the columns of \"%s\" were changed", RelationGetRelationName(relation));
 }
 
-Store *store_open(const char *project, const char *generation, bool in_use)
+static void open_table(Table *table, RecordType type, Filling filling)
+{
+    Relation relation =
+        table_open(table->original, filling == FILL_APPEND ? RowExclusiveLock : ExclusiveLock);
+    require_fit(relation, type);
+    table->bulk = GetBulkInsertState();
+    if (filling == FILL_APPEND) {
+        table->heap = relation;
+        table->indexes = makeNode(ResultRelInfo);
+        InitResultRelInfo(table->indexes, relation, 0, NULL, 0);
+        ExecOpenIndices(table->indexes, false);
+        return;
+    }
+    CheckTableNotInUse(relation, "pg3d_generate");
+    FormData_pg_class form = *relation->rd_rel;
+    table_close(relation, NoLock);
+    Oid heap = filling == FILL_REPLACE ? make_new_heap(table->original, form.reltablespace, form.relam,
+                                                       form.relpersistence, ExclusiveLock)
+                                       : table->original;
+    table->heap = table_open(heap, AccessExclusiveLock);
+    if (table->heap->rd_createSubid == InvalidSubTransactionId || RelationGetIndexList(table->heap))
+        elog(ERROR, "\"%s\" is not a new table", NameStr(form.relname));
+}
+
+Store *store_open(const char *project, const char *generation, Filling filling)
 {
     Store *store = NEW(Store);
     store->memory = CurrentMemoryContext;
     store->batch_memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d batch", ALLOCSET_DEFAULT_SIZES);
+    store->executor = CreateExecutorState();
+    /* Frozen, as REFRESH MATERIALIZED VIEW does it: nobody sees a new heap before the commit. */
+    store->options = filling == FILL_APPEND ? 0 : TABLE_INSERT_SKIP_FSM | TABLE_INSERT_FROZEN;
     for (RecordType i = 0; i < TABLE_COUNT; i++) {
         Table *table = &store->tables[i];
         RangeVar *name = makeRangeVar((char *)project, text_printf("%s_%s", generation, table_names[i]), -1);
         table->original = RangeVarGetRelid(name, NoLock, false);
-        if (get_rel_relkind(table->original) == RELKIND_VIEW)
-            continue;
-        Relation relation = table_open(table->original, ExclusiveLock);
-        require_fit(relation, i);
-        FormData_pg_class form = *relation->rd_rel;
-        table_close(relation, NoLock);
-        Oid heap = in_use ? make_new_heap(table->original, form.reltablespace, form.relam,
-                                          form.relpersistence, ExclusiveLock)
-                          : table->original;
-        table->heap = table_open(heap, AccessExclusiveLock);
-        if (table->heap->rd_createSubid == InvalidSubTransactionId || RelationGetIndexList(table->heap))
-            elog(ERROR, "\"%s\" is not a new table", name->relname);
-        table->bulk = GetBulkInsertState();
+        if (get_rel_relkind(table->original) != RELKIND_VIEW)
+            open_table(table, i, filling);
     }
     CommandCounterIncrement();
     (void)GetCurrentTransactionId();
@@ -83,14 +102,24 @@ Store *store_open(const char *project, const char *generation, bool in_use)
     return store;
 }
 
-/* Frozen, as REFRESH MATERIALIZED VIEW does it: the heap is new, so nobody sees it before the commit. */
+static void index_row(const Store *store, const Table *table, TupleTableSlot *slot)
+{
+#if PG_VERSION_NUM >= 160000
+    list_free(ExecInsertIndexTuples(table->indexes, slot, store->executor, false, false, NULL, NIL, false));
+#else
+    list_free(ExecInsertIndexTuples(table->indexes, slot, store->executor, false, false, NULL, NIL));
+#endif
+    ResetPerTupleExprContext(store->executor);
+}
+
 static void flush_table(const Store *store, Table *table)
 {
     if (table->count == 0)
         return;
     MemoryContext outer = MemoryContextSwitchTo(store->batch_memory);
-    table_multi_insert(table->heap, table->slots, table->count, store->command,
-                       TABLE_INSERT_SKIP_FSM | TABLE_INSERT_FROZEN, table->bulk);
+    table_multi_insert(table->heap, table->slots, table->count, store->command, store->options, table->bulk);
+    for (int i = 0; table->indexes && table->indexes->ri_NumIndices && i < table->count; i++)
+        index_row(store, table, table->slots[i]);
     MemoryContextSwitchTo(outer);
     MemoryContextReset(store->batch_memory);
     for (int i = 0; i < table->count; i++)
@@ -131,7 +160,9 @@ void store_finish(Store *store)
         for (int i = 0; i < BATCH && table->slots[i]; i++)
             ExecDropSingleTupleTableSlot(table->slots[i]);
         FreeBulkInsertState(table->bulk);
-        table_finish_bulk_insert(table->heap, TABLE_INSERT_SKIP_FSM | TABLE_INSERT_FROZEN);
+        table_finish_bulk_insert(table->heap, store->options);
+        if (table->indexes)
+            ExecCloseIndices(table->indexes);
         Oid heap = RelationGetRelid(table->heap);
         char persistence = table->heap->rd_rel->relpersistence;
         table_close(table->heap, NoLock);
@@ -141,6 +172,7 @@ void store_finish(Store *store)
                              ReadNextMultiXactId(), persistence);
         }
     }
+    FreeExecutorState(store->executor);
     CommandCounterIncrement();
 }
 

@@ -5,11 +5,13 @@
 
 typedef struct Store Store;
 
-/*
- * Opens the tables that pg3d.begin_generation left. If they are `in_use`, rows go to new heaps, and readers
- * see the old ones until store_finish().
- */
-Store *store_open(const char *project, const char *generation, bool in_use);
+typedef enum Filling {
+    FILL_NEW,     /* the tables were made in this transaction */
+    FILL_REPLACE, /* rows go to new heaps, and readers see the old ones until store_finish() */
+    FILL_APPEND   /* rows join the others and their indexes, as INSERT's would */
+} Filling;
+
+Store *store_open(const char *project, const char *generation, Filling filling);
 
 /* Takes a tuple, which must stay where it is until store_flush(). */
 void store_add(Store *store, RecordHeader *record);

@@ -1,9 +1,10 @@
-/* Where a source's rows lie. */
-#include "server/source.h"
+#include "server/survey.h"
 
 #include "server/crs.h"
 #include "server/postgis.h"
 #include "server/query.h"
+
+#define GLOBE ((Bounds){{-180, -90, 0}, {360, 90, 0}})
 
 typedef struct Survey {
     int srid;
@@ -22,7 +23,7 @@ static void take_survey(TupleTableSlot *row, void *surveys)
     seq_push(*(Surveys *)surveys, survey);
 }
 
-static const char *envelope(Bounds box, int srid)
+const char *envelope_sql(Bounds box, int srid)
 {
     return text_printf(
         "%s.st_makeenvelope(%.17g::double precision, %.17g::double precision, %.17g::double precision, "
@@ -44,7 +45,7 @@ static Surveys survey(const Source *source, Bounds valid, int only_srid)
             "(WHERE %3$s OPERATOR(%1$s.@) %5$s))::%1$s.box3d AS box FROM %4$s t WHERE %3$s IS NOT NULL %6$s "
             "%7$s) "
             "surveys ORDER BY n DESC, srid",
-            gis, srid, geom, source->name, envelope(valid, 0),
+            gis, srid, geom, source->name, envelope_sql(valid, 0),
             only_srid ? text_printf("AND %s OPERATOR(pg_catalog.=) %d", srid, only_srid) : "",
             source->srid >= 0 ? "" : "GROUP BY 1"),
         take_survey, &surveys);
@@ -53,7 +54,7 @@ static Surveys survey(const Source *source, Bounds valid, int only_srid)
 
 static Bounds extent_on_globe(const Source *source, int srid)
 {
-    Surveys surveys = survey(source, (Bounds){{-180, -90, 0}, {360, 90, 0}}, srid);
+    Surveys surveys = survey(source, GLOBE, srid);
     return surveys.count ? surveys.items[0].extent : NO_BOUNDS;
 }
 
@@ -66,7 +67,7 @@ static Bounds joined_across(const Source *source, int srid, Bounds whole, double
             "LATERAL (SELECT pg3d_west + CASE WHEN pg3d_west < 0 THEN %4$.17g ELSE 0 END) moved (pg3d_x) "
             "WHERE %1$s.st_srid(%3$s) = %5$d AND %3$s OPERATOR(%1$s.@) %6$s",
             postgis()->schema, source->name, source->geometry, turn, srid,
-            envelope(bounds_grown(whole, 1), srid)),
+            envelope_sql(bounds_grown(whole, 1), srid)),
         NULL);
     Bounds across = whole;
     if (answer_at(ends, 0, 0)) {
@@ -74,6 +75,31 @@ static Bounds joined_across(const Source *source, int srid, Bounds whole, double
         across.high.x = strtod(answer_at(ends, 0, 1), NULL);
     }
     return across.high.x - across.low.x < whole.high.x - whole.low.x ? across : whole;
+}
+
+static void take_size(TupleTableSlot *row, void *size)
+{
+    *(double *)size = row->tts_isnull[0] ? 0 : DatumGetFloat8(row->tts_values[0]);
+}
+
+/* Degrees without an SRID may spread widely, so it is the size of the rows that gives them away. */
+static Bounds as_largest_row(const Source *source, Bounds extent)
+{
+    double size = 0;
+    query_stream(
+        text_printf(
+            "SELECT pg_catalog.max(GREATEST(%1$s.st_xmax(%2$s) OPERATOR(pg_catalog.-) %1$s.st_xmin(%2$s), "
+            "%1$s.st_ymax(%2$s) OPERATOR(pg_catalog.-) %1$s.st_ymin(%2$s))) FROM %3$s t "
+            "WHERE %2$s OPERATOR(%1$s.@) %4$s",
+            postgis()->schema, source->geometry, source->name, envelope_sql(GLOBE, 0)),
+        take_size, &size);
+    return size > 0 ? (Bounds){extent.low, vec3_add(extent.low, (Vec3){size, size, 0})} : extent;
+}
+
+static bool is_on_globe(Bounds extent)
+{
+    return extent.low.x >= GLOBE.low.x && extent.high.x <= GLOBE.high.x && extent.low.y >= GLOBE.low.y &&
+           extent.high.y <= GLOBE.high.y;
 }
 
 int source_choose_srid(const Source *source, int preferred)
@@ -84,7 +110,7 @@ int source_choose_srid(const Source *source, int preferred)
     int srid = surveys.items[0].srid;
     Bounds extent = surveys.items[0].extent;
     if (crs_of(srid)->geographic && !bounds_empty(extent)) {
-        if (extent.low.x < -180 || extent.high.x > 360 || extent.low.y < -90 || extent.high.y > 90) {
+        if (!is_on_globe(extent)) {
             extent = extent_on_globe(source, srid);
             if (bounds_empty(extent))
                 raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE,
@@ -92,24 +118,59 @@ int source_choose_srid(const Source *source, int preferred)
                                 "%s has SRID %d, but its coordinates are not degrees", source->name, srid);
         }
     }
+    if (srid == 0 && !bounds_empty(extent) && is_on_globe(extent))
+        extent = as_largest_row(source, extent);
     double turn = crs_turn(srid);
     if (srid && extent.high.x - extent.low.x > turn / 2)
         extent = joined_across(source, srid, extent, turn);
     return crs_choose(srid, extent, preferred);
 }
 
-const char *source_filter(const Source *source, Bounds bounds, int srid)
+Srids source_srids(const Source *source)
 {
     Surveys surveys = {&(Survey){.srid = source->srid}, 1, 0};
     if (source->srid < 0)
         surveys = survey(source, (Bounds){0}, 0);
+    Srids srids = {0};
+    each_item (each, surveys)
+        seq_push(srids, each->srid);
+    return srids;
+}
+
+typedef struct Move {
+    Bounds bounds;
+    int from, to;
+} Move;
+
+static void move_bounds(void *argument)
+{
+    Move *move = argument;
+    move->bounds = crs_transform_bounds(move->bounds, move->from, move->to);
+}
+
+const char *source_filter_area(const Source *source, Srids srids, const Area *area, int srid)
+{
+    enum { WIDEST = 2000000 }; /* beyond this, a projection's edges say little of what lies between them */
     Bytes sql = {0};
     bytes_puts(&sql, "(false");
-    each_item (each, surveys)
-        if (!bounds_empty(bounds))
-            bytes_printf(
-                &sql, " OR %s OPERATOR(%s.&&) %s", source->geometry, postgis()->schema,
-                envelope(crs_transform_bounds(bounds_grown(bounds, 1), srid, each->srid), each->srid));
+    each_item (own, srids)
+        for (const Bounds *box = area->boxes; box < area->boxes + area->count; box++) {
+            Move move = {bounds_grown(*box, 1), srid, *own};
+            Failure failure;
+            if (box->high.x - box->low.x > WIDEST || box->high.y - box->low.y > WIDEST)
+                move.bounds = *own == srid ? *box : EVERYWHERE;
+            else if (!attempt(move_bounds, &move, &failure))
+                continue; /* rows in such a CRS load nowhere */
+            bytes_printf(&sql, " OR %s OPERATOR(%s.&&) %s", source->geometry, postgis()->schema,
+                         envelope_sql(move.bounds, *own));
+        }
     bytes_u8(&sql, ')');
     return bytes_text(&sql);
+}
+
+const char *source_filter(const Source *source, Bounds bounds, int srid)
+{
+    Area area = {0};
+    area_add(&area, bounds);
+    return source_filter_area(source, source_srids(source), &area, srid);
 }

@@ -92,7 +92,7 @@ static Job *unpack_plan(Reader *plan)
     Run *run = run_open(settings_of_json(project, arguments));
     run_add_layers(run);
     run_set_srid(run, srid);
-    Job *job = job_create(run, arguments);
+    Job *job = job_create(run, arguments, NULL);
     job->spool = spool_attach(reader_text(plan));
     job->chunks.count = (int)reader_varint(plan);
     job->chunks.items = COPY(Chunk, reader_take(plan, job->chunks.count * sizeof(Chunk)), job->chunks.count);
@@ -211,8 +211,12 @@ static void pass_in_parallel(Job *job, int first_chunk, int workers)
     ExitParallelMode();
 }
 
-void job_pass(Job *job)
+void job_pass(Job *job, Chunks chunks)
 {
+    job->chunks = chunks;
+    job->rows = job->rows_done = job->runaways = 0;
+    each_item (chunk, chunks)
+        job->rows += chunk->count;
     /* With a stale snapshot, workers would not see what this transaction has just made. */
     PushCopiedSnapshot(GetActiveSnapshot());
     UpdateActiveSnapshotCommandId();

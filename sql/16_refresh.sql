@@ -1,0 +1,83 @@
+
+-- Refreshing
+
+-- Removes the features in those ranges of ids, or with NULL all, and what they made. Returns how many rows each
+-- part lost. Each range is one descent of a primary key.
+CREATE FUNCTION pg3d.delete_features(project text, generation text, firsts bigint[], counts bigint[]) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    edges bigint[] := ARRAY(SELECT edge FROM unnest(firsts, counts) r (first, count),
+                                             unnest(ARRAY[first, first + count]) edge ORDER BY edge);
+    within text := 'unnest($1, $2) r (first, count) WHERE t.id >= r.first * $4 AND t.id < (r.first + r.count) * $4';
+    part text;
+    relation regclass;
+    removed bigint;
+    totals jsonb := '{}';
+BEGIN
+    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems}'::text[] LOOP
+        relation := pg3d.relation(project, generation, part);
+        IF (SELECT relkind FROM pg_class WHERE oid = relation) = 'v' THEN
+            EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d.unpack_%s(mesh, numbering))), 0) FROM %s t, %s',
+                           part, pg3d.relation(project, generation, 'shapes'), within)
+            INTO removed USING firsts, counts, edges, 10000000;
+        ELSE
+            EXECUTE format('DELETE FROM %s t %s', relation,
+                           CASE WHEN firsts IS NULL THEN ''
+                                WHEN part = 'problems' THEN 'WHERE width_bucket(feature_id, $3) % 2 = 1'
+                                ELSE 'USING ' || within END)
+            USING firsts, counts, edges, CASE part WHEN 'features' THEN 1 ELSE 10000000 END;
+            GET DIAGNOSTICS removed = ROW_COUNT;
+        END IF;
+        totals := totals || jsonb_build_object(part, removed);
+    END LOOP;
+    RETURN totals;
+END $$;
+
+-- Only a refresh by keys needs these, so the first one makes them. Features lie in spatial order, which suits BRIN.
+CREATE FUNCTION pg3d.index_features(project text, generation text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    relation regclass := pg3d.relation(project, generation, 'features');
+    field name;
+    method text;
+BEGIN
+    FOR field, method IN VALUES ('source_id', 'btree'), ('searched', 'brin') LOOP
+        CONTINUE WHEN EXISTS (SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
+                              WHERE indrelid = relation AND attname = field);
+        EXECUTE format('CREATE INDEX ON %s USING %s (%I)', relation, method, field);
+    END LOOP;
+END $$;
+
+-- A generation's row, with the caller's number of workers if they give one.
+CREATE FUNCTION pg3d.with_workers(stored jsonb, workers integer) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN jsonb_set_lax(stored, '{arguments,workers}', to_jsonb(workers), true, 'return_target');
+
+CREATE FUNCTION pg3d.refresh_rows(project text, stored jsonb, keys jsonb, reason_for_all text,
+    OUT added bigint, OUT changed bigint, OUT deleted bigint, OUT rederived bigint, OUT reason text)
+LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_refresh_rows';
+
+CREATE FUNCTION pg3d_refresh(project text, generation text, keys text[] = NULL, workers integer = NULL)
+RETURNS TABLE (added bigint, changed bigint, deleted bigint, rederived bigint, reason text, elapsed interval)
+LANGUAGE plpgsql ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    began timestamptz := clock_timestamp();
+    stored jsonb;
+BEGIN
+    PERFORM pg3d.lock_generation(project, generation);
+    -- Under REPEATABLE READ this fails if another refresh has committed since the snapshot.
+    EXECUTE format('SELECT FROM %I.pg3d_generations WHERE name = $1 FOR NO KEY UPDATE', project) USING generation;
+    stored := pg3d.require_generation(project, generation);
+    IF NOT (stored ->> 'finished')::boolean THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('generation "%s" is unfinished', generation),
+            HINT = 'Call pg3d_generate_tiles again, with the same arguments.';
+    END IF;
+    IF keys IS NOT NULL THEN
+        PERFORM pg3d.index_features(project, generation);
+    END IF;
+    SELECT r.* INTO added, changed, deleted, rederived, reason
+    FROM pg3d.refresh_rows(project, pg3d.with_workers(stored, workers),
+                           CASE WHEN keys IS NOT NULL THEN to_jsonb(ARRAY(SELECT unnest(keys))) END, NULL) r;
+    elapsed := clock_timestamp() - began;
+    RETURN NEXT;
+END $$;
+COMMENT ON FUNCTION pg3d_refresh IS 'Brings a generation up to date with its sources, deriving only what an edit can affect.';

@@ -1,0 +1,265 @@
+
+-- Tiled generation. Each step is a transaction. Deriving a tile holds the generation's lock shared; planning and
+-- finishing hold it alone, so they wait for the tiles under way.
+
+CREATE FUNCTION pg3d.plan_tiles(project text, generation text, arguments jsonb) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_plan_tiles';
+CREATE FUNCTION pg3d.change_since_plan(project text, stored jsonb) RETURNS text
+LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_change_since_plan';
+CREATE FUNCTION pg3d.derive_tile(project text, stored jsonb, tile jsonb) RETURNS jsonb
+LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_derive_tile';
+CREATE FUNCTION pg3d.close_tiles(project text, stored jsonb) RETURNS text
+LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_close_tiles';
+
+CREATE FUNCTION pg3d.add_to_state(project text, generation text, more jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('UPDATE %I.pg3d_generations SET state = state || $2 WHERE name = $1', project) USING generation, more;
+END $$;
+
+CREATE FUNCTION pg3d.drop_tiles(project text, generation text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF pg3d.made_relation(project, generation, 'tiles') THEN
+        EXECUTE 'DROP TABLE ' || pg3d.relation(project, generation, 'tiles');
+    END IF;
+END $$;
+
+-- A tile is done once it has an outcome. Its features' ids count up from first_id.
+CREATE FUNCTION pg3d.create_tiles(project text, generation text, in_use boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF in_use THEN
+        EXECUTE 'TRUNCATE ' || (SELECT string_agg(oid::regclass::text, ', ')
+                                FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part, pg_class
+                                WHERE oid = pg3d.relation(project, generation, part)::regclass AND relkind = 'r');
+    END IF;
+    EXECUTE format($sql$
+        CREATE TABLE %1$s (
+            first_id bigint PRIMARY KEY, rows bigint NOT NULL, layer text NOT NULL, size double precision NOT NULL,
+            x bigint, y bigint, outcome jsonb, CONSTRAINT made_by_pg3d CHECK (true));
+        CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL$sql$, pg3d.relation(project, generation, 'tiles'));
+END $$;
+
+CREATE FUNCTION pg3d.add_tiles(project text, generation text, layer text, size double precision, first_id bigint,
+                               xs bigint[], ys bigint[], counts bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('INSERT INTO %s SELECT $1 + sum(rows) OVER (ORDER BY x, y) - rows, rows, $2, $3, x, y '
+                   'FROM unnest($4, $5, $6) t (x, y, rows)', pg3d.relation(project, generation, 'tiles'))
+    USING first_id, layer, size, xs, ys, counts;
+END $$;
+
+CREATE FUNCTION pg3d.tile_arguments(arguments jsonb, tile_size double precision, share integer, shares integer)
+RETURNS jsonb LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (tile_size BETWEEN 1 AND 1e7) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('tile_size must be from 1 to 10000000 metres, not %s',
+                                                             coalesce(tile_size::text, 'NULL'));
+    ELSIF (share BETWEEN 1 AND shares AND shares <= 1000) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'share must be from 1 to shares, and shares at most 1000';
+    END IF;
+    RETURN arguments || jsonb_build_object('tile_size', tile_size)
+                     || CASE WHEN shares > 1 THEN jsonb_build_object('share', share, 'shares', shares) ELSE '{}' END;
+END $$;
+
+CREATE FUNCTION pg3d.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce((stored -> 'arguments') - 'workers'::text = arguments - 'workers'::text, false);
+
+-- Locks the generation, and returns whether its tiles must be planned, rather than joined.
+CREATE FUNCTION pg3d.claim_tiles(project text, generation text, arguments jsonb, replace boolean) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    stored jsonb;
+    change text;
+BEGIN
+    PERFORM pg3d.lock_generation(project, generation);
+    stored := pg3d.generation_record(project, generation);
+    IF NOT pg3d.has_arguments(stored, arguments) THEN
+        IF NOT replace AND NOT (stored ->> 'finished')::boolean THEN
+            RAISE duplicate_object USING
+                MESSAGE = format('generation "%s" is unfinished, and was begun with other arguments', generation),
+                DETAIL = format('They were %s.', stored -> 'arguments'),
+                HINT = 'Pass the same to resume it, or replace => true to start again.';
+        END IF;
+        PERFORM pg3d.claim_generation(project, generation, replace);
+    ELSIF (stored ->> 'finished')::boolean THEN
+        IF NOT replace THEN
+            RAISE NOTICE 'generation "%" is already finished', generation
+                USING HINT = 'pg3d_refresh brings it up to date, and replace => true starts again.';
+            RETURN false;
+        END IF;
+    ELSE
+        change := pg3d.change_since_plan(project, stored);
+        IF change IS NULL THEN
+            RETURN false;
+        ELSIF NOT replace THEN
+            RAISE object_not_in_prerequisite_state USING HINT = 'Start again, with replace => true.',
+                MESSAGE = format('%s since generation "%s" was begun', change, generation);
+        END IF;
+    END IF;
+    PERFORM pg3d.drop_tiles(project, generation);
+    RETURN true;
+END $$;
+
+-- Its row while there are tiles to work on, and NULL once it is finished. Lock it first.
+CREATE FUNCTION pg3d.unfinished(project text, generation text, arguments jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    stored jsonb := pg3d.require_generation(project, generation);
+BEGIN
+    IF NOT pg3d.has_arguments(stored, arguments) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('generation "%s" was replaced by another connection', generation);
+    END IF;
+    RETURN CASE WHEN NOT (stored ->> 'finished')::boolean THEN jsonb_set(stored, '{arguments}', arguments) END;
+END $$;
+
+-- Derives a tile that nobody else has, and returns what that taught about context, for the next. NULL if there is none.
+CREATE FUNCTION pg3d.next_tile(project text, generation text, arguments jsonb, lessons jsonb) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tiles text := pg3d.relation(project, generation, 'tiles');
+    stored jsonb;
+    tile jsonb;
+    outcome jsonb;
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(hashtextextended(pg3d.relation(project, generation, 'pg3d'), 0));
+    stored := pg3d.unfinished(project, generation, arguments);
+    IF stored IS NOT NULL THEN
+        EXECUTE format('SELECT to_jsonb(t) FROM %s t WHERE outcome IS NULL ORDER BY first_id LIMIT 1 '
+                       'FOR UPDATE SKIP LOCKED', tiles) INTO tile;
+    END IF;
+    IF tile IS NULL THEN
+        RETURN NULL;
+    END IF;
+    stored := jsonb_set(stored, '{state}', stored -> 'state' || jsonb_build_object(
+        'passes', lessons -> 'passes', 'drift', greatest(lessons -> 'drift', stored #> '{state,drift}')));
+    outcome := pg3d.derive_tile(project, stored, tile);
+    EXECUTE format('UPDATE %s SET outcome = $1 WHERE first_id = $2', tiles) USING outcome, (tile ->> 'first_id')::bigint;
+    RETURN outcome -> 'state';
+END $$;
+
+-- A tile reads as far for context as shapes were then known to drift from their rows. If a later tile found
+-- that some drift farther, it is undone. Returns whether any was.
+CREATE FUNCTION pg3d.undo_short_sighted(project text, generation text) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tiles text := pg3d.relation(project, generation, 'tiles');
+    drift numeric;
+    firsts bigint[];
+    counts bigint[];
+BEGIN
+    EXECUTE format($sql$SELECT max((outcome #> '{state,drift}')::numeric) FROM %s$sql$, tiles) INTO drift;
+    EXECUTE format($sql$
+        WITH undone AS (UPDATE %s SET outcome = NULL WHERE (outcome -> 'assumed_drift')::numeric < $1 RETURNING *)
+        SELECT array_agg(first_id), array_agg(rows) FROM undone$sql$, tiles) INTO firsts, counts USING drift;
+    IF firsts IS NOT NULL THEN
+        PERFORM pg3d.delete_features(project, generation, firsts, counts),
+                pg3d.add_to_state(project, generation, jsonb_build_object('drift', drift));
+    END IF;
+    RETURN firsts IS NOT NULL;
+END $$;
+
+-- Returns false if tiles remain, as when a connection gave its tile up.
+CREATE FUNCTION pg3d.finish_tiles(project text, generation text, arguments jsonb) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tiles text := pg3d.relation(project, generation, 'tiles');
+    stored jsonb;
+    remaining boolean;
+    stale text;
+BEGIN
+    PERFORM pg3d.lock_generation(project, generation);
+    stored := pg3d.unfinished(project, generation, arguments);
+    IF stored IS NULL THEN
+        RETURN true;
+    END IF;
+    EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE outcome IS NULL)', tiles) INTO remaining;
+    IF remaining THEN
+        RETURN false;
+    END IF;
+    PERFORM pg3d.index_relations(project, generation);
+    IF pg3d.undo_short_sighted(project, generation) THEN
+        RETURN false;
+    END IF;
+    PERFORM pg3d.add_to_state(project, generation, jsonb_build_object('tiles', p.tiles, 'tile_rows', p.rows))
+    FROM pg3d.tile_progress(project, generation) p;
+    stale := pg3d.close_tiles(project, stored);
+    IF stale IS NOT NULL THEN
+        PERFORM pg3d.refresh_rows(project, jsonb_set(pg3d.require_generation(project, generation), '{arguments}', arguments),
+                                  NULL, CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
+    END IF;
+    PERFORM pg3d.drop_tiles(project, generation);
+    RETURN true;
+END $$;
+
+CREATE FUNCTION pg3d.tile_progress(project text, generation text,
+    OUT tiles bigint, OUT tiles_done bigint, OUT rows bigint, OUT rows_done bigint, OUT finished boolean)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    stored jsonb := pg3d.require_generation(project, generation);
+BEGIN
+    finished := stored -> 'finished';
+    IF finished THEN
+        tiles := stored #>> '{state,tiles}';
+        rows := stored #>> '{state,tile_rows}';
+        tiles_done := tiles;
+        rows_done := rows;
+        RETURN;
+    END IF;
+    EXECUTE format('SELECT count(*), count(outcome), coalesce(sum(rows), 0), '
+                   'coalesce(sum(rows) FILTER (WHERE outcome IS NOT NULL), 0) FROM %s',
+                   pg3d.relation(project, generation, 'tiles')) INTO tiles, tiles_done, rows, rows_done;
+EXCEPTION WHEN undefined_table THEN -- it may have been finished this moment
+    IF pg3d.require_generation(project, generation) = stored THEN
+        RAISE;
+    END IF;
+    SELECT * INTO tiles, tiles_done, rows, rows_done, finished FROM pg3d.tile_progress(project, generation);
+END $$;
+
+CREATE FUNCTION pg3d_tile_progress(project text, generation text)
+RETURNS TABLE (tiles bigint, tiles_done bigint, rows bigint, rows_done bigint, finished boolean) LANGUAGE sql ROWS 1
+BEGIN ATOMIC
+    SELECT * FROM pg3d.tile_progress(project, generation);
+END;
+COMMENT ON FUNCTION pg3d_tile_progress IS 'How far a tiled generation has come.';
+
+-- A procedure with a SET clause cannot commit, so this one names no operator, and qualifies all else.
+CREATE PROCEDURE pg3d_generate_tiles(
+    project text, generation text, rules text, source text = NULL, layers text[] = NULL, start text = NULL,
+    key text = NULL, geom text = NULL, z_unit text = NULL, boundary text = NULL, seed bigint = 0,
+    max_iterations integer = NULL, params jsonb = NULL, srid integer = NULL, store text = 'all',
+    trace boolean = false, on_problem text = 'record', replace boolean = false, workers integer = NULL,
+    tile_size double precision = 1000, max_tiles integer = NULL, share integer = 1, shares integer = 1)
+LANGUAGE plpgsql AS $$
+DECLARE
+    arguments pg_catalog.jsonb := pg3d.tile_arguments(
+        pg3d.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params,
+                            srid, store, trace, on_problem, workers), tile_size, share, shares);
+    lessons pg_catalog.jsonb;
+    done integer := 0;
+BEGIN
+    -- Each step must see what others committed while it waited for its lock.
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    IF pg3d.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
+        PERFORM pg3d.plan_tiles(project, generation, arguments);
+    END IF;
+    LOOP
+        COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        EXIT WHEN pg_catalog.int4ge(done, max_tiles);
+        lessons := pg3d.next_tile(project, generation, arguments, lessons);
+        IF lessons IS NOT NULL THEN
+            done := pg_catalog.int4pl(done, 1);
+            CONTINUE;
+        END IF;
+        COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        EXIT WHEN pg3d.finish_tiles(project, generation, arguments);
+    END LOOP;
+    COMMIT;
+END $$;
+COMMENT ON PROCEDURE pg3d_generate_tiles IS
+    'Generates a tile at a time, committing each. Any number of connections can share the work, or resume it.';
