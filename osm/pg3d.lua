@@ -9,7 +9,11 @@ local function define(name, ids, geometry, ...)
     end
     table.insert(columns, { column = 'tags', type = 'jsonb' })
     table.insert(columns, { column = 'geom', type = geometry, projection = 4326, not_null = true })
-    local target = osm2pgsql.define_table({ name = name, ids = { type = ids, id_column = 'osm_id' }, columns = columns })
+    local target = osm2pgsql.define_table({
+        name = name,
+        ids = { type = ids, id_column = 'osm_id' },
+        columns = columns,
+    })
     local keys = { 'name', ... }
     return function(object, geom)
         local row = { tags = object.tags, geom = geom }
