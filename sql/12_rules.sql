@@ -20,29 +20,45 @@ BEGIN
                                 'SELECT name, true FROM %1$I.pg3d_layers ORDER BY 2, 1', project);
 END $$;
 
-CREATE FUNCTION pg3d.drop_functions(project text, name text, layer boolean) RETURNS void
+-- Locks a rule set, and lists the functions that were made for it.
+CREATE FUNCTION pg3d.claim_functions(project text, name text, layer boolean, OUT functions regprocedure[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    functions text;
 BEGIN
     PERFORM pg3d.lock_rules(project, name, layer);
-    EXECUTE format($sql$SELECT string_agg(to_regprocedure(format('%%I.%%s', $2, signature))::text, ', ')
+    EXECUTE format($sql$SELECT array_agg(to_regprocedure(format('%%I.%%s', $2, signature)))
                         FROM %s, unnest(functions) signature WHERE name = $1$sql$, pg3d.rules_table(project, layer))
     INTO functions USING name, project;
-    IF functions IS NOT NULL THEN
-        EXECUTE 'DROP FUNCTION ' || functions;
+END $$;
+
+CREATE FUNCTION pg3d.drop_routines(functions regprocedure[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF array_to_string(functions, ', ') <> '' THEN
+        EXECUTE 'DROP FUNCTION ' || array_to_string(functions, ', ');
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d.create_functions(project text, name text, source text, layer boolean,
+CREATE FUNCTION pg3d.drop_functions(project text, name text, layer boolean) RETURNS void LANGUAGE sql
+RETURN pg3d.drop_routines(pg3d.claim_functions(project, name, layer));
+
+-- An earlier function is replaced in place where it can be: PL/pgSQL never frees what it compiled for a dropped one.
+CREATE FUNCTION pg3d.create_functions(project text, name text, source text, layer boolean, earlier regprocedure[] = '{}',
                                       OUT signatures text[], OUT imports text[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET check_function_bodies = off AS $$
 DECLARE
     statements text[];
     statement text;
+    stale regprocedure[];
 BEGIN
     SELECT c.signatures, c.imports, c.statements INTO signatures, imports, statements
     FROM pg3d.compile(project, name, source, layer) c;
+    SELECT array_agg(CASE WHEN old IS NULL THEN new ELSE 'CREATE OR REPLACE' || substr(new, 7) END) FILTER (WHERE new IS NOT NULL),
+           array_agg(old) FILTER (WHERE new IS NULL)
+    INTO statements, stale
+    FROM unnest(statements) new FULL JOIN unnest(earlier) old
+        ON replace(split_part(new, ' LANGUAGE plpgsql ', 1), 'pg_catalog.', '') = format(
+            'CREATE FUNCTION %s(%s) RETURNS %s', old::regproc, pg_get_function_arguments(old), pg_get_function_result(old));
+    PERFORM pg3d.drop_routines(stale);
     FOREACH statement IN ARRAY statements LOOP
         EXECUTE statement;
     END LOOP;
@@ -51,13 +67,13 @@ END $$;
 CREATE FUNCTION pg3d.recompile(project text, name text, layer boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    earlier regprocedure[] := pg3d.claim_functions(project, name, layer);
     source text;
     made record;
 BEGIN
-    PERFORM pg3d.drop_functions(project, name, layer);
     EXECUTE format('SELECT source FROM %s WHERE name = $1', pg3d.rules_table(project, layer)) INTO source USING name;
     IF source IS NOT NULL THEN
-        made := pg3d.create_functions(project, name, source, layer);
+        made := pg3d.create_functions(project, name, source, layer, earlier);
         EXECUTE format('UPDATE %s SET functions = $2, imports = $3 WHERE name = $1', pg3d.rules_table(project, layer))
         USING name, made.signatures, made.imports;
     END IF;

@@ -27,6 +27,9 @@ static void add_message(Program *program, Place at, bool error, const char *form
 
 static void add_message(Program *program, Place at, bool error, const char *format, va_list arguments)
 {
+    each_item (earlier, program->messages) /* @t_name in a texture's place is met twice */
+        if (!error && earlier->at.file == at.file && earlier->at.offset == at.offset)
+            return;
     program->errors += error;
     if ((error ? program->errors - 1 : program->messages.count) >= MAX_MESSAGES)
         return;
