@@ -28,19 +28,19 @@ static void put_appearance(X3d *x3d, const Primitive *primitive)
         "transparency=\"%.3g\"/>",
         name, listed_color(look->color), listed_color(lit ? look->emission : look->color),
         1.0 - look->roughness, 1 - look->color.a / 255.0);
-    if (material->texture)
-        stream_printf(&x3d->body, "<ImageTexture url='\"%s\"'/>", material->texture->path);
+    if (material->texture) /* without the inner quotes of an MFString, on which assimp 5.2 fails */
+        stream_printf(&x3d->body, "<ImageTexture url=\"%s\"/>", material->texture->path);
     stream_printf(&x3d->body, "</Appearance>");
 }
 
-static void put_shape(X3d *x3d, const Primitive *primitive)
+static void put_shape(X3d *x3d, const Primitive *primitive, const char *definition)
 {
     static const char *const elements[] = {
         [FORM_POLYGON] = "IndexedFaceSet", [FORM_LINE] = "IndexedLineSet", [FORM_POINT] = "PointSet"};
     static const char *const lists[LISTED_COUNT] = {"Coordinate point", "Normal vector",
                                                     "TextureCoordinate point", "ColorRGBA color"};
     Stream *out = &x3d->body;
-    stream_printf(out, "<Shape>");
+    stream_printf(out, "<Shape%s>", definition);
     put_appearance(x3d, primitive);
     stream_printf(out, "\n<%s%s", elements[primitive->form],
                   primitive->form == FORM_POLYGON && primitive->material->two_sided ? " solid=\"false\""
@@ -60,19 +60,19 @@ static void put_shape(X3d *x3d, const Primitive *primitive)
     stream_printf(out, "</%s></Shape>\n", elements[primitive->form]);
 }
 
+/* Shapes are shared one by one, since assimp 5.2 loses what follows a Group that is used again. */
 static void put_model(X3d *x3d, const Crowd *crowd)
 {
-    const int *known = dictionary_get(&x3d->models, crowd->key);
-    if (known) {
-        stream_printf(&x3d->body, "<Group USE=\"n%d\"/>", *known);
+    const int *shapes = dictionary_get(&x3d->models, crowd->key);
+    const char *name = safe_name(crowd->key);
+    for (int i = 0; shapes && i < *shapes; i++)
+        stream_printf(&x3d->body, "<Shape USE=\"%s-%d\"/>", name, i);
+    if (shapes)
         return;
-    }
-    stream_printf(&x3d->body, "<Group DEF=\"n%d\">\n",
-                  remember(x3d->batcher.home, &x3d->models, crowd->key, x3d->models.count));
     Batch batch = batch_of_model(&x3d->batcher, crowd);
-    each_item (primitive, batch.primitives)
-        put_shape(x3d, *primitive);
-    stream_printf(&x3d->body, "</Group>");
+    remember(x3d->batcher.home, &x3d->models, crowd->key, batch.primitives.count);
+    for (int i = 0; i < batch.primitives.count; i++)
+        put_shape(x3d, batch.primitives.items[i], text_printf(" DEF=\"%s-%d\"", name, i));
 }
 
 /* As the one item of an MFString. */
@@ -88,14 +88,11 @@ static const char *string_field(const char *text)
     return xml_escaped(bytes_text(&quoted));
 }
 
+/* Not as a MetadataString, which assimp 5.2 cannot read. */
 static void put_attributes(Stream *out, const Scene *scene, const Feature *feature)
 {
-    stream_printf(out, "<MetadataSet containerField=\"metadata\" name=\"%s\">", xml_escaped(feature->name));
-    for (int i = 0; i < scene->fields.count; i++)
-        if (feature->values[i])
-            stream_printf(out, "<MetadataString containerField=\"value\" name=\"%s\" value=\"%s\"/>",
-                          xml_escaped(scene->fields.items[i].name), string_field(feature->values[i]));
-    stream_printf(out, "</MetadataSet>\n");
+    stream_printf(out, "<WorldInfo title=\"%s\" info=\"%s\"/>\n", xml_escaped(feature->name),
+                  string_field(feature_json(scene, feature)));
 }
 
 static void take(Batcher *batcher, const Batch *batch)
@@ -105,7 +102,7 @@ static void take(Batcher *batcher, const Batch *batch)
     if (batcher->scene->by_feature && batcher->scene->fields.count)
         put_attributes(&x3d->body, batcher->scene, batch->features.items);
     each_item (primitive, batch->primitives)
-        put_shape(x3d, *primitive);
+        put_shape(x3d, *primitive, "");
     each_item (crowd, batch->crowds)
         each_item (placement, (*crowd)->placements) {
             stream_printf(&x3d->body, "<Transform translation=\"%s\" rotation=\"%s\" scale=\"%s\">",
