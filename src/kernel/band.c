@@ -1,13 +1,10 @@
 #include "kernel/band.h"
 
-/* A mitre may lie this many depths from its corner, which keeps those of corners down to 39 degrees. */
-#define MITRE_LIMIT 3.0
-
 /* Bands that should just meet must overlap in spite of rounding, or a hair of ground is left between them. */
 #define DEEPER 1e-8
 #define LONGER 1e-5
 
-bool band_mitre(Flank in, Flank out, Vec2 *mitre)
+bool band_mitre(Flank in, Flank out, double limit, Vec2 *mitre)
 {
     double cosine = vec2_dot(in.along, out.along), sine = vec2_cross(in.along, out.along);
     bool even = in.depth == out.depth;
@@ -15,7 +12,7 @@ bool band_mitre(Flank in, Flank out, Vec2 *mitre)
         return false;
     double beyond = even ? -in.depth * sine / (1 + cosine) : (in.depth * cosine - out.depth) / sine;
     *mitre = vec2_add(vec2_scale(vec2_left(in.along), in.depth), vec2_scale(in.along, beyond));
-    return vec2_length(*mitre) <= MITRE_LIMIT * greater(in.depth, out.depth);
+    return vec2_length(*mitre) <= limit * greater(in.depth, out.depth);
 }
 
 static Vec3 moved(Vec3 point, Vec2 by)
@@ -23,14 +20,14 @@ static Vec3 moved(Vec3 point, Vec2 by)
     return (Vec3){point.x + by.x, point.y + by.y, point.z};
 }
 
-int band_end(Vec3 *points, Vec3 corner, Flank in, Flank out, bool ending)
+int band_end(Vec3 *points, Vec3 corner, Flank in, Flank out, double limit, bool ending)
 {
     Flank own = ending ? in : out;
     Vec2 onward = vec2_scale(own.along, ending ? 1 : -1), side = vec2_scale(vec2_left(own.along), own.depth),
          mitre;
     double sine = vec2_cross(in.along, out.along), beyond = 0;
     int count = 0;
-    if (band_mitre(in, out, &mitre)) {
+    if (band_mitre(in, out, limit, &mitre)) {
         beyond = greater(vec2_dot(mitre, onward), 0);
         if (sine < -EPSILON && beyond > 0) {
             points[0] = moved(corner, mitre);
@@ -86,9 +83,11 @@ const Planar *band_of_edges(const Face *face, const Vec2 *flat, const Flank *fla
         if (flanks[a].depth <= 0)
             continue;
         Vec3 points[6] = {{flat[a].x, flat[a].y, NAN}, {flat[b].x, flat[b].y, NAN}}, start[2];
-        int count = 2 + band_end(points + 2, points[1], deeper(flanks[a]), deeper(flanks[b]), true);
-        for (int i = band_end(start, points[0], deeper(flanks[before[a]]), deeper(flanks[a]), false); i > 0;
-             i--)
+        int count =
+            2 + band_end(points + 2, points[1], deeper(flanks[a]), deeper(flanks[b]), MITRE_LIMIT, true);
+        for (int i =
+                 band_end(start, points[0], deeper(flanks[before[a]]), deeper(flanks[a]), MITRE_LIMIT, false);
+             i > 0; i--)
             points[count++] = start[i - 1];
         patches_add(&patches, points, count);
     }

@@ -3,6 +3,7 @@
 #include "kernel/band.h"
 #include "kernel/measure.h"
 #include "kernel/primitive.h"
+#include "kernel/segment.h"
 #include "kernel/tidy.h"
 
 enum { SMALL_RING = 24 };
@@ -35,19 +36,12 @@ static void add_part(Mesh *out, const Planar *region, const Scope *scope, const 
     add_tidied(out, region, scope, &parent);
 }
 
-static double distance_to_segment(Vec2 point, Vec2 a, Vec2 b)
-{
-    Vec2 edge = vec2_sub(b, a), offset = vec2_sub(point, a);
-    double t = clamped(vec2_dot(offset, edge) / greater(vec2_dot(edge, edge), 1e-100), 0, 1);
-    return vec2_length(vec2_sub(offset, vec2_scale(edge, t)));
-}
-
 static double distance_between(Vec2 a, Vec2 b, Vec2 c, Vec2 d)
 {
     if (vec2_turn(a, b, c) * vec2_turn(a, b, d) < 0 && vec2_turn(c, d, a) * vec2_turn(c, d, b) < 0)
         return 0;
-    return lesser(lesser(distance_to_segment(a, c, d), distance_to_segment(b, c, d)),
-                  lesser(distance_to_segment(c, a, b), distance_to_segment(d, a, b)));
+    return lesser(lesser(vec2_distance_to_segment(a, c, d), vec2_distance_to_segment(b, c, d)),
+                  lesser(vec2_distance_to_segment(c, a, b), vec2_distance_to_segment(d, a, b)));
 }
 
 /* Most outlines are small, and their edges move in without vanishing or meeting. NULL for the others. */
@@ -57,7 +51,7 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
         return NULL;
     Vec2 *inset = NEW_ARRAY(Vec2, face->count);
     each_edge (a, b, face) {
-        if (flanks[a].depth < 10 * EPSILON || !band_mitre(flanks[a], flanks[b], &inset[b]))
+        if (flanks[a].depth < 10 * EPSILON || !band_mitre(flanks[a], flanks[b], MITRE_LIMIT, &inset[b]))
             return NULL;
         inset[b] = vec2_add(inset[b], flat[b]);
     }
@@ -123,11 +117,49 @@ void setback(Mesh *out, const Face *face, const double *depths, Parting parting)
         add_part(out, planar_intersection(whole, band), &scope, face, parting.border);
 }
 
+static const double *even_depths(const Face *face, double depth)
+{
+    return depths_by_side(face, (double[]){depth, depth, depth, depth});
+}
+
+static double area_left(const Face *face, double depth)
+{
+    static const Tag inside;
+    ArenaMark mark = arena_mark(current_arena);
+    Mesh parts = {0};
+    double area = 0;
+    setback(&parts, face, even_depths(face, depth), (Parting){&inside, NULL});
+    each_face (part, &parts)
+        area += part->tags ? face_area(part) : 0;
+    arena_release(current_arena, mark);
+    return area;
+}
+
+void setback_to_area(Mesh *out, const Face *face, double area, Parting parting)
+{
+    if (area < 0)
+        refuse(FAULT_VALUE, "the area must not be negative");
+    /* Secants on the area's root, which falls nearly evenly; halving where they stray or stall. */
+    double left = face_area(face), low = 0, high = sqrt(left), depth = 0;
+    double slope = -face_length(face) / (2 * high);
+    area = lesser(area, left);
+    for (int step = 0; step < 60 && fabs(left - area) > EPSILON / 10; step++) {
+        double next = area > 0 ? depth + (sqrt(area) - sqrt(left)) / slope : high;
+        if (area > 0 && !(next > low && next < high && step < 20))
+            next = (low + high) / 2;
+        double then = area_left(face, next);
+        slope = (sqrt(then) - sqrt(left)) / (next - depth);
+        depth = next, left = then;
+        *(left > area ? &low : &high) = depth;
+        if (high - low < EPSILON / 1000)
+            break;
+    }
+    setback(out, face, even_depths(face, depth), parting);
+}
+
 void offset(Mesh *out, const Face *face, double distance, Parting parting)
 {
-    double *depths = NEW_ARRAY(double, face->count);
-    for (int i = 0; i < face->count; i++)
-        depths[i] = fabs(distance);
+    const double *depths = even_depths(face, fabs(distance));
     if (distance < EPSILON || distance > MAX_COORDINATE) {
         setback(out, face, depths, parting);
         return;

@@ -19,6 +19,9 @@ double *depths_by_side(const Face *face, const double depths[4]);
 /* Moves each edge in by the depth at the point where it starts. Either part may be empty, or in pieces. */
 void setback(Mesh *out, const Face *face, const double *depths, Parting parting);
 
+/* Moves all edges in by as much as leaves that area inside. */
+void setback_to_area(Mesh *out, const Face *face, double area, Parting parting);
+
 /* Inward if `distance` is negative. Outward, the polygon itself is the inside. */
 void offset(Mesh *out, const Face *face, double distance, Parting parting);
 

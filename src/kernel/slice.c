@@ -1,5 +1,8 @@
 #include "kernel/slice.h"
 
+#include <stdlib.h>
+
+#include "kernel/measure.h"
 #include "kernel/planar.h"
 
 typedef struct Cut {
@@ -58,7 +61,144 @@ static void clip_convex(const Cut *cut, const double *along, int strip)
     }
 }
 
-/* Halving the strips keeps an outline of many points from being walked once for each. */
+/* A point of a concave ring. `along` and `across` turn as x and y do. */
+typedef struct Stake {
+    Vec3 point;
+    double along, across;
+} Stake;
+
+/* Where a ring leaves one side of a cut, or comes back to it. */
+typedef struct Gate {
+    double place, slope; /* its order along the cut */
+    int run;
+    bool leaving;
+} Gate;
+
+/* A stretch of a ring on one side of a cut, from gate to gate. */
+typedef struct Stretch {
+    int first, end; /* among that side's stakes */
+    int next;       /* the run that its piece goes on with; -1 once it is used */
+} Stretch;
+
+typedef struct Half {
+    SEQ(Stake) stakes;
+    SEQ(Stretch) runs;
+    SEQ(Gate) gates;
+} Half;
+
+static int by_place(const void *left, const void *right)
+{
+    const Gate *a = left, *b = right;
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
+    return a->slope != b->slope ? (a->slope < b->slope ? -1 : 1) : b->leaving - a->leaving;
+}
+
+static void add_gate(Half *half, Stake within, Stake beyond, double level, bool leaving)
+{
+    Stake low = within.along < level ? within : beyond, high = within.along < level ? beyond : within,
+          on = beyond;
+    double t = (level - low.along) / (high.along - low.along), sign = within.along < level ? 1 : -1;
+    if (beyond.along != level)
+        on = (Stake){vec3_lerp(low.point, high.point, t), level, low.across + t * (high.across - low.across)};
+    if (!leaving)
+        seq_push(half->runs, (Stretch){half->stakes.count, 0, 0});
+    seq_push(half->stakes, on);
+    half->runs.items[half->runs.count - 1].end = half->stakes.count;
+    seq_push(half->gates,
+             (Gate){sign * on.across, sign * (within.across - on.across) / fabs(within.along - level),
+                    half->runs.count - 1, leaving});
+}
+
+/* Finds the runs before `level`, or after it if `sign` is -1. False if their gates do not pair up. */
+static bool find_runs(Half *half, const Stake *ring, int count, double level, double sign)
+{
+    int start = 0;
+    while (start < count && sign * (ring[start].along - level) < 0)
+        start++;
+    if (start == count) {
+        half->stakes.items = (Stake *)ring;
+        seq_push(half->runs, (Stretch){0, count, 0});
+        return true;
+    }
+    for (int i = start; i < start + count; i++) {
+        Stake a = ring[i % count], b = ring[(i + 1) % count];
+        bool a_within = sign * (a.along - level) < 0, b_within = sign * (b.along - level) < 0;
+        if (a_within != b_within)
+            add_gate(half, a_within ? a : b, a_within ? b : a, level, a_within);
+        if (b_within)
+            seq_push(half->stakes, b);
+    }
+    if (half->gates.count > 1)
+        qsort(half->gates.items, half->gates.count, sizeof(Gate), by_place);
+    for (int i = 0; i < half->gates.count; i += 2) {
+        const Gate *pair = half->gates.items + i;
+        if (!pair[0].leaving || pair[1].leaving)
+            return false;
+        half->runs.items[pair[0].run].next = pair[1].run;
+    }
+    return true;
+}
+
+static void add_ring(const Cut *cut, const Stake *ring, int count, int strip)
+{
+    Vec3 *points = NEW_ARRAY(Vec3, count);
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (vec3_distance(ring[i].point, ring[(i + 1) % count].point) > EPSILON / 10)
+            points[kept++] = ring[i].point;
+    Face piece = face_piece(cut->face, points, kept);
+    if (kept >= 3 && face_area(&piece) >= face_length(&piece) * EPSILON / 4)
+        label(cut, mesh_add(cut->out, &piece), strip);
+}
+
+/*
+ * Halving the strips keeps an outline of many points from being walked once for each. False if the ring
+ * crosses itself.
+ */
+static bool clip_ring(const Cut *cut, const Stake *ring, int count, int first, int last)
+{
+    if (first == last) {
+        add_ring(cut, ring, count, first);
+        return true;
+    }
+    int middle = (first + last) / 2;
+    for (int after = 0; after < 2; after++) {
+        Half half = {0};
+        if (!find_runs(&half, ring, count, cut->ends[middle], after ? -1 : 1))
+            return false;
+        each_item (start, half.runs) {
+            SEQ(Stake) piece = {0};
+            for (Stretch *run = start; run->next >= 0;) {
+                for (int i = run->first; i < run->end; i++)
+                    seq_push(piece, half.stakes.items[i]);
+                Stretch *next = &half.runs.items[run->next];
+                run->next = -1;
+                run = next;
+            }
+            if (piece.count &&
+                !clip_ring(cut, piece.items, piece.count, after ? middle + 1 : first, after ? last : middle))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool clip_concave(const Cut *cut, const Vec3 *local)
+{
+    const Face *face = cut->face;
+    int before = cut->out->count;
+    Stake *ring = NEW_ARRAY(Stake, face->count);
+    for (int i = 0; i < face->count; i++)
+        ring[i] = cut->axis == AXIS_X ? (Stake){face->points[i], local[i].x, local[i].y}
+                                      : (Stake){face->points[i], local[i].y, -local[i].x};
+    if (clip_ring(cut, ring, face->count, 0, cut->count - 1))
+        return true;
+    cut->out->count = before;
+    return false;
+}
+
+/* Likewise by GEOS, which knows what becomes of holes. */
 static void clip_halves(const Cut *cut, const Planar *region, int first, int last)
 {
     if (first == last) {
@@ -101,7 +241,8 @@ void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const 
         }
         Face flat = *face;
         flat.points = local;
-        clip_halves(&cut, planar_valid(planar_of_face(&flat, NULL)), 0, count - 1);
+        if (face->rings > 1 || !clip_concave(&cut, local))
+            clip_halves(&cut, planar_valid(planar_of_face(&flat, NULL)), 0, count - 1);
     }
 }
 

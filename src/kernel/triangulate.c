@@ -1,10 +1,9 @@
-/* Ear clipping (Meisters, 1975) for small rings; GEOS's constrained triangulation for the rest. */
+/* Ear clipping (Meisters, 1975) for small rings; a constrained Delaunay triangulation for the rest. */
 #include "kernel/triangulate.h"
 
-#include "kernel/planar.h"
-#include "kernel/weld.h"
+#include "kernel/delaunay.h"
 
-enum { SMALL_RING = 100 };
+enum { SMALL_RING = 24 };
 
 static bool is_ear(const Vec2 *p, const int *ring, int count, Triangle ear)
 {
@@ -39,33 +38,6 @@ static bool clip_ears(Triangles *triangles, const Vec2 *points, int count)
     return count < 3;
 }
 
-static void ask_geos(Triangles *triangles, const Face *face, const Vec2 *flat)
-{
-    Weld known = weld_begin(face->count, 0);
-    Vec3 *points = NEW_ARRAY(Vec3, face->count);
-    int *corner_of = NEW_ARRAY(int, face->count);
-    for (int i = 0; i < face->count; i++) {
-        points[i] = (Vec3){flat[i].x, flat[i].y, 0};
-        corner_of[weld_add(&known, points[i])] = i;
-    }
-    int own = known.points.count;
-    Face level = *face;
-    level.points = points;
-    const Planar *region = planar_valid(planar_of_face(&level, NULL));
-    Mesh pieces = {0};
-    planar_to_faces(&pieces, planar_own(GEOSConstrainedDelaunayTriangulation_r(geos(), region)), NULL, face);
-    each_face (piece, &pieces) {
-        Triangle triangle;
-        for (int i = 0; i < 3; i++) {
-            int number = weld_add(&known, (Vec3){piece->points[i].x, piece->points[i].y, 0});
-            if (number >= own)
-                refuse(FAULT_VALUE, "a polygon that crosses itself cannot be triangulated");
-            triangle.corners[i] = corner_of[number];
-        }
-        seq_push(*triangles, triangle);
-    }
-}
-
 Triangles triangulate(const Face *face)
 {
     if (face->form != FORM_POLYGON)
@@ -81,7 +53,7 @@ Triangles triangulate(const Face *face)
     const Vec2 *flat = face_flat_points(face, &frame);
     if (face->rings > 1 || face->count > SMALL_RING || !clip_ears(&triangles, flat, face->count)) {
         triangles.count = 0;
-        ask_geos(&triangles, face, flat);
+        delaunay(&triangles, face, flat);
     }
     return triangles;
 }

@@ -9,5 +9,6 @@ typedef struct Triangle {
 
 typedef SEQ(Triangle) Triangles;
 
-/* Covers a polygon, less its holes, using its own points only. Other faces have no triangles. */
+/* Covers a polygon, less its holes, using its own points only. It never refuses. Other faces have no
+ * triangles. */
 Triangles triangulate(const Face *face);

@@ -4,10 +4,16 @@
 #include "kernel/box_tree.h"
 #include "kernel/tidy.h"
 
+/* Limits of mitres. Another shape's strip may be narrower, and a mitre would stick out from it like a thorn.
+ */
+#define BEND_LIMIT 1.5
+#define STRANGER_LIMIT 1.1
+
 /* Every segment of every line, to find those that meet at a point. */
 typedef struct Network {
     SEQ(const Vec3 *) segments; /* each one's first point; the second follows it */
     BoxTree tree;
+    bool has_strangers;
 } Network;
 
 typedef struct Junction {
@@ -31,7 +37,7 @@ static Vec2 heading(Vec3 from, Vec3 to)
 
 static Network network_of(const Mesh *in, const Mesh *others)
 {
-    Network network = {0};
+    Network network = {.has_strangers = others->count > 0};
     SEQ(Bounds) boxes = {0};
     for (int pass = 0; pass < 2; pass++)
         each_face (line, pass ? others : in)
@@ -84,7 +90,7 @@ typedef struct Kerb {
     const Vec3 *points;
     const Vec2 *headings; /* into each point, and last out of the end */
     int count;
-    double depth;
+    double depth, end_limit;
 } Kerb;
 
 static Kerb kerb_of(const Vec3 *points, int count, double depth, Vec2 before, Vec2 after)
@@ -93,14 +99,15 @@ static Kerb kerb_of(const Vec3 *points, int count, double depth, Vec2 before, Ve
     headings[0] = vec2_scale(before, -1), headings[count] = after;
     for (int i = 1; i < count; i++)
         headings[i] = heading(points[i - 1], points[i]);
-    return (Kerb){points, headings, count, depth};
+    return (Kerb){points, headings, count, depth, BEND_LIMIT};
 }
 
 static int kerb_corner(Vec3 *points, const Kerb *kerb, int at, bool ending)
 {
     Flank in = {kerb->headings[at], kerb->depth}, out = {kerb->headings[at + 1], kerb->depth};
     if (vec2_length(ending ? out.along : in.along) > 0)
-        return band_end(points, kerb->points[at], in, out, ending);
+        return band_end(points, kerb->points[at], in, out,
+                        at % (kerb->count - 1) ? BEND_LIMIT : kerb->end_limit, ending);
     Vec2 side = vec2_scale(vec2_left(ending ? in.along : out.along), kerb->depth);
     points[0] = vec3_add(kerb->points[at], (Vec3){side.x, side.y, 0});
     return 1;
@@ -117,7 +124,7 @@ static int trace_kerb(Vec3 *points, const Kerb *kerb, int first, int last)
         Vec2 mitre = {0};
         int starts = at == first ? kerb_corner(start, kerb, first, false) : 1;
         if (at > first && !band_mitre((Flank){kerb->headings[at], kerb->depth},
-                                      (Flank){kerb->headings[at + 1], kerb->depth}, &mitre))
+                                      (Flank){kerb->headings[at + 1], kerb->depth}, BEND_LIMIT, &mitre))
             return 0;
         if (at > first)
             start[0] = vec3_add(kerb->points[at], (Vec3){mitre.x, mitre.y, 0});
@@ -155,8 +162,10 @@ static const Planar *strip_of(const Face *line, double width, const Network *net
     find_onward(network, forward[1], forward[0], before);
     Kerb kerbs[] = {kerb_of(forward, count, width / 2, before[0], after[1]),
                     kerb_of(backward, count, width / 2, after[0], before[1])};
+    if (network->has_strangers && vec3_distance(forward[0], backward[0]) > SAME_END)
+        kerbs[0].end_limit = kerbs[1].end_limit = STRANGER_LIMIT;
 
-    Vec3 *points = NEW_ARRAY(Vec3, 2 * count + 6);
+    Vec3 *points = NEW_ARRAY(Vec3, 2 * count + 8);
     Face outline = {.points = points, .count = trace_strip(points, kerbs, 0, count - 1), .rings = 1};
     const Planar *whole = outline.count ? planar_of_face(&outline, NULL) : NULL;
     if (whole && planar_is_valid(whole))

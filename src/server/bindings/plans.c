@@ -80,6 +80,11 @@ BIND_POLYGON_OP(setback_street)
     setback(out, face, depths, inside_and_border(call, face));
 }
 
+BIND_POLYGON_OP(setback_to_area)
+{
+    setback_to_area(out, face, a[0].number, inside_and_border(call, face));
+}
+
 BIND_POLYGON_OP(front_to)
 {
     Face turned = find_street(call, face, a[0].text, a[1].number, NEW_ARRAY(bool, face->count));

@@ -1,0 +1,168 @@
+/* The kernel's operations, one after another, on an outline that loading has made sound. */
+#include "harness/fuzz.h"
+
+#include "kernel/extrude.h"
+#include "kernel/load.h"
+#include "kernel/measure.h"
+#include "kernel/points.h"
+#include "kernel/primitive.h"
+#include "kernel/roof.h"
+#include "kernel/setback.h"
+#include "kernel/slice.h"
+#include "kernel/subdivide.h"
+#include "kernel/taper.h"
+#include "kernel/tidy.h"
+#include "kernel/transform.h"
+#include "kernel/widen.h"
+
+enum { STEPS = 3, STEP_BYTES = 6, MOST_POINTS = 60, MOST_FACES = 500 };
+
+/* Those up to TRIANGULATE only part a polygon, so they keep its area. */
+typedef enum Operation {
+    SLICE,
+    REPEAT,
+    SETBACK,
+    CUT_OUT,
+    INNER_RECTANGLE,
+    SUBDIVIDE,
+    TO_AREA,
+    TRIANGULATE,
+    OFFSET,
+    EXTRUDE,
+    TAPER,
+    ROOF,
+    CLEANUP,
+    FLATTEN,
+    WIDEN,
+    ALONG,
+    SCATTER,
+    SOLID,
+    TURN,
+    SCALE,
+    OPERATIONS
+} Operation;
+
+/* Mostly whole quarters, which tie with the outline's whole metres. */
+static double number(uint8_t byte)
+{
+    static const double odd[] = {-1e300, -1e9, -30,  -3,    -1,  -0.5, -1e-7,
+                                 1e-300, 1e-6, 3e-5, 0.001, 1e4, 1e9,  1e300};
+    return byte < COUNT_OF(odd) ? odd[byte] : (byte - COUNT_OF(odd)) / 4.0;
+}
+
+/* Two bytes make a point: four bits of each are its place, and others nudge it, lift it or start a ring. */
+static Mesh read_outline(Reader *in)
+{
+    uint8_t style = reader_u8(in);
+    Vec3 *points = NEW_ARRAY(Vec3, MOST_POINTS), home = style & 1 ? (Vec3){532000, 4555000, 0} : (Vec3){0};
+    int *ends = NEW_ARRAY(int, MOST_POINTS);
+    Face face = {.points = points, .x = EAST, .form = style % 16 == 15 ? FORM_LINE : FORM_POLYGON};
+    for (int start = 0; in->end - in->at >= 2 && face.count < MOST_POINTS;) {
+        uint8_t x = reader_u8(in), y = reader_u8(in);
+        if (x >> 4 == 15 && face.count - start >= 3 && face.form == FORM_POLYGON)
+            ends[face.rings++] = start = face.count;
+        Vec3 point = {x & 15, y & 15, style & 2 && style & 4 ? x >> 6 : 0};
+        point.x += y >> 7 ? pow(10, -(y >> 4 & 7) - 1) : 0;
+        points[face.count++] = vec3_add(home, vec3_rotate(vec3_scale(point, 2), UP, (style >> 4) * 0.4));
+    }
+    ends[face.rings++] = face.count;
+    face.ends = face.rings > 1 ? ends : NULL;
+    Mesh mesh = {0};
+    if (face.count)
+        load_sketch(&mesh, &(Sketch){.mesh = mesh_of(&face), .has_z = true}, 1);
+    return mesh;
+}
+
+static void build_roof(Mesh *out, const Face *face, const uint8_t *b)
+{
+    Roof roof = {b[0] % (ROOF_VAULT + 1),
+                 b[0] & 64 ? NAN : number(b[1]),
+                 b[0] & 64 ? number(b[1]) : NAN,
+                 b[0] & 128 ? number(b[2]) : 0,
+                 b[3] & 1 ? number(b[3]) : NAN,
+                 NAN,
+                 15};
+    roof_build(out, face, &roof, "R");
+}
+
+static void part(Mesh *out, const Face *face, Operation operation, const uint8_t *b)
+{
+    Vec3 n = {number(b[0]), number(b[1]), number(b[2])};
+    Parting parting = parting_for(face, "R", "In", "Out");
+    switch (operation) {
+    case SLICE:
+        slice(out, face, b[3] & 1, (Piece[]){{n.x, 0}, {0, n.y}, {n.z, 0}}, (const char *[]){"A", "B", "C"},
+              3, "R");
+        break;
+    case REPEAT: slice_evenly(out, face, b[3] & 1, greater(n.x, face_length(face) / 200), "A", "R"); break;
+    case SETBACK:
+        setback(out, face, depths_by_side(face, (double[]){n.x, n.y, n.z, number(b[3])}), parting);
+        break;
+    case CUT_OUT: cut_out(out, face, b[3] % 12, (Vec2){n.x, n.y}, parting); break;
+    case INNER_RECTANGLE: inner_rectangle(out, face, parting); break;
+    case SUBDIVIDE:
+        subdivide(out, face, (Subdivision){greater(n.x, face_area(face) / 50), n.y, b[2] / 250.0, b[3]}, "R");
+        break;
+    case TO_AREA: setback_to_area(out, face, n.x, parting); break;
+    case TRIANGULATE: split_into_triangles(out, face); break;
+    default: offset(out, face, b[3] & 1 ? -n.x : n.x, parting);
+    }
+}
+
+static void shape(Mesh *out, const Face *face, Operation operation, const uint8_t *b)
+{
+    Vec3 n = {number(b[0]), number(b[1]), number(b[2])};
+    Mesh own = mesh_of(face);
+    Scope scope = operation == SOLID ? box_on_face(face, n) : face_scope(face);
+    switch (operation) {
+    case EXTRUDE: extrude(out, face, b[3] & 1 ? n : vec3_scale(face->normal, n.x), "R"); break;
+    case TAPER: extrude_taper(out, face, n.x, b[3] & 1 ? -n.y : n.y, "R"); break;
+    case ROOF: build_roof(out, face, b); break;
+    case CLEANUP: cleanup(out, face, n.x); break;
+    case FLATTEN: flatten(out, &own, n.x); break;
+    case WIDEN: widen(out, &own, n.x, &(Mesh){0}); break;
+    case ALONG: points_along(out, face, greater(n.x, face_length(face) / 200), n.y, b[3] % 4); break;
+    case SCATTER: points_scattered(out, face, lesser(n.x, 100), n.y, b[3]); break;
+    case SOLID: add_primitive(out, face, &scope, b[3] % 4, b[3] / 16, "R"); break;
+    default: {
+        Transform transform =
+            (operation == TURN ? transform_rotation : transform_scaling)(&scope, (Vec3){0}, n);
+        Face moved = face_transformed(face, &transform);
+        mesh_add(out, &moved);
+    }
+    }
+}
+
+static double area_along(const Mesh *mesh, Vec3 normal)
+{
+    return vec3_dot(mesh_area_vector(mesh), normal);
+}
+
+static bool in_range(const Mesh *mesh)
+{
+    each_face (face, mesh)
+        for (int i = 0; i < face->count; i++)
+            if (!vec3_in_range(face->points[i]))
+                return false;
+    return true;
+}
+
+void fuzz(const char *data, size_t size)
+{
+    Reader in = {data, data + size, "input"};
+    const uint8_t *step = (const uint8_t *)reader_take(&in, STEPS * STEP_BYTES);
+    Mesh mesh = read_outline(&in);
+    for (int i = 0; i < STEPS && mesh.count; i++, step += STEP_BYTES) {
+        const Face *face = &mesh.faces[step[1] % mesh.count];
+        Operation operation = step[0] % OPERATIONS;
+        Mesh out = {0};
+        (operation <= OFFSET ? part : shape)(&out, face, operation, step + 2);
+        if (!in_range(&out) || out.count > MOST_FACES) /* the server fails the rule, or it would be slow */
+            return;
+        if (operation <= TRIANGULATE && i == 0)
+            REQUIRE(fabs(area_along(&out, face->normal) - vec3_dot(face_area_vector(face), face->normal)) <
+                    0.01);
+        use_mesh(&out);
+        mesh = out;
+    }
+}
