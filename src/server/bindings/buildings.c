@@ -35,6 +35,12 @@ BIND_POLYGON_OP(stop_run)
     raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "%s", a[0].text);
 }
 
+BIND_POLYGON_OP(skip_polygon)
+{
+    (void)out, (void)face;
+    call_problem(call, "skipped", "%s", a[0].text);
+}
+
 BIND_FUNCTION(shape_has_tag)
 {
     TagPattern pattern = tag_pattern(a[1].text);
