@@ -66,6 +66,25 @@ END $$;
 CREATE FUNCTION pg3d.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce((stored -> 'arguments') - 'workers'::text = arguments - 'workers'::text, false);
 
+-- pg3d.lock_generation's lock.
+CREATE FUNCTION pg3d.share_generation(project text, generation text) RETURNS void LANGUAGE sql
+RETURN pg_advisory_xact_lock_shared(hashtextextended(pg3d.relation(project, generation, 'pg3d'), 0));
+
+-- Whether this very work is under way. Joining it then holds up nobody.
+CREATE FUNCTION pg3d.can_join(project text, generation text, arguments jsonb) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    stored jsonb;
+BEGIN
+    PERFORM pg3d.require_project(project), pg3d.require_name('generation', generation, 48);
+    PERFORM pg3d.share_generation(project, generation);
+    stored := pg3d.generation_record(project, generation);
+    IF NOT pg3d.has_arguments(stored, arguments) OR (stored ->> 'finished')::boolean THEN
+        RETURN false;
+    END IF;
+    RETURN pg3d.change_since_plan(project, stored) IS NULL;
+END $$;
+
 -- Locks the generation, and returns whether its tiles must be planned, rather than joined.
 CREATE FUNCTION pg3d.claim_tiles(project text, generation text, arguments jsonb, replace boolean) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -124,7 +143,7 @@ DECLARE
     tile jsonb;
     outcome jsonb;
 BEGIN
-    PERFORM pg_advisory_xact_lock_shared(hashtextextended(pg3d.relation(project, generation, 'pg3d'), 0));
+    PERFORM pg3d.share_generation(project, generation);
     stored := pg3d.unfinished(project, generation, arguments);
     IF stored IS NOT NULL THEN
         EXECUTE format('SELECT to_jsonb(t) FROM %s t WHERE outcome IS NULL ORDER BY first_id LIMIT 1 '
@@ -243,8 +262,12 @@ BEGIN
     -- Each step must see what others committed while it waited for its lock.
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    IF pg3d.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
-        PERFORM pg3d.plan_tiles(project, generation, arguments);
+    IF NOT pg3d.can_join(project, generation, arguments) THEN
+        COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        IF pg3d.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
+            PERFORM pg3d.plan_tiles(project, generation, arguments);
+        END IF;
     END IF;
     LOOP
         COMMIT;

@@ -1,0 +1,22 @@
+-- On a Citus coordinator: derives a table on the workers' shards, into leaves that lie beside their footprints.
+-- It makes <project>.footprints and <project>.leaves, both distributed by tile. `srid` is a CRS in metres.
+-- psql -v project=... -v rules=... -v schema=... -v source=... -v key=id -v srid=... -v tile_size=1000 -f citus.sql
+\set ON_ERROR_STOP on
+
+-- A tile's number, from the least corner of a row's box.
+CREATE TABLE :"project".footprints (tile bigint, source_id text, attributes jsonb, geom geometry);
+SELECT create_distributed_table(format('%I.footprints', :'project'), 'tile');
+INSERT INTO :"project".footprints
+SELECT coalesce(floor(ST_XMin(place) / :tile_size)::bigint * 1000000000 + floor(ST_YMin(place) / :tile_size)::bigint, 0),
+       t.:"key", to_jsonb(t) - 'geom', geom
+FROM :"schema".:"source" t, ST_Transform(geom, :srid) place;
+
+CREATE TABLE :"project".leaves (tile bigint, source_id text, symbol text, mesh pg3d_mesh, geom geometry);
+SELECT create_distributed_table(format('%I.leaves', :'project'), 'tile', colocate_with => format('%I.footprints', :'project'));
+
+-- With the same layer, key and srid, chance and geometry are those of pg3d_generate.
+INSERT INTO :"project".leaves
+SELECT f.tile, f.source_id, d.symbol, d.mesh, d.geom
+FROM :"project".footprints f,
+     pg3d_derive(:'project', :'rules', f.geom, f.attributes, key => f.source_id, layer => :'source', srid => :srid) d;
+CREATE INDEX ON :"project".leaves USING gist (geom);
