@@ -1,0 +1,34 @@
+# The studio's page. Only these targets need Node. `make studio` opens the studio on the demo town.
+TEST_PACKAGES += npm chromium
+LINT_PACKAGES += npm
+TEST_TARGETS += test-studio
+LINT_TARGETS += lint-studio
+.PHONY: studio studio-page test-studio lint-studio
+
+STUDIO_TOOLS := src/studio/node_modules/.package-lock.json
+STUDIO_SOURCES = $(shell $(call OWN_FILES,src/studio,! -path '*/test/*'))
+IN_STUDIO := cd src/studio && PATH=$$PWD/node_modules/.bin:$$PATH &&
+
+studio: demo-build
+	@make/packages npm
+	@$(MAKE) -s studio-page
+	@$(DEMO_SERVER) build/pg3d studio demo
+
+# The command is linked by a new make, which sees the bundle.
+studio-page: build/studio/index.html
+	@$(MAKE) -s build/pg3d
+
+$(STUDIO_TOOLS): src/studio/package-lock.json
+	cd src/studio && npm ci --ignore-scripts --loglevel=error
+
+build/studio/index.html: $(STUDIO_SOURCES) $(STUDIO_TOOLS)
+	$(IN_STUDIO) esbuild main.ts style.css --bundle --minify --format=esm --log-level=warning --outdir=../../build/studio
+	cp src/studio/index.html $@
+
+lint-studio: $(STUDIO_TOOLS)
+	$(IN_STUDIO) tsc && eslint --max-warnings=0 . && prettier --log-level=warn --check .
+
+test-studio: all studio-page
+	@$(IN_STUDIO) esbuild test/studio.test.ts --bundle --platform=node --format=esm --packages=external \
+	  --log-level=warning --outfile=node_modules/.cache/studio.test.mjs
+	@$(TEST_SERVER) node --test-reporter=spec src/studio/node_modules/.cache/studio.test.mjs

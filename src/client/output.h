@@ -1,0 +1,16 @@
+/* Files that appear all at once or not at all, and never outside their folder. */
+#pragma once
+
+#include "client/command.h"
+
+/* Files wait in a hidden folder within `folder`, which goes when the program ends. */
+void output_begin(const char *folder, bool create);
+
+/* Appends to a file, whose pieces must follow one another. `path` is relative to the folder. */
+void output_write(const char *path, const char *data, size_t size);
+
+/* Notes a file to delete, unless it is also written. */
+void output_delete(const char *path);
+
+/* Moves the files into place, `main` last, and then deletes. Returns how many were written. */
+size_t output_finish(const char *main);

@@ -1,0 +1,129 @@
+// The frame of the page: the project menu, the tree, and whichever view the address names.
+import { act, button, dialog, explain, field, fill, h, nameInput, select, toasts } from './dom';
+import { address, go, Project, type Place, type View, type ViewKind } from './project';
+import type { Builtin } from './rows';
+import { connection, isAbort, row, rows } from './transport';
+import { drawTree } from './tree';
+import { acceptDrops, modelView, textureView } from './views/assets';
+import { boundaryView } from './views/boundary';
+import { generationView } from './views/generation';
+import { homeView } from './views/home';
+import { rulesView } from './views/rules';
+import { sourceView } from './views/source';
+import { terrainView } from './views/terrain';
+
+const views: Record<ViewKind, View> = {
+  home: homeView,
+  source: sourceView,
+  terrain: terrainView,
+  rules: rulesView,
+  layer: rulesView,
+  boundary: boundaryView,
+  texture: textureView,
+  model: modelView,
+  generation: generationView,
+};
+
+const menu = h('div', 'projects');
+const tree = h('nav', { className: 'tree', ariaLabel: 'Project' });
+const main = h('main');
+const banner = h('div', { className: 'banner', role: 'alert', hidden: true });
+let project: Project | undefined;
+let viewing = new AbortController();
+let failed = false;
+
+function whereabouts(): [project: string, place: Place] {
+  const [name = '', kind = '', part = '', line] = location.hash.slice(1).split('/').map(decodeURIComponent);
+  return [
+    name,
+    { kind: Object.hasOwn(views, kind) ? (kind as ViewKind) : 'home', name: part, line: Number(line) },
+  ];
+}
+
+async function createProject(): Promise<void> {
+  const name = nameInput();
+  const made = await dialog({
+    title: 'New project',
+    body: [field('Name', name, 'A project is a schema that holds rules and what they generate.')],
+    confirm: 'Create',
+    submit: () => rows('pg3d_create_project', { project: name.value }),
+  });
+  if (made) go(address(name.value, { kind: 'home', name: '' }));
+}
+
+async function openProject(wanted: string): Promise<Project | undefined> {
+  const [projects, builtins, { database }] = await Promise.all([
+    rows<{ project: string }>('pg3d_projects', {}),
+    rows<Builtin>('pg3d_builtins', {}),
+    row<{ database: string }>('pg3d_session', {}),
+  ]);
+  const names = projects.map((each) => each.project);
+  const name = names.includes(wanted) ? wanted : names[0];
+  const chooser = select(
+    names.map((each) => [each, each]),
+    name,
+    (chosen) => go(address(chosen, { kind: 'home', name: '' })),
+  );
+  chooser.ariaLabel = 'Project';
+  fill(menu, name !== undefined && chooser, button('New project', createProject));
+  fill(tree);
+  if (name === undefined) return undefined;
+  if (name !== wanted) history.replaceState(null, '', address(name, { kind: 'home', name: '' }));
+  const opened = new Project(name, database, builtins);
+  opened.addEventListener('change', () => {
+    if (project === opened) drawTree(tree, opened, whereabouts()[1]);
+  });
+  await opened.reload();
+  return opened;
+}
+
+function welcome(): HTMLElement {
+  return h(
+    'div',
+    'empty',
+    h('h1', {}, 'Turn map tables into 3D cities'),
+    h('p', {}, 'This database has no project yet.'),
+    button('Create a project', createProject, 'primary'),
+  );
+}
+
+async function show(): Promise<void> {
+  viewing.abort();
+  const { signal } = (viewing = new AbortController());
+  main.ariaBusy = 'true';
+  try {
+    const [wanted] = whereabouts();
+    const opened = project?.name === wanted ? project : await openProject(wanted);
+    signal.throwIfAborted();
+    project = opened;
+    project?.changed();
+    const [, place] = whereabouts();
+    document.title = [place.name, project?.name, 'pg3d studio'].filter(Boolean).join(' · ');
+    const view = project ? await views[place.kind](project, place, signal) : welcome();
+    signal.throwIfAborted();
+    fill(main, view);
+    failed = false;
+  } catch (error) {
+    if (isAbort(error)) return;
+    fill(main, h('div', 'empty', h('p', 'failure', explain(error)), button('Try again', show)));
+    failed = true;
+  }
+  main.ariaBusy = 'false';
+}
+
+connection.addEventListener('lost', (event) => {
+  banner.hidden = false;
+  fill(banner, `${(event as CustomEvent<string>).detail} Your unsaved text is kept. Trying again…`);
+});
+connection.addEventListener('back', () => {
+  banner.hidden = true;
+  if (failed) void show();
+});
+addEventListener('hashchange', () => void show());
+addEventListener('focus', () => act(() => project?.reload()));
+acceptDrops(() => project);
+
+const home = h('a', { className: 'brand', href: '#' }, 'pg3d ', h('span', {}, 'studio'));
+home.onclick = () => (home.href = address(project?.name ?? '', { kind: 'home', name: '' }));
+fill(document.body, banner, h('aside', {}, home, menu, tree), main, toasts);
+void show();

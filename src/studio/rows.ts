@@ -1,0 +1,162 @@
+// The rows that the SQL functions return.
+
+export type Point = [x: number, y: number];
+export type Point3 = [x: number, y: number, z: number];
+export type Box = [west: number, south: number, east: number, north: number];
+export type Extent = [west: number, south: number, low: number, east: number, north: number, high: number];
+export type Params = Record<string, string | number | boolean>;
+export type Fields = Record<string, string | null>;
+
+export type Shape =
+  | { type: 'Point'; coordinates: Point }
+  | { type: 'LineString'; coordinates: Point[] }
+  | { type: 'Polygon'; coordinates: Point[][] };
+
+export type PartKind = 'rules' | 'layer' | 'boundary' | 'texture' | 'model' | 'generation';
+
+export interface Part {
+  kind: PartKind;
+  name: string;
+  library: boolean;
+  modified: string | null;
+  details: Generation | null;
+}
+
+export interface Source {
+  source: string;
+  schema: string;
+  name: string;
+  geom: string;
+  type: string;
+  rows: number | null;
+  custom: boolean;
+}
+
+export interface SourceFacts {
+  rows: number;
+  srid: number;
+  crs: string | null;
+  degrees: boolean;
+  extent: Box | null;
+  columns: { name: string; type: string }[];
+  sample: Fields[];
+  query: string | null;
+}
+
+export interface Builtin {
+  name: string;
+  role: string;
+  signature: string;
+  summary: string;
+  example: string | null;
+}
+
+export interface RuleText {
+  source: string;
+  modified: string | null;
+  library: boolean;
+}
+
+export interface Finding {
+  line: number;
+  col: number;
+  severity: 'error' | 'warning';
+  message: string;
+}
+
+/** The arguments that pg3d_generate and pg3d_preview share. */
+export interface Recipe {
+  rules: string;
+  source?: string;
+  layers?: string[];
+  start?: string;
+  key?: string;
+  geom?: string;
+  z_unit?: string;
+  boundary?: string;
+  seed?: number;
+  max_iterations?: number;
+  params?: Params;
+  srid?: number;
+}
+
+export interface Generation {
+  arguments: Recipe & { trace?: boolean; store?: string };
+  finished: boolean;
+  srid: number;
+  features: number | null;
+  shapes: number | null;
+  polygons: number | null;
+  iterations: number | null;
+  problems: number | null;
+  rule_sources?: Record<string, string> | null;
+}
+
+export interface Problem {
+  layer: string;
+  source_id: string | null;
+  kind: string;
+  rule: string | null;
+  rule_set: string | null;
+  line: number | null;
+  message: string;
+  extent: Extent | null;
+}
+
+export interface Step {
+  symbol: string;
+  iteration: number;
+  line: number | null;
+  rule: string | null;
+  rule_set: string | null;
+}
+
+export interface Picked {
+  layer: string;
+  symbol: string;
+  source_id: string | null;
+  tags: string[] | null;
+  color: string;
+  area: number;
+  rings: Point3[][];
+  bounds: Box | null;
+  reports: Record<string, unknown> | null;
+  steps: Step[];
+  fields: Fields | null;
+}
+
+/** Where a city lies. Without an extent it is empty. */
+export interface Placement {
+  extent: Extent | null;
+  origin: Point3;
+}
+
+export interface Tilesets extends Placement {
+  tilesets: Record<string, object>;
+  overview: number[] | null;
+}
+
+export interface Preview extends Placement {
+  generation: Generation;
+  layers: string[];
+  problems: Problem[];
+}
+
+/** A preview names its draft after the database session. */
+export function isDraftName(name: string | null): boolean {
+  return /^pg3d_preview_\d+$/.test(name ?? '');
+}
+
+export function polygonText(srid: number, ring: Point[]): string {
+  return `SRID=${srid};POLYGON((${[...ring, ...ring.slice(0, 1)].map((point) => point.join(' ')).join(',')}))`;
+}
+
+export function boxText(srid: number, [west, south, east, north]: Box): string {
+  const corner = (x: number, y: number): Point => [x, y];
+  return polygonText(srid, [
+    corner(west, south),
+    corner(east, south),
+    corner(east, north),
+    corner(west, north),
+  ]);
+}

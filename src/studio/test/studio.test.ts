@@ -1,0 +1,249 @@
+// The studio in a real browser, from an empty database to an export. `make test-studio` gives it a server.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { request, type OutgoingHttpHeaders } from 'node:http';
+import { after, test } from 'node:test';
+import { unzipSync } from 'fflate';
+import { chromium, type Locator } from 'playwright-core';
+
+const PATIENCE_MS = 90000; // WebGL runs in software
+const HOSTILE = '<img src=x onerror=alert(1)>';
+
+function sql(query: string, database = 'town'): string {
+  const options = ['-qXAt', '-v', 'ON_ERROR_STOP=1', '-c', 'SET client_min_messages = warning'];
+  return execFileSync('psql', [...options, '-d', database, '-c', query], { encoding: 'utf8' }).trim();
+}
+
+async function until(condition: string): Promise<void> {
+  for (const began = Date.now(); sql(`SELECT ${condition}`) !== 't'; ) {
+    assert.ok(Date.now() - began < PATIENCE_MS, `never came true: ${condition}`);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+}
+
+// Lots of 18 x 18 m with gaps of 2 m, and one in the middle. One corner's lot has no height.
+sql('CREATE DATABASE town', 'postgres');
+sql(`CREATE EXTENSION pg3d CASCADE; CREATE EXTENSION postgis_raster;
+     CREATE TABLE buildings (id serial PRIMARY KEY, name text, height float8, geom geometry(Polygon, 32629));
+     INSERT INTO buildings (name, height, geom)
+     SELECT '${HOSTILE}', CASE WHEN x + y < 20 THEN 9 END, ST_Expand(ST_Point(500000 + x * 20, 4500000 + y * 20, 32629), 9)
+     FROM generate_series(0, 10) x, generate_series(0, 10) y;
+     CREATE TABLE pause AS SELECT 0.0 AS seconds;
+     CREATE FUNCTION slowly(float8) RETURNS float8 LANGUAGE sql RETURN (SELECT $1 FROM pause, pg_sleep(seconds))`);
+
+const studio = spawn('build/pg3d', ['studio', '-d', 'town', '--listen', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
+process.on('exit', () => studio.kill());
+const address = String(await once(studio.stdout, 'data')).trim();
+const browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: ['--enable-unsafe-swiftshader'] });
+const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
+const mishaps: string[] = [];
+page.setDefaultTimeout(PATIENCE_MS);
+page.on('pageerror', (error) => mishaps.push(error.message));
+page.on('request', (sent) => {
+  if (!/^(blob|data):/.test(sent.url()) && !sent.url().startsWith(address)) mishaps.push(sent.url());
+});
+after(async () => {
+  await browser.close();
+  studio.kill();
+});
+
+const dialog = page.getByRole('dialog');
+const editor = page.getByLabel('Rule text');
+const card = page.getByLabel('Picked face');
+const press = (name: string, within = page.locator('body')) => within.getByRole('button', { name, exact: true }).click();
+const see = (text: string | RegExp, within = page.locator('body')) => within.getByText(text).first().waitFor();
+const open = (name: string) => page.getByRole('navigation').getByTitle(name, { exact: true }).click();
+
+async function confirm(label: string, fields: Record<string, string> = {}): Promise<void> {
+  for (const [name, value] of Object.entries(fields)) await dialog.getByLabel(name, { exact: true }).fill(value);
+  await press(label, dialog);
+  await dialog.waitFor({ state: 'detached' });
+}
+
+async function write(text: string): Promise<void> {
+  await editor.press('Control+a');
+  await page.keyboard.insertText(text);
+}
+
+async function clickAt(target: Locator, x: number, y: number): Promise<void> {
+  const box = await target.boundingBox();
+  assert.ok(box);
+  await page.mouse.click(box.x + box.width / 2 + x, box.y + box.height / 2 + y);
+}
+
+function status(path: string, headers: OutgoingHttpHeaders = {}, body?: string): Promise<number | undefined> {
+  return new Promise((resolve, reject) => {
+    const method = body === undefined ? 'GET' : 'POST';
+    request(new URL(path, address), { method, headers, agent: false }, (response) => resolve(response.resume().statusCode))
+      .on('error', reject)
+      .end(body);
+  });
+}
+
+const RULES = `lift := 0;
+Lot --> extrude(public.slowly(double(record(%p), 'height') + @lift))
+        { hasTag(%p, 'Side') %each : Part, hasTag(%p, 'Top') : Part };
+Part --> color('#b5593c') Painted;`;
+
+await test('the server answers only its own page', async () => {
+  assert.match(address, /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);
+  assert.equal(await status(''), 200);
+  assert.equal(await status('rows/pg3d_projects', { Origin: new URL(address).origin }, '{}'), 200);
+  assert.equal(await status('/'), 403);
+  assert.equal(await status(`/${'0'.repeat(32)}/rows/pg3d_projects`, {}, '{}'), 403);
+  assert.equal(await status('', { Host: 'localhost.example' }), 403);
+  assert.equal(await status('rows/pg3d_projects', { Origin: 'http://localhost:1' }, '{}'), 403);
+  assert.equal(await status('rows/version', {}, '{}'), 404);
+  assert.equal(await status('rows/pg3d_projects', {}, '[1]'), 400);
+  assert.equal(await status('rows/pg3d_projects', { 'Content-Length': 1e9 }, ''), 413);
+  assert.equal(await status('rows/pg3d_parts', {}, '{"project => 1); --": 1}'), 422);
+});
+
+await test('a new project shows its source, as text', async () => {
+  await page.goto(address);
+  await press('Create a project');
+  await confirm('Create', { Name: 'my town' });
+  await open('buildings');
+  await see('WGS 84 / UTM zone 29N (32629)');
+  await see(HOSTILE, page.getByLabel('First rows'));
+  assert.equal(await page.locator('img').count(), 0);
+});
+
+await test('a typo is underlined, and mending it previews', async () => {
+  await press('New rule set');
+  await confirm('Create', { Name: 'house' });
+  await see(/\d\d rows · \d+ polygons/);
+  await write('Lot --> extrud(3) Block;');
+  await see(/Line 1: .*extrude/, page.getByLabel('Messages'));
+  assert.equal(await page.locator('.cm-lintRange-error').textContent(), 'extrud');
+
+  await write('Lot --> ');
+  await page.keyboard.type('slic');
+  await see(/^Cuts each polygon/, page.locator('.cm-completionInfo'));
+  await write(RULES);
+  await page.getByLabel('Iteration').and(page.locator('[max="3"]')).waitFor();
+  assert.equal(sql(`SELECT count(*) FROM "my town".pg3d_generations`), '0');
+});
+
+await test('a face of the preview leads to its rule', async () => {
+  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await see('Painted', card);
+  await press('line 4', card);
+  assert.match(await page.locator('.cm-activeLine').innerText(), /^Part/);
+});
+
+await test('unsaved text survives a reload, and a newer version is not overwritten unasked', async () => {
+  sql(`SELECT pg3d_set_rules('my town', 'house', 'Theirs --> NIL;')`);
+  await page.reload();
+  await see('slowly', editor);
+  await press('Save');
+  await see('Theirs --> NIL;', dialog);
+  await confirm('Cancel');
+  assert.equal(sql(`SELECT source FROM "my town".pg3d_rules`), 'Theirs --> NIL;');
+  await press('Save');
+  await confirm('Overwrite it');
+  await see('Saved house');
+  assert.equal(sql(`SELECT source FROM "my town".pg3d_rules`), RULES);
+});
+
+await test('generating shows progress, and can be cancelled', async () => {
+  await page.getByLabel('lift', { exact: true }).fill('2');
+  await press('Generate…');
+  sql('UPDATE pause SET seconds = 1');
+  await press('Generate', dialog);
+  await see(/deriving: \d+ of 121 rows/, dialog);
+  await confirm('Cancel');
+  await until(`NOT EXISTS (SELECT FROM pg3d_progress WHERE generation = 'my town.v1')`);
+  sql('UPDATE pause SET seconds = 0');
+  assert.equal(sql(`SELECT count(*) FROM "my town".pg3d_generations`), '0');
+
+  await press('Generate…');
+  await confirm('Generate');
+  await see('1 problem');
+  assert.equal(sql(`SELECT max(ST_ZMax(geom)) FROM "my town".v1_shapes`), '11');
+});
+
+await test('a face of the generation shows its row and its rules; a problem is flown to', async () => {
+  await see('Click a face');
+  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await see(HOSTILE, card);
+  await see('house, line 3', card);
+  await page.getByRole('button', { name: /^Row 121:/ }).click();
+  await page.waitForTimeout(1000); // the flight
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  await press('×', card);
+  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await see('Row 121 of buildings', card);
+});
+
+await test('exports download', async () => {
+  const save = async (format: string) => {
+    await press('Export…');
+    await dialog.getByLabel('Format').selectOption(format);
+    const [download] = await Promise.all([page.waitForEvent('download'), confirm('Download')]);
+    return [download.suggestedFilename(), readFileSync(await download.path())] as const;
+  };
+  const [name, glb] = await save('glb');
+  assert.equal(name, 'v1.glb');
+  assert.equal(glb.length, Number(sql(`SELECT length(content) FROM pg3d_export('my town', 'v1', 'glb')`)));
+  const [, zip] = await save('obj');
+  assert.deepEqual(Object.keys(unzipSync(zip)), ['v1.obj', 'v1.mtl']);
+});
+
+await test('a boundary is drawn and measured', async () => {
+  await press('New boundary');
+  await confirm('Draw', { Name: 'centre' });
+  await see('Drag to pan');
+  for (const [x, y] of [[-80, -80], [80, -80], [0, 80]] as const) await clickAt(page.getByLabel('Plan', { exact: true }), x, y);
+  await see(/Area [\d,]+ m² · perimeter \d+ m/);
+  await press('Save');
+  await until(`ST_Intersects(geom, ST_Point(500100, 4500100, 32629)) FROM "my town".pg3d_boundaries`);
+});
+
+await test('a dropped image becomes a texture', async () => {
+  const dataTransfer = await page.evaluateHandle(
+    (bytes) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(bytes)], 'red brick.png'));
+      return transfer;
+    },
+    [...Buffer.from(sql(`SELECT encode(pg3d_noise_texture(16), 'hex')`), 'hex')],
+  );
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+  await see('setTexture(@t_red_brick)');
+  await see('16 × 16 pixels');
+});
+
+await test('a custom source comes from a query', async () => {
+  await press('New custom source');
+  await confirm('Create', { Name: 'low', Query: 'SELECT * FROM buildings WHERE id <= 7;' });
+  await see('Custom source');
+  assert.equal(sql(`SELECT count(*) FROM "my town".low`), '7');
+});
+
+await test('terrain is generated and raised', async () => {
+  await press('New terrain');
+  await confirm('Generate');
+  await see(/heights/);
+  const total = `(SELECT (ST_SummaryStats(rast)).sum FROM "my town".terrain)`;
+  const before = sql(total);
+  await press('Raise');
+  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await until(`${total} > ${before} + 10`);
+});
+
+await test('a lost connection is announced, and comes back', async () => {
+  sql('ALTER DATABASE town ALLOW_CONNECTIONS false', 'postgres');
+  sql(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'town'`, 'postgres');
+  await open('buildings');
+  await see('The database cannot be reached', page.getByRole('alert'));
+  sql('ALTER DATABASE town ALLOW_CONNECTIONS true', 'postgres');
+  await see('WGS 84 / UTM zone 29N (32629)');
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+await test('the page threw nothing, and fetched nothing from elsewhere', () => {
+  assert.deepEqual(mishaps, []);
+});

@@ -1,0 +1,220 @@
+// The one WebGL canvas: sky, sun, ground and camera. Y is up, and north is -Z. It draws only after a change.
+import * as three from 'three';
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+
+const HAZE = '#e3e9ef';
+
+/** Light from all sides, which metal and glass also mirror. */
+function skyLight(): three.Texture {
+  const [width, height] = [64, 32];
+  const pixels = new Uint8Array(width * height * 4);
+  for (let y = 0; y < height; y++) {
+    const colour = y < height / 2 ? [165, 158, 148, 255] : [250 - y * 1.5, 250 - y, 255, 255];
+    for (let x = 0; x < width; x++) pixels.set(colour, (y * width + x) * 4);
+  }
+  const texture = new three.DataTexture(pixels, width, height);
+  return Object.assign(texture, {
+    mapping: three.EquirectangularReflectionMapping,
+    colorSpace: three.SRGBColorSpace,
+    needsUpdate: true,
+  });
+}
+
+export function isMesh(object: three.Object3D): object is three.Mesh {
+  return object instanceof three.Mesh;
+}
+
+export function castShadows(root: three.Object3D): void {
+  root.traverse((object) => {
+    object.castShadow = object.receiveShadow = true;
+  });
+}
+
+export function dispose(root: three.Object3D): void {
+  root.traverse((object) => {
+    const { geometry, material } = object as Partial<three.Mesh>;
+    geometry?.dispose();
+    if (object instanceof three.InstancedMesh) object.dispose();
+    for (const each of [material ?? []].flat()) {
+      for (const value of Object.values(each)) if (value instanceof three.Texture) value.dispose();
+      each.dispose();
+    }
+  });
+}
+
+export class Stage {
+  private static instance?: Stage;
+
+  /** The stage, emptied. Browsers allow few WebGL contexts, so all views share it. */
+  static take(): Stage {
+    const stage = (Stage.instance ??= new Stage());
+    stage.discard(...stage.content.children, ...stage.marks.children);
+    Object.assign(stage, { beforeFrame: undefined, flight: undefined, wireframe: false });
+    stage.orbit.enabled = true;
+    stage.orbit.mouseButtons = { LEFT: three.MOUSE.ROTATE, MIDDLE: three.MOUSE.PAN, RIGHT: three.MOUSE.PAN };
+    return stage;
+  }
+
+  readonly renderer = new three.WebGLRenderer({ antialias: true });
+  readonly canvas = this.renderer.domElement;
+  readonly camera = new three.PerspectiveCamera(45);
+  readonly orbit = new OrbitControls(this.camera, this.canvas);
+  /** What can be picked, and what is drawn over it. */
+  readonly content = new three.Group();
+  readonly marks = new three.Group();
+  readonly sun = new three.DirectionalLight('#fff3e0', 2.3);
+  readonly ground = new three.Mesh(
+    new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
+    new three.MeshLambertMaterial({ color: '#c4c8c4', depthWrite: false }),
+  );
+  hour = 15;
+  wireframe = false;
+  beforeFrame?: () => void;
+
+  private readonly scene = new three.Scene();
+  private readonly fog = new three.Fog(HAZE);
+  private readonly wires = new three.MeshBasicMaterial({ color: '#33404f', wireframe: true });
+  private readonly discarded: three.Object3D[] = [];
+  private flight?: {
+    began: number;
+    from: [three.Vector3, three.Vector3];
+    to: [three.Vector3, three.Vector3];
+  };
+  private wanted = false;
+
+  private constructor() {
+    this.renderer.shadowMap.enabled = this.sun.castShadow = this.ground.receiveShadow = true;
+    this.renderer.toneMapping = three.NeutralToneMapping;
+    this.sun.shadow.mapSize.set(2048, 2048);
+    this.ground.renderOrder = -1;
+    Object.assign(this.scene, {
+      background: new three.Color(HAZE),
+      fog: this.fog,
+      environment: skyLight(),
+      environmentIntensity: 0.62,
+    });
+    this.scene.add(this.content, this.marks, this.sun, this.sun.target, this.ground);
+    Object.assign(this.orbit, {
+      maxPolarAngle: Math.PI * 0.495,
+      zoomToCursor: true,
+      screenSpacePanning: false,
+      minDistance: 1,
+    });
+    this.orbit.addEventListener('change', () => this.redraw());
+    this.orbit.addEventListener('start', () => (this.flight = undefined));
+    this.canvas.ariaLabel = '3D view';
+    this.canvas.tabIndex = 0;
+    this.canvas.addEventListener('webglcontextrestored', () => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(this.canvas);
+  }
+
+  /** They are freed after the next frame, so that what replaces them finds its shaders still compiled. */
+  discard(...objects: three.Object3D[]): void {
+    for (const object of objects) object.removeFromParent();
+    this.discarded.push(...objects);
+    this.redraw();
+  }
+
+  redraw(): void {
+    if (!this.wanted) requestAnimationFrame(() => this.draw());
+    this.wanted = true;
+  }
+
+  /** Looks at the box from the south-east or, after a flight, from the side that it looks from now. */
+  frame(box: three.Box3, fly = false): void {
+    const target = box.getCenter(new three.Vector3());
+    const radius = Math.max(box.getSize(new three.Vector3()).length() / 2, fly ? 15 : 0.5);
+    const side = fly
+      ? this.camera.position.clone().sub(this.orbit.target).setY(0)
+      : new three.Vector3(0.5, 0, 1);
+    const aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
+    const distance = (radius * (fly ? 3 : 2.1)) / Math.min(1, aspect);
+    const eye = side
+      .setLength(1)
+      .setY(fly ? 1 : 0.7)
+      .setLength(distance)
+      .add(target);
+    const from: [three.Vector3, three.Vector3] = [this.camera.position.clone(), this.orbit.target.clone()];
+    this.flight = { began: fly ? performance.now() : -Infinity, from, to: [eye, target] };
+    this.advanceFlight();
+  }
+
+  private advanceFlight(): void {
+    if (!this.flight) return;
+    const { began, from, to } = this.flight;
+    const part = three.MathUtils.smoothstep(performance.now() - began, 0, 700);
+    this.camera.position.lerpVectors(from[0], to[0], part);
+    this.orbit.target.lerpVectors(from[1], to[1], part);
+    this.orbit.update();
+    if (part === 1) this.flight = undefined;
+    this.redraw();
+  }
+
+  /** Everything visible along a ray, nearest first. */
+  hits(ray: three.Raycaster): three.Intersection[] {
+    return ray
+      .intersectObjects(this.content.children.filter(({ visible }) => visible))
+      .filter(({ face }) => face);
+  }
+
+  hitUnder({ offsetX, offsetY }: MouseEvent): three.Intersection | undefined {
+    const ray = new three.Raycaster();
+    const { clientWidth, clientHeight } = this.canvas;
+    ray.setFromCamera(
+      new three.Vector2((offsetX / clientWidth) * 2 - 1, 1 - (offsetY / clientHeight) * 2),
+      this.camera,
+    );
+    return this.hits(ray)[0];
+  }
+
+  /** Shadows are sharpest if they cover only what is in view. */
+  private placeSun(reach: number): void {
+    const angle = ((this.hour - 12) / 12) * Math.PI * 0.85;
+    const towards = new three.Vector3(
+      -Math.sin(angle),
+      Math.cos(angle) * 0.85,
+      Math.cos(angle) * 0.6,
+    ).normalize();
+    const back = reach * 2 + 300;
+    this.sun.target.position.copy(this.orbit.target);
+    this.sun.position.copy(this.orbit.target).addScaledVector(towards, back);
+    Object.assign(this.sun.shadow.camera, {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      far: back * 2,
+    });
+    this.sun.shadow.camera.updateProjectionMatrix();
+    this.sun.shadow.normalBias = reach / 500;
+  }
+
+  private draw(): void {
+    this.wanted = false;
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (!width || !height) return;
+    const [size, ratio] = [this.renderer.getSize(new three.Vector2()), Math.min(devicePixelRatio, 2)];
+    if (size.x !== width || size.y !== height || ratio !== this.renderer.getPixelRatio())
+      this.renderer.setDrawingBufferSize(width, height, ratio);
+    this.advanceFlight();
+    const distance = this.camera.position.distanceTo(this.orbit.target);
+    const far = distance * 12 + 2500;
+    Object.assign(this.camera, {
+      aspect: width / height,
+      near: this.orbit.enabled ? distance / 40 : 0.3,
+      far,
+    });
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
+    this.beforeFrame?.();
+
+    Object.assign(this.fog, { near: far / 5, far });
+    this.ground.position.set(this.camera.position.x, this.ground.position.y, this.camera.position.z);
+    this.ground.scale.setScalar(far);
+    this.ground.visible = !this.wireframe;
+    this.scene.overrideMaterial = this.wireframe ? this.wires : null;
+    this.placeSun(this.orbit.enabled ? distance * 0.9 : 120);
+    this.renderer.render(this.scene, this.camera);
+    this.discarded.splice(0).forEach(dispose);
+  }
+}

@@ -1,0 +1,92 @@
+// A source table: its facts, columns, first rows and plan. Custom sources come from a query.
+import { button, count, dialog, facts, field, h, heading, nameInput } from '../dom';
+import { describe, Plan } from '../plan';
+import type { Project, View } from '../project';
+import type { Source } from '../rows';
+
+export function requireSource(project: Project, id: string): Source {
+  const source = project.source(id);
+  if (!source) throw new Error(`There is no source ${id}.`);
+  return source;
+}
+
+export async function openCustomSource(project: Project, name: string): Promise<void> {
+  await project.reload();
+  const made = project.sources.find((source) => source.custom && source.name === name);
+  if (made)
+    project.open({ kind: made.type === 'Raster' ? 'terrain' : 'source', name: project.sourceId(made) });
+}
+
+export function dropSourceButton(project: Project, { custom, name }: Source): HTMLElement | false {
+  return custom && project.dropButton('source', name, () => project.call('pg3d_drop_source', { name }));
+}
+
+export async function editQuery(project: Project, existing?: { name: string; query: string }): Promise<void> {
+  const name = Object.assign(nameInput(existing?.name), { readOnly: Boolean(existing) });
+  const example = `SELECT *\nFROM ${project.vectorSources()[0]?.source ?? 'buildings'}\nLIMIT 1000`;
+  const query = h('textarea', {
+    value: existing?.query ?? example,
+    rows: 9,
+    required: true,
+    spellcheck: false,
+  });
+  const made = await dialog({
+    title: existing ? 'Edit the query' : 'New custom source',
+    className: 'wide',
+    body: [
+      field('Name', name),
+      field(
+        'Query',
+        query,
+        'Its rows are copied into an indexed table in the project. Give it a geometry column.',
+      ),
+    ],
+    confirm: existing ? 'Run again' : 'Create',
+    submit: (signal) =>
+      project.call(
+        'pg3d_create_source',
+        { name: name.value, query: query.value, replace: Boolean(existing) },
+        signal,
+      ),
+  });
+  if (made) await openCustomSource(project, name.value);
+}
+
+export const sourceView: View = async (project, place, closed) => {
+  const source = requireSource(project, place.name);
+  const about = await describe(source, closed);
+  const { query } = about;
+  const columns = about.columns.filter(({ name }) => Object.hasOwn(about.sample[0] ?? {}, name));
+  const cell = (value: string | null = null) =>
+    h('td', { title: value ?? '' }, value ?? h('small', {}, 'null'));
+  const table = h(
+    'table',
+    { ariaLabel: 'First rows' },
+    h('tr', {}, ...columns.map(({ name }) => h('th', {}, name))),
+    ...about.sample.map((fields) => h('tr', {}, ...columns.map(({ name }) => cell(fields[name])))),
+  );
+  const side = h(
+    'div',
+    'side',
+    facts([
+      ['Rows', count(about.rows)],
+      ['Geometry', source.type],
+      ['CRS', about.srid ? `${about.crs ?? 'Unknown'} (${about.srid})` : 'None'],
+      ['Table', source.source],
+    ]),
+    h('h3', {}, count(about.columns.length, 'column')),
+    facts(about.columns.map(({ name, type }) => [name, h('code', {}, type)])),
+  );
+  return h(
+    'div',
+    'view',
+    heading(
+      source.custom ? 'Custom source' : 'Source',
+      project.sourceLabel(source),
+      query !== null && button('Edit query…', () => editQuery(project, { name: source.name, query })),
+      dropSourceButton(project, source),
+    ),
+    h('div', 'split', new Plan(source, about, closed).element, side),
+    columns.length > 0 && h('div', 'sample', table),
+  );
+};
