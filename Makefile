@@ -80,7 +80,7 @@ build/builtins.sql: build/declare
 LIBRARY := $(sort $(wildcard grammar/library/*.pg3d))
 build/library.sql: $(wildcard grammar/library) $(LIBRARY) | $(GENERATED)
 	for file in $(LIBRARY); do \
-	  printf "INSERT INTO pg3d.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
+	  printf "INSERT INTO pg3d_core.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
 	  cat $$file; echo '$$library$$);'; done > $@
 
 # The topics' SQL, the built-ins, the library's sources, and last what needs all of those.

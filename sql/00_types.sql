@@ -1,20 +1,20 @@
 \echo Use "CREATE EXTENSION pg3d CASCADE" to load this file. \quit
 
 -- The public interface is the pg3d_* names. This schema holds the built-ins, the library and the workings.
-CREATE SCHEMA pg3d;
-GRANT USAGE ON SCHEMA pg3d TO PUBLIC;
+CREATE SCHEMA pg3d_core;
+GRANT USAGE ON SCHEMA pg3d_core TO PUBLIC;
 
 CREATE TYPE pg3d_mesh;
-CREATE FUNCTION pg3d.mesh_in(cstring) RETURNS pg3d_mesh
+CREATE FUNCTION pg3d_core.mesh_in(cstring) RETURNS pg3d_mesh
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_in';
-CREATE FUNCTION pg3d.mesh_out(pg3d_mesh) RETURNS cstring
+CREATE FUNCTION pg3d_core.mesh_out(pg3d_mesh) RETURNS cstring
 LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'byteaout';
-CREATE FUNCTION pg3d.mesh_receive(internal) RETURNS pg3d_mesh
+CREATE FUNCTION pg3d_core.mesh_receive(internal) RETURNS pg3d_mesh
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_receive';
-CREATE FUNCTION pg3d.mesh_send(pg3d_mesh) RETURNS bytea
+CREATE FUNCTION pg3d_core.mesh_send(pg3d_mesh) RETURNS bytea
 LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'byteasend';
 CREATE TYPE pg3d_mesh (
-    INPUT = pg3d.mesh_in, OUTPUT = pg3d.mesh_out, RECEIVE = pg3d.mesh_receive, SEND = pg3d.mesh_send,
+    INPUT = pg3d_core.mesh_in, OUTPUT = pg3d_core.mesh_out, RECEIVE = pg3d_core.mesh_receive, SEND = pg3d_core.mesh_send,
     STORAGE = extended);
 CREATE CAST (pg3d_mesh AS bytea) WITHOUT FUNCTION;
 COMMENT ON TYPE pg3d_mesh IS 'A shape''s faces, with their tags, colours, textures and texture coordinates.';
@@ -28,38 +28,38 @@ BEGIN
         '{rgba,vector3,vectoruv,scope,region,shape,face,vertex,source_row,arguments}'::text[]
     LOOP
         EXECUTE format($sql$
-            CREATE TYPE pg3d.%1$s;
-            CREATE FUNCTION pg3d.%1$s_in(cstring) RETURNS pg3d.%1$s
+            CREATE TYPE pg3d_core.%1$s;
+            CREATE FUNCTION pg3d_core.%1$s_in(cstring) RETURNS pg3d_core.%1$s
             LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'int8in';
-            CREATE FUNCTION pg3d.%1$s_out(pg3d.%1$s) RETURNS cstring
+            CREATE FUNCTION pg3d_core.%1$s_out(pg3d_core.%1$s) RETURNS cstring
             LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'int8out';
-            CREATE TYPE pg3d.%1$s (INPUT = pg3d.%1$s_in, OUTPUT = pg3d.%1$s_out, LIKE = bigint)$sql$, name);
+            CREATE TYPE pg3d_core.%1$s (INPUT = pg3d_core.%1$s_in, OUTPUT = pg3d_core.%1$s_out, LIKE = bigint)$sql$, name);
     END LOOP;
 END $$;
 
 -- The columns of a generation's tables. src/server/tuples.c fills them in this order.
-CREATE TYPE pg3d.shapes_row AS (
+CREATE TYPE pg3d_core.shapes_row AS (
     id bigint, parent_id bigint, feature_id bigint, iteration integer, line integer, leaf boolean,
     layer text, symbol text, source_id text, numbering bytea, mesh pg3d_mesh, geom geometry);
-CREATE TYPE pg3d.polygons_row AS (
+CREATE TYPE pg3d_core.polygons_row AS (
     id bigint, shape_id bigint, leaf boolean, layer text, symbol text, source_id text,
     tags text[], color text, vertex_ids bigint[], geom geometry);
-CREATE TYPE pg3d.vertices_row AS (id bigint, geom geometry);
-CREATE TYPE pg3d.features_row AS (
+CREATE TYPE pg3d_core.vertices_row AS (id bigint, geom geometry);
+CREATE TYPE pg3d_core.features_row AS (
     id bigint, hash bigint, bounds box, searched box, place box, srid integer, elevated boolean,
  layer text, source_id text, reports jsonb);
-CREATE TYPE pg3d.problems_row AS (
+CREATE TYPE pg3d_core.problems_row AS (
     feature_id bigint, layer text, source_id text, kind text, rule text, line integer, message text);
 
-CREATE TABLE pg3d.builtins (
+CREATE TABLE pg3d_core.builtins (
     number integer NOT NULL, name text NOT NULL, role text NOT NULL, topic text NOT NULL,
     signature text NOT NULL, summary text NOT NULL, example text, result text);
-COMMENT ON TABLE pg3d.builtins IS 'The operations and functions of the rule language.';
+COMMENT ON TABLE pg3d_core.builtins IS 'The operations and functions of the rule language.';
 
-CREATE TABLE pg3d.library (name text PRIMARY KEY, source text NOT NULL);
-CREATE TABLE pg3d.textures (name text PRIMARY KEY, image bytea NOT NULL);
-CREATE TABLE pg3d.models (name text PRIMARY KEY, glb bytea NOT NULL);
-COMMENT ON TABLE pg3d.library IS 'The rule sets that every project can run and import.';
-COMMENT ON TABLE pg3d.textures IS 'The textures that every project has, unless it has its own of that name.';
-COMMENT ON TABLE pg3d.models IS 'The models that every project has, unless it has its own of that name.';
-GRANT SELECT ON pg3d.builtins, pg3d.library, pg3d.textures, pg3d.models TO PUBLIC;
+CREATE TABLE pg3d_core.library (name text PRIMARY KEY, source text NOT NULL);
+CREATE TABLE pg3d_core.textures (name text PRIMARY KEY, image bytea NOT NULL);
+CREATE TABLE pg3d_core.models (name text PRIMARY KEY, glb bytea NOT NULL);
+COMMENT ON TABLE pg3d_core.library IS 'The rule sets that every project can run and import.';
+COMMENT ON TABLE pg3d_core.textures IS 'The textures that every project has, unless it has its own of that name.';
+COMMENT ON TABLE pg3d_core.models IS 'The models that every project has, unless it has its own of that name.';
+GRANT SELECT ON pg3d_core.builtins, pg3d_core.library, pg3d_core.textures, pg3d_core.models TO PUBLIC;

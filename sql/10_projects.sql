@@ -1,7 +1,7 @@
 
 -- Projects
 
-CREATE FUNCTION pg3d.require_name(what text, name text, longest integer = 63) RETURNS void
+CREATE FUNCTION pg3d_core.require_name(what text, name text, longest integer = 63) RETURNS void
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF name IS NULL OR name = '' THEN
@@ -11,7 +11,7 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d.require_value(what text, value anyelement) RETURNS void
+CREATE FUNCTION pg3d_core.require_value(what text, value anyelement) RETURNS void
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF value IS NULL THEN
@@ -20,16 +20,16 @@ BEGIN
 END $$;
 
 -- PostGIS's type, qualified.
-CREATE FUNCTION pg3d.geometry_type() RETURNS text
+CREATE FUNCTION pg3d_core.geometry_type() RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 RETURN format_type('geometry'::regtype, NULL);
 
-CREATE FUNCTION pg3d.require_project(project text) RETURNS void
+CREATE FUNCTION pg3d_core.require_project(project text) RETURNS void
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored integer;
 BEGIN
-    PERFORM pg3d.require_name('project', project);
+    PERFORM pg3d_core.require_name('project', project);
     IF to_regclass(format('%I.pg3d_project', project)) IS NULL THEN
         RAISE invalid_schema_name USING MESSAGE = format('there is no project "%s"', project),
             HINT = 'Make it with pg3d_create_project.';
@@ -47,8 +47,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     new_schema boolean;
 BEGIN
-    PERFORM pg3d.require_name('project', project);
-    IF project = 'pg3d' OR to_regclass(format('%I.pg3d_project', project)) IS NOT NULL THEN
+    PERFORM pg3d_core.require_name('project', project);
+    IF project = 'pg3d_core' OR to_regclass(format('%I.pg3d_project', project)) IS NOT NULL THEN
         RAISE duplicate_schema USING MESSAGE = format('project "%s" already exists', project);
     END IF;
     new_schema := to_regnamespace(quote_ident(project)) IS NULL;
@@ -71,7 +71,7 @@ BEGIN
             finished boolean NOT NULL DEFAULT false, modified timestamptz NOT NULL DEFAULT clock_timestamp(),
             features bigint, shapes bigint, polygons bigint, vertices bigint, iterations integer, problems bigint,
             sources jsonb, rule_sources jsonb, profile jsonb, state jsonb NOT NULL DEFAULT '{}')$sql$,
-        project, new_schema, pg3d.geometry_type());
+        project, new_schema, pg3d_core.geometry_type());
 END $$;
 COMMENT ON FUNCTION pg3d_create_project IS 'Makes a project: a schema for rules, their parts, and what they generate.';
 
@@ -82,13 +82,13 @@ DECLARE
     layer boolean;
     made_schema boolean;
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     EXECUTE format('SELECT made_schema FROM %I.pg3d_project', project) INTO made_schema;
     FOR name IN EXECUTE format('SELECT name FROM %I.pg3d_generations ORDER BY name', project) LOOP
-        PERFORM pg3d.drop_generation(project, name);
+        PERFORM pg3d_core.drop_generation(project, name);
     END LOOP;
-    FOR name, layer IN SELECT * FROM pg3d.compiled(project) LOOP
-        PERFORM pg3d.drop_functions(project, name, layer);
+    FOR name, layer IN SELECT * FROM pg3d_core.compiled(project) LOOP
+        PERFORM pg3d_core.drop_functions(project, name, layer);
     END LOOP;
     EXECUTE format('DROP TABLE %1$I.pg3d_project, %1$I.pg3d_rules, %1$I.pg3d_layers, %1$I.pg3d_boundaries, '
                    '%1$I.pg3d_textures, %1$I.pg3d_models, %1$I.pg3d_generations', project);
@@ -104,39 +104,39 @@ COMMENT ON FUNCTION pg3d_drop_project IS 'Drops all that pg3d made in a project,
 
 -- Boundaries, textures and models
 
-CREATE FUNCTION pg3d.set_part(project text, what text, relation text, field text, name text, content anyelement)
+CREATE FUNCTION pg3d_core.set_part(project text, what text, relation text, field text, name text, content anyelement)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project), pg3d.require_name(what, name), pg3d.require_value(field, content);
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_name(what, name), pg3d_core.require_value(field, content);
     EXECUTE format('INSERT INTO %I.%I VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET %3$I = excluded.%3$I',
                    project, relation, field) USING name, content;
 END $$;
 
-CREATE FUNCTION pg3d.drop_part(project text, what text, relation text, name text) RETURNS void
+CREATE FUNCTION pg3d_core.drop_part(project text, what text, relation text, name text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dropped boolean;
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     EXECUTE format('DELETE FROM %I.%I WHERE name = $1 RETURNING true', project, relation) INTO dropped USING name;
     IF dropped IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no %s "%s"', project, what, name);
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d.encloses_area(geom geometry) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.encloses_area(geom geometry) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_Dimension(geom) >= 2 AND NOT ST_IsEmpty(geom);
 
 CREATE FUNCTION pg3d_set_boundary(project text, name text, geom geometry) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF NOT pg3d.encloses_area(geom) THEN
+    IF NOT pg3d_core.encloses_area(geom) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('boundary "%s" must be a polygon', name);
     END IF;
-    PERFORM pg3d.set_part(project, 'boundary', 'pg3d_boundaries', 'geom', name, geom);
+    PERFORM pg3d_core.set_part(project, 'boundary', 'pg3d_boundaries', 'geom', name, geom);
 END $$;
 COMMENT ON FUNCTION pg3d_set_boundary IS 'Stores an area, in any CRS, that rules name as @b_name.';
 
 CREATE FUNCTION pg3d_drop_boundary(project text, name text) RETURNS void LANGUAGE sql
-RETURN pg3d.drop_part(project, 'boundary', 'pg3d_boundaries', name);
+RETURN pg3d_core.drop_part(project, 'boundary', 'pg3d_boundaries', name);
 COMMENT ON FUNCTION pg3d_drop_boundary IS 'Removes a boundary.';

@@ -22,15 +22,15 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION pg3d.cover(pg3d_mesh) RETURNS geometry
+CREATE FUNCTION pg3d_core.cover(pg3d_mesh) RETURNS geometry
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500 AS 'MODULE_PATHNAME', 'pg3d_cover';
-CREATE FUNCTION pg3d.cover(geometry) RETURNS geometry
+CREATE FUNCTION pg3d_core.cover(geometry) RETURNS geometry
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500 AS 'MODULE_PATHNAME', 'pg3d_cover';
 
 CREATE FUNCTION pg3d_footprint(shape pg3d_mesh) RETURNS geometry LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN ST_Force2D(pg3d.cover(shape));
+RETURN ST_Force2D(pg3d_core.cover(shape));
 CREATE FUNCTION pg3d_footprint(shape geometry) RETURNS geometry LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN ST_Force2D(pg3d.cover(shape));
+RETURN ST_Force2D(pg3d_core.cover(shape));
 COMMENT ON FUNCTION pg3d_footprint(pg3d_mesh) IS 'What it covers from above, as a valid 2D multipolygon.';
 COMMENT ON FUNCTION pg3d_footprint(geometry) IS 'What it covers from above, as a valid 2D multipolygon.';
 
@@ -45,8 +45,8 @@ LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 30 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION pg3d_corners IS 'Each corner of each face, with its normal, texture coordinates and colour.';
 
 -- Behind the views of a generation that stores only shapes.
-CREATE FUNCTION pg3d.unpack_polygons(mesh pg3d_mesh, numbering bytea)
+CREATE FUNCTION pg3d_core.unpack_polygons(mesh pg3d_mesh, numbering bytea)
 RETURNS TABLE (id bigint, symbol text, source_id text, tags text[], color text, vertex_ids bigint[], geom geometry)
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 8 AS 'MODULE_PATHNAME', 'pg3d_unpack_polygons';
-CREATE FUNCTION pg3d.unpack_vertices(mesh pg3d_mesh, numbering bytea) RETURNS TABLE (id bigint, geom geometry)
+CREATE FUNCTION pg3d_core.unpack_vertices(mesh pg3d_mesh, numbering bytea) RETURNS TABLE (id bigint, geom geometry)
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 12 AS 'MODULE_PATHNAME', 'pg3d_unpack_vertices';

@@ -1,77 +1,77 @@
 
 -- A generation's relations
 
-CREATE FUNCTION pg3d.relation(project text, generation text, part text) RETURNS text
+CREATE FUNCTION pg3d_core.relation(project text, generation text, part text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN format('%I.%I', project, generation || '_' || part);
 
 -- One writer at a time, until the transaction ends.
-CREATE FUNCTION pg3d.lock_generation(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.lock_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project), pg3d.require_name('generation', generation, 48);
-    PERFORM pg_advisory_xact_lock(hashtextextended(pg3d.relation(project, generation, 'pg3d'), 0));
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('generation', generation, 48);
+    PERFORM pg_advisory_xact_lock(hashtextextended(pg3d_core.relation(project, generation, 'pg3d'), 0));
 END $$;
 
 -- Its row of pg3d_generations, or NULL.
-CREATE FUNCTION pg3d.generation_record(project text, generation text, OUT stored jsonb)
+CREATE FUNCTION pg3d_core.generation_record(project text, generation text, OUT stored jsonb)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     EXECUTE format('SELECT to_jsonb(g) FROM %I.pg3d_generations g WHERE name = $1', project) INTO stored USING generation;
 END $$;
 
-CREATE FUNCTION pg3d.require_generation(project text, generation text, OUT stored jsonb)
+CREATE FUNCTION pg3d_core.require_generation(project text, generation text, OUT stored jsonb)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    stored := pg3d.generation_record(project, generation);
+    stored := pg3d_core.generation_record(project, generation);
     IF stored IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no generation "%s"', project, generation);
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d.claim_generation(project text, generation text, replace boolean) RETURNS void
+CREATE FUNCTION pg3d_core.claim_generation(project text, generation text, replace boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.lock_generation(project, generation);
-    IF NOT replace AND pg3d.generation_record(project, generation) IS NOT NULL THEN
+    PERFORM pg3d_core.lock_generation(project, generation);
+    IF NOT replace AND pg3d_core.generation_record(project, generation) IS NOT NULL THEN
         RAISE duplicate_object USING MESSAGE = format('project "%s" already has a generation "%s"', project, generation),
             HINT = 'Pass replace => true to replace it.';
     END IF;
 END $$;
 
 -- pg3d knows its own relations by a constraint or, for a view, by its function. Any other is the user's.
-CREATE FUNCTION pg3d.made_relation(project text, generation text, part text) RETURNS boolean
+CREATE FUNCTION pg3d_core.made_relation(project text, generation text, part text) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT EXISTS (SELECT FROM pg_constraint WHERE conrelid = r AND conname = 'made_by_pg3d')
         OR EXISTS (SELECT FROM pg_rewrite w JOIN pg_depend d ON d.classid = w.tableoid AND d.objid = w.oid
-                   WHERE w.ev_class = r AND d.refobjid = to_regproc('pg3d.unpack_' || part))
-    FROM to_regclass(pg3d.relation(project, generation, part)) r;
+                   WHERE w.ev_class = r AND d.refobjid = to_regproc('pg3d_core.unpack_' || part))
+    FROM to_regclass(pg3d_core.relation(project, generation, part)) r;
 END;
 
-CREATE FUNCTION pg3d.drop_relations(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.drop_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part text;
     relation text;
 BEGIN
     FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems,tiles}'::text[] LOOP
-        relation := pg3d.relation(project, generation, part);
-        CONTINUE WHEN NOT pg3d.made_relation(project, generation, part);
+        relation := pg3d_core.relation(project, generation, part);
+        CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
         EXECUTE format('DROP %s %s', (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END
                                       FROM pg_class WHERE oid = relation::regclass), relation);
     END LOOP;
 END $$;
 
-CREATE FUNCTION pg3d.has_lz4() RETURNS boolean LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'pg3d_has_lz4';
+CREATE FUNCTION pg3d_core.has_lz4() RETURNS boolean LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'pg3d_has_lz4';
 
 -- Rows stay whole and uncompressed while they fit a page. Larger ones get LZ4 or nothing: pglz is too slow.
-CREATE FUNCTION pg3d.create_table(project text, generation text, part text, geometry_type text) RETURNS void
+CREATE FUNCTION pg3d_core.create_table(project text, generation text, part text, geometry_type text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    lz4 boolean := pg3d.has_lz4();
-    relation text := pg3d.relation(project, generation, part);
+    lz4 boolean := pg3d_core.has_lz4();
+    relation text := pg3d_core.relation(project, generation, part);
     columns text;
     storage text;
 BEGIN
@@ -82,7 +82,7 @@ BEGIN
            string_agg(format('ALTER %s SET STORAGE EXTERNAL', attname), ', ') FILTER (WHERE large AND NOT lz4)
     INTO columns, storage
     FROM pg_attribute, LATERAL (SELECT attname IN ('numbering', 'mesh', 'geom', 'vertex_ids')) l (large)
-    WHERE attrelid = format('pg3d.%s_row', part)::regclass AND attnum > 0;
+    WHERE attrelid = format('pg3d_core.%s_row', part)::regclass AND attnum > 0;
     EXECUTE format('CREATE TABLE %s (%s, CONSTRAINT made_by_pg3d CHECK (true)) WITH (toast_tuple_target = 8160)',
                    relation, columns);
     IF storage IS NOT NULL THEN
@@ -90,39 +90,39 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d.create_relations(project text, generation text, store text, srid integer) RETURNS void
+CREATE FUNCTION pg3d_core.create_relations(project text, generation text, store text, srid integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    typed text := format('%s(%%s, %s)', replace(pg3d.geometry_type(), '%', '%%'), srid);
+    typed text := format('%s(%%s, %s)', replace(pg3d_core.geometry_type(), '%', '%%'), srid);
 BEGIN
-    PERFORM pg3d.create_table(project, generation, 'shapes', format(typed, 'MultiPolygonZ')),
-            pg3d.create_table(project, generation, 'features', NULL),
-            pg3d.create_table(project, generation, 'problems', NULL);
+    PERFORM pg3d_core.create_table(project, generation, 'shapes', format(typed, 'MultiPolygonZ')),
+            pg3d_core.create_table(project, generation, 'features', NULL),
+            pg3d_core.create_table(project, generation, 'problems', NULL);
     IF store = 'all' THEN
-        PERFORM pg3d.create_table(project, generation, 'polygons', format(typed, 'PolygonZ')),
-                pg3d.create_table(project, generation, 'vertices', format(typed, 'PointZ'));
+        PERFORM pg3d_core.create_table(project, generation, 'polygons', format(typed, 'PolygonZ')),
+                pg3d_core.create_table(project, generation, 'vertices', format(typed, 'PointZ'));
         RETURN;
     END IF;
     EXECUTE format($sql$
         CREATE VIEW %2$s AS
         SELECT p.id, s.id AS shape_id, s.leaf, s.layer, coalesce(p.symbol, s.symbol) AS symbol,
                coalesce(p.source_id, s.source_id) AS source_id, p.tags, p.color, p.vertex_ids, p.geom::%4$s
-        FROM %1$s s, pg3d.unpack_polygons(s.mesh, s.numbering) p;
+        FROM %1$s s, pg3d_core.unpack_polygons(s.mesh, s.numbering) p;
         CREATE VIEW %3$s AS
-        SELECT v.id, v.geom::%5$s FROM %1$s s, pg3d.unpack_vertices(s.mesh, s.numbering) v$sql$,
-        pg3d.relation(project, generation, 'shapes'), pg3d.relation(project, generation, 'polygons'),
-        pg3d.relation(project, generation, 'vertices'), format(typed, 'PolygonZ'), format(typed, 'PointZ'));
+        SELECT v.id, v.geom::%5$s FROM %1$s s, pg3d_core.unpack_vertices(s.mesh, s.numbering) v$sql$,
+        pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'polygons'),
+        pg3d_core.relation(project, generation, 'vertices'), format(typed, 'PolygonZ'), format(typed, 'PointZ'));
 END $$;
 
 -- Adds the indexes that are missing. A sample of 3,000 rows is enough for the planner, at a tenth of the time.
-CREATE FUNCTION pg3d.index_relations(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.index_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET default_statistics_target = 10 AS $$
 DECLARE
     part text;
     relation regclass;
 BEGIN
     FOREACH part IN ARRAY '{shapes,polygons,vertices,features}'::text[] LOOP
-        relation := pg3d.relation(project, generation, part);
+        relation := pg3d_core.relation(project, generation, part);
         CONTINUE WHEN (SELECT relkind FROM pg_class WHERE oid = relation) = 'v';
         IF NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indisprimary) THEN
             EXECUTE format('ALTER TABLE %s ADD PRIMARY KEY (id)', relation);
@@ -136,23 +136,23 @@ BEGIN
 END $$;
 
 -- Records the generation and sees that it has relations. Returns whether those are an earlier one's, in use.
-CREATE FUNCTION pg3d.begin_generation(project text, generation text, arguments jsonb, srid integer) RETURNS boolean
+CREATE FUNCTION pg3d_core.begin_generation(project text, generation text, arguments jsonb, srid integer) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    earlier jsonb := pg3d.generation_record(project, generation);
+    earlier jsonb := pg3d_core.generation_record(project, generation);
     store text := coalesce(arguments ->> 'store', 'all');
     in_use boolean := coalesce(earlier ->> 'store' = store AND (earlier ->> 'srid')::integer = srid, false)
-        AND (SELECT bool_and(pg3d.made_relation(project, generation, part))
+        AND (SELECT bool_and(pg3d_core.made_relation(project, generation, part))
              FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part);
 BEGIN
     IF earlier IS NOT NULL THEN
         EXECUTE format('DELETE FROM %I.pg3d_generations WHERE name = $1', project) USING generation;
     END IF;
     IF earlier IS NOT NULL AND NOT in_use THEN
-        PERFORM pg3d.drop_relations(project, generation);
+        PERFORM pg3d_core.drop_relations(project, generation);
     END IF;
     IF NOT in_use THEN
-        PERFORM pg3d.create_relations(project, generation, store, srid);
+        PERFORM pg3d_core.create_relations(project, generation, store, srid);
     END IF;
     EXECUTE format('INSERT INTO %I.pg3d_generations (name, rules, arguments, seed, store, srid, srid_chosen) '
                    'VALUES ($1, $2, $3, $4, $5, $6, $7)', project)
@@ -161,14 +161,14 @@ BEGIN
     RETURN in_use;
 END $$;
 
-CREATE FUNCTION pg3d.drop_generation(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.drop_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.lock_generation(project, generation);
-    PERFORM pg3d.drop_part(project, 'generation', 'pg3d_generations', generation);
-    PERFORM pg3d.drop_relations(project, generation);
+    PERFORM pg3d_core.lock_generation(project, generation);
+    PERFORM pg3d_core.drop_part(project, 'generation', 'pg3d_generations', generation);
+    PERFORM pg3d_core.drop_relations(project, generation);
 END $$;
 
 CREATE FUNCTION pg3d_drop_generation(project text, generation text) RETURNS void LANGUAGE sql
-RETURN pg3d.drop_generation(project, generation);
+RETURN pg3d_core.drop_generation(project, generation);
 COMMENT ON FUNCTION pg3d_drop_generation IS 'Drops a generation''s tables. It fails if a view of the user''s depends on them.';

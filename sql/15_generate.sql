@@ -5,10 +5,10 @@ CREATE TYPE pg3d_summary AS (
     srid integer, features bigint, shapes bigint, polygons bigint, vertices bigint, iterations integer,
     problems bigint, elapsed interval);
 
-CREATE FUNCTION pg3d.build(project text, generation text, arguments jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.build(project text, generation text, arguments jsonb) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_build';
 
-CREATE FUNCTION pg3d.record_outcome(project text, generation text, outcome jsonb, origins jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.record_outcome(project text, generation text, outcome jsonb, origins jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
@@ -20,13 +20,13 @@ BEGIN
         WHERE name = $1$sql$, project) USING generation, outcome, origins;
 END $$;
 
-CREATE FUNCTION pg3d.summary(project text, generation text, began timestamptz) RETURNS pg3d_summary
+CREATE FUNCTION pg3d_core.summary(project text, generation text, began timestamptz) RETURNS pg3d_summary
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
-RETURN jsonb_populate_record(NULL::pg3d_summary, pg3d.require_generation(project, generation)
+RETURN jsonb_populate_record(NULL::pg3d_summary, pg3d_core.require_generation(project, generation)
                                                  || jsonb_build_object('elapsed', clock_timestamp() - began));
 
 -- The arguments as a generation records them: without those that were not given.
-CREATE FUNCTION pg3d.pack_arguments(
+CREATE FUNCTION pg3d_core.pack_arguments(
     rules text, source text, layers text[], start text, key text, geom text, z_unit text, boundary text, seed bigint,
     max_iterations integer, params jsonb, srid integer, store text, trace boolean, on_problem text, workers integer)
 RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
@@ -46,12 +46,12 @@ RETURNS SETOF pg3d_summary LANGUAGE plpgsql ROWS 1 AS $$
 DECLARE
     began timestamp with time zone := pg_catalog.clock_timestamp();
 BEGIN
-    PERFORM pg3d.claim_generation(project, generation, replace IS TRUE);
-    PERFORM pg3d.drop_tiles(project, generation);
-    PERFORM pg3d.build(project, generation,
-                       pg3d.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed,
+    PERFORM pg3d_core.claim_generation(project, generation, replace IS TRUE);
+    PERFORM pg3d_core.drop_tiles(project, generation);
+    PERFORM pg3d_core.build(project, generation,
+                       pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed,
                                            max_iterations, params, srid, store, trace, on_problem, workers));
-    RETURN NEXT pg3d.summary(project, generation, began);
+    RETURN NEXT pg3d_core.summary(project, generation, began);
 END $$;
 COMMENT ON FUNCTION pg3d_generate IS 'Derives a city and stores it, atomically, in the caller''s transaction.';
 
@@ -66,7 +66,7 @@ CREATE FUNCTION pg3d_profile(project text, generation text)
 RETURNS TABLE (rule text, rule_set text, line integer, calls bigint, shapes bigint, ms double precision)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT p.* FROM jsonb_to_recordset(pg3d.require_generation(project, generation) -> 'profile')
+    SELECT p.* FROM jsonb_to_recordset(pg3d_core.require_generation(project, generation) -> 'profile')
         p (rule text, rule_set text, line integer, calls bigint, shapes bigint, ms double precision)
     WHERE p.calls > 0 ORDER BY p.ms DESC;
 END;

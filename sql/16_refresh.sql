@@ -3,7 +3,7 @@
 
 -- Removes the features in those ranges of ids, or with NULL all, and what they made. Returns how many rows each
 -- part lost. Each range is one descent of a primary key.
-CREATE FUNCTION pg3d.delete_features(project text, generation text, firsts bigint[], counts bigint[]) RETURNS jsonb
+CREATE FUNCTION pg3d_core.delete_features(project text, generation text, firsts bigint[], counts bigint[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     edges bigint[] := ARRAY(SELECT edge FROM unnest(firsts, counts) r (first, count),
@@ -15,10 +15,10 @@ DECLARE
     totals jsonb := '{}';
 BEGIN
     FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems}'::text[] LOOP
-        relation := pg3d.relation(project, generation, part);
+        relation := pg3d_core.relation(project, generation, part);
         IF (SELECT relkind FROM pg_class WHERE oid = relation) = 'v' THEN
-            EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d.unpack_%s(mesh, numbering))), 0) FROM %s t, %s',
-                           part, pg3d.relation(project, generation, 'shapes'), within)
+            EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d_core.unpack_%s(mesh, numbering))), 0) FROM %s t, %s',
+                           part, pg3d_core.relation(project, generation, 'shapes'), within)
             INTO removed USING firsts, counts, edges, 10000000;
         ELSE
             EXECUTE format('DELETE FROM %s t %s', relation,
@@ -34,10 +34,10 @@ BEGIN
 END $$;
 
 -- Only a refresh by keys needs these, so the first one makes them. Features lie in spatial order, which suits BRIN.
-CREATE FUNCTION pg3d.index_features(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.index_features(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    relation regclass := pg3d.relation(project, generation, 'features');
+    relation regclass := pg3d_core.relation(project, generation, 'features');
     field name;
     method text;
 BEGIN
@@ -49,10 +49,10 @@ BEGIN
 END $$;
 
 -- A generation's row, with the caller's number of workers if they give one.
-CREATE FUNCTION pg3d.with_workers(stored jsonb, workers integer) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.with_workers(stored jsonb, workers integer) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN jsonb_set_lax(stored, '{arguments,workers}', to_jsonb(workers), true, 'return_target');
 
-CREATE FUNCTION pg3d.refresh_rows(project text, stored jsonb, keys jsonb, reason_for_all text,
+CREATE FUNCTION pg3d_core.refresh_rows(project text, stored jsonb, keys jsonb, reason_for_all text,
     OUT added bigint, OUT changed bigint, OUT deleted bigint, OUT rederived bigint, OUT reason text)
 LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_refresh_rows';
 
@@ -63,19 +63,19 @@ DECLARE
     began timestamptz := clock_timestamp();
     stored jsonb;
 BEGIN
-    PERFORM pg3d.lock_generation(project, generation);
+    PERFORM pg3d_core.lock_generation(project, generation);
     -- Under REPEATABLE READ this fails if another refresh has committed since the snapshot.
     EXECUTE format('SELECT FROM %I.pg3d_generations WHERE name = $1 FOR NO KEY UPDATE', project) USING generation;
-    stored := pg3d.require_generation(project, generation);
+    stored := pg3d_core.require_generation(project, generation);
     IF NOT (stored ->> 'finished')::boolean THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('generation "%s" is unfinished', generation),
             HINT = 'Call pg3d_generate_tiles again, with the same arguments.';
     END IF;
     IF keys IS NOT NULL THEN
-        PERFORM pg3d.index_features(project, generation);
+        PERFORM pg3d_core.index_features(project, generation);
     END IF;
     SELECT r.* INTO added, changed, deleted, rederived, reason
-    FROM pg3d.refresh_rows(project, pg3d.with_workers(stored, workers),
+    FROM pg3d_core.refresh_rows(project, pg3d_core.with_workers(stored, workers),
                            CASE WHEN keys IS NOT NULL THEN to_jsonb(ARRAY(SELECT unnest(keys))) END, NULL) r;
     elapsed := clock_timestamp() - began;
     RETURN NEXT;

@@ -2,55 +2,55 @@
 -- Tiled generation. Each step is a transaction. Deriving a tile holds the generation's lock shared; planning and
 -- finishing hold it alone, so they wait for the tiles under way.
 
-CREATE FUNCTION pg3d.plan_tiles(project text, generation text, arguments jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.plan_tiles(project text, generation text, arguments jsonb) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_plan_tiles';
-CREATE FUNCTION pg3d.change_since_plan(project text, stored jsonb) RETURNS text
+CREATE FUNCTION pg3d_core.change_since_plan(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_change_since_plan';
-CREATE FUNCTION pg3d.derive_tile(project text, stored jsonb, tile jsonb) RETURNS jsonb
+CREATE FUNCTION pg3d_core.derive_tile(project text, stored jsonb, tile jsonb) RETURNS jsonb
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_derive_tile';
-CREATE FUNCTION pg3d.close_tiles(project text, stored jsonb) RETURNS text
+CREATE FUNCTION pg3d_core.close_tiles(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_close_tiles';
 
-CREATE FUNCTION pg3d.add_to_state(project text, generation text, more jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.add_to_state(project text, generation text, more jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('UPDATE %I.pg3d_generations SET state = state || $2 WHERE name = $1', project) USING generation, more;
 END $$;
 
-CREATE FUNCTION pg3d.drop_tiles(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.drop_tiles(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF pg3d.made_relation(project, generation, 'tiles') THEN
-        EXECUTE 'DROP TABLE ' || pg3d.relation(project, generation, 'tiles');
+    IF pg3d_core.made_relation(project, generation, 'tiles') THEN
+        EXECUTE 'DROP TABLE ' || pg3d_core.relation(project, generation, 'tiles');
     END IF;
 END $$;
 
 -- A tile is done once it has an outcome. Its features' ids count up from first_id.
-CREATE FUNCTION pg3d.create_tiles(project text, generation text, in_use boolean) RETURNS void
+CREATE FUNCTION pg3d_core.create_tiles(project text, generation text, in_use boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF in_use THEN
         EXECUTE 'TRUNCATE ' || (SELECT string_agg(oid::regclass::text, ', ')
                                 FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part, pg_class
-                                WHERE oid = pg3d.relation(project, generation, part)::regclass AND relkind = 'r');
+                                WHERE oid = pg3d_core.relation(project, generation, part)::regclass AND relkind = 'r');
     END IF;
     EXECUTE format($sql$
         CREATE TABLE %1$s (
             first_id bigint PRIMARY KEY, rows bigint NOT NULL, layer text NOT NULL, size double precision NOT NULL,
             x bigint, y bigint, outcome jsonb, CONSTRAINT made_by_pg3d CHECK (true));
-        CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL$sql$, pg3d.relation(project, generation, 'tiles'));
+        CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL$sql$, pg3d_core.relation(project, generation, 'tiles'));
 END $$;
 
-CREATE FUNCTION pg3d.add_tiles(project text, generation text, layer text, size double precision, first_id bigint,
+CREATE FUNCTION pg3d_core.add_tiles(project text, generation text, layer text, size double precision, first_id bigint,
                                xs bigint[], ys bigint[], counts bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('INSERT INTO %s SELECT $1 + sum(rows) OVER (ORDER BY x, y) - rows, rows, $2, $3, x, y '
-                   'FROM unnest($4, $5, $6) t (x, y, rows)', pg3d.relation(project, generation, 'tiles'))
+                   'FROM unnest($4, $5, $6) t (x, y, rows)', pg3d_core.relation(project, generation, 'tiles'))
     USING first_id, layer, size, xs, ys, counts;
 END $$;
 
-CREATE FUNCTION pg3d.tile_arguments(arguments jsonb, tile_size double precision, share integer, shares integer)
+CREATE FUNCTION pg3d_core.tile_arguments(arguments jsonb, tile_size double precision, share integer, shares integer)
 RETURNS jsonb LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF (tile_size BETWEEN 1 AND 1e7) IS NOT TRUE THEN
@@ -63,45 +63,45 @@ BEGIN
                      || CASE WHEN shares > 1 THEN jsonb_build_object('share', share, 'shares', shares) ELSE '{}' END;
 END $$;
 
-CREATE FUNCTION pg3d.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce((stored -> 'arguments') - 'workers'::text = arguments - 'workers'::text, false);
 
--- pg3d.lock_generation's lock.
-CREATE FUNCTION pg3d.share_generation(project text, generation text) RETURNS void LANGUAGE sql
-RETURN pg_advisory_xact_lock_shared(hashtextextended(pg3d.relation(project, generation, 'pg3d'), 0));
+-- pg3d_core.lock_generation's lock.
+CREATE FUNCTION pg3d_core.share_generation(project text, generation text) RETURNS void LANGUAGE sql
+RETURN pg_advisory_xact_lock_shared(hashtextextended(pg3d_core.relation(project, generation, 'pg3d'), 0));
 
 -- Whether this very work is under way. Joining it then holds up nobody.
-CREATE FUNCTION pg3d.can_join(project text, generation text, arguments jsonb) RETURNS boolean
+CREATE FUNCTION pg3d_core.can_join(project text, generation text, arguments jsonb) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored jsonb;
 BEGIN
-    PERFORM pg3d.require_project(project), pg3d.require_name('generation', generation, 48);
-    PERFORM pg3d.share_generation(project, generation);
-    stored := pg3d.generation_record(project, generation);
-    IF NOT pg3d.has_arguments(stored, arguments) OR (stored ->> 'finished')::boolean THEN
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('generation', generation, 48);
+    PERFORM pg3d_core.share_generation(project, generation);
+    stored := pg3d_core.generation_record(project, generation);
+    IF NOT pg3d_core.has_arguments(stored, arguments) OR (stored ->> 'finished')::boolean THEN
         RETURN false;
     END IF;
-    RETURN pg3d.change_since_plan(project, stored) IS NULL;
+    RETURN pg3d_core.change_since_plan(project, stored) IS NULL;
 END $$;
 
 -- Locks the generation, and returns whether its tiles must be planned, rather than joined.
-CREATE FUNCTION pg3d.claim_tiles(project text, generation text, arguments jsonb, replace boolean) RETURNS boolean
+CREATE FUNCTION pg3d_core.claim_tiles(project text, generation text, arguments jsonb, replace boolean) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored jsonb;
     change text;
 BEGIN
-    PERFORM pg3d.lock_generation(project, generation);
-    stored := pg3d.generation_record(project, generation);
-    IF NOT pg3d.has_arguments(stored, arguments) THEN
+    PERFORM pg3d_core.lock_generation(project, generation);
+    stored := pg3d_core.generation_record(project, generation);
+    IF NOT pg3d_core.has_arguments(stored, arguments) THEN
         IF NOT replace AND NOT (stored ->> 'finished')::boolean THEN
             RAISE duplicate_object USING
                 MESSAGE = format('generation "%s" is unfinished, and was begun with other arguments', generation),
                 DETAIL = format('They were %s.', stored -> 'arguments'),
                 HINT = 'Pass the same to resume it, or replace => true to start again.';
         END IF;
-        PERFORM pg3d.claim_generation(project, generation, replace);
+        PERFORM pg3d_core.claim_generation(project, generation, replace);
     ELSIF (stored ->> 'finished')::boolean THEN
         IF NOT replace THEN
             RAISE NOTICE 'generation "%" is already finished', generation
@@ -109,7 +109,7 @@ BEGIN
             RETURN false;
         END IF;
     ELSE
-        change := pg3d.change_since_plan(project, stored);
+        change := pg3d_core.change_since_plan(project, stored);
         IF change IS NULL THEN
             RETURN false;
         ELSIF NOT replace THEN
@@ -117,17 +117,17 @@ BEGIN
                 MESSAGE = format('%s since generation "%s" was begun', change, generation);
         END IF;
     END IF;
-    PERFORM pg3d.drop_tiles(project, generation);
+    PERFORM pg3d_core.drop_tiles(project, generation);
     RETURN true;
 END $$;
 
 -- Its row while there are tiles to work on, and NULL once it is finished. Lock it first.
-CREATE FUNCTION pg3d.unfinished(project text, generation text, arguments jsonb) RETURNS jsonb
+CREATE FUNCTION pg3d_core.unfinished(project text, generation text, arguments jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d.require_generation(project, generation);
+    stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN
-    IF NOT pg3d.has_arguments(stored, arguments) THEN
+    IF NOT pg3d_core.has_arguments(stored, arguments) THEN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('generation "%s" was replaced by another connection', generation);
     END IF;
@@ -135,16 +135,16 @@ BEGIN
 END $$;
 
 -- Derives a tile that nobody else has, and returns what that taught about context, for the next. NULL if there is none.
-CREATE FUNCTION pg3d.next_tile(project text, generation text, arguments jsonb, lessons jsonb) RETURNS jsonb
+CREATE FUNCTION pg3d_core.next_tile(project text, generation text, arguments jsonb, lessons jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    tiles text := pg3d.relation(project, generation, 'tiles');
+    tiles text := pg3d_core.relation(project, generation, 'tiles');
     stored jsonb;
     tile jsonb;
     outcome jsonb;
 BEGIN
-    PERFORM pg3d.share_generation(project, generation);
-    stored := pg3d.unfinished(project, generation, arguments);
+    PERFORM pg3d_core.share_generation(project, generation);
+    stored := pg3d_core.unfinished(project, generation, arguments);
     IF stored IS NOT NULL THEN
         EXECUTE format('SELECT to_jsonb(t) FROM %s t WHERE outcome IS NULL ORDER BY first_id LIMIT 1 '
                        'FOR UPDATE SKIP LOCKED', tiles) INTO tile;
@@ -154,17 +154,17 @@ BEGIN
     END IF;
     stored := jsonb_set(stored, '{state}', stored -> 'state' || jsonb_build_object(
         'passes', lessons -> 'passes', 'drift', greatest(lessons -> 'drift', stored #> '{state,drift}')));
-    outcome := pg3d.derive_tile(project, stored, tile);
+    outcome := pg3d_core.derive_tile(project, stored, tile);
     EXECUTE format('UPDATE %s SET outcome = $1 WHERE first_id = $2', tiles) USING outcome, (tile ->> 'first_id')::bigint;
     RETURN outcome -> 'state';
 END $$;
 
 -- A tile reads as far for context as shapes were then known to drift from their rows. If a later tile found
 -- that some drift farther, it is undone. Returns whether any was.
-CREATE FUNCTION pg3d.undo_short_sighted(project text, generation text) RETURNS boolean
+CREATE FUNCTION pg3d_core.undo_short_sighted(project text, generation text) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    tiles text := pg3d.relation(project, generation, 'tiles');
+    tiles text := pg3d_core.relation(project, generation, 'tiles');
     drift numeric;
     firsts bigint[];
     counts bigint[];
@@ -174,23 +174,23 @@ BEGIN
         WITH undone AS (UPDATE %s SET outcome = NULL WHERE (outcome -> 'assumed_drift')::numeric < $1 RETURNING *)
         SELECT array_agg(first_id), array_agg(rows) FROM undone$sql$, tiles) INTO firsts, counts USING drift;
     IF firsts IS NOT NULL THEN
-        PERFORM pg3d.delete_features(project, generation, firsts, counts),
-                pg3d.add_to_state(project, generation, jsonb_build_object('drift', drift));
+        PERFORM pg3d_core.delete_features(project, generation, firsts, counts),
+                pg3d_core.add_to_state(project, generation, jsonb_build_object('drift', drift));
     END IF;
     RETURN firsts IS NOT NULL;
 END $$;
 
 -- Returns false if tiles remain, as when a connection gave its tile up.
-CREATE FUNCTION pg3d.finish_tiles(project text, generation text, arguments jsonb) RETURNS boolean
+CREATE FUNCTION pg3d_core.finish_tiles(project text, generation text, arguments jsonb) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    tiles text := pg3d.relation(project, generation, 'tiles');
+    tiles text := pg3d_core.relation(project, generation, 'tiles');
     stored jsonb;
     remaining boolean;
     stale text;
 BEGIN
-    PERFORM pg3d.lock_generation(project, generation);
-    stored := pg3d.unfinished(project, generation, arguments);
+    PERFORM pg3d_core.lock_generation(project, generation);
+    stored := pg3d_core.unfinished(project, generation, arguments);
     IF stored IS NULL THEN
         RETURN true;
     END IF;
@@ -198,26 +198,26 @@ BEGIN
     IF remaining THEN
         RETURN false;
     END IF;
-    PERFORM pg3d.index_relations(project, generation);
-    IF pg3d.undo_short_sighted(project, generation) THEN
+    PERFORM pg3d_core.index_relations(project, generation);
+    IF pg3d_core.undo_short_sighted(project, generation) THEN
         RETURN false;
     END IF;
-    PERFORM pg3d.add_to_state(project, generation, jsonb_build_object('tiles', p.tiles, 'tile_rows', p.rows))
-    FROM pg3d.tile_progress(project, generation) p;
-    stale := pg3d.close_tiles(project, stored);
+    PERFORM pg3d_core.add_to_state(project, generation, jsonb_build_object('tiles', p.tiles, 'tile_rows', p.rows))
+    FROM pg3d_core.tile_progress(project, generation) p;
+    stale := pg3d_core.close_tiles(project, stored);
     IF stale IS NOT NULL THEN
-        PERFORM pg3d.refresh_rows(project, jsonb_set(pg3d.require_generation(project, generation), '{arguments}', arguments),
+        PERFORM pg3d_core.refresh_rows(project, jsonb_set(pg3d_core.require_generation(project, generation), '{arguments}', arguments),
                                   NULL, CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
     END IF;
-    PERFORM pg3d.drop_tiles(project, generation);
+    PERFORM pg3d_core.drop_tiles(project, generation);
     RETURN true;
 END $$;
 
-CREATE FUNCTION pg3d.tile_progress(project text, generation text,
+CREATE FUNCTION pg3d_core.tile_progress(project text, generation text,
     OUT tiles bigint, OUT tiles_done bigint, OUT rows bigint, OUT rows_done bigint, OUT finished boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d.require_generation(project, generation);
+    stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN
     finished := stored -> 'finished';
     IF finished THEN
@@ -229,18 +229,18 @@ BEGIN
     END IF;
     EXECUTE format('SELECT count(*), count(outcome), coalesce(sum(rows), 0), '
                    'coalesce(sum(rows) FILTER (WHERE outcome IS NOT NULL), 0) FROM %s',
-                   pg3d.relation(project, generation, 'tiles')) INTO tiles, tiles_done, rows, rows_done;
+                   pg3d_core.relation(project, generation, 'tiles')) INTO tiles, tiles_done, rows, rows_done;
 EXCEPTION WHEN undefined_table THEN -- it may have been finished this moment
-    IF pg3d.require_generation(project, generation) = stored THEN
+    IF pg3d_core.require_generation(project, generation) = stored THEN
         RAISE;
     END IF;
-    SELECT * INTO tiles, tiles_done, rows, rows_done, finished FROM pg3d.tile_progress(project, generation);
+    SELECT * INTO tiles, tiles_done, rows, rows_done, finished FROM pg3d_core.tile_progress(project, generation);
 END $$;
 
 CREATE FUNCTION pg3d_tile_progress(project text, generation text)
 RETURNS TABLE (tiles bigint, tiles_done bigint, rows bigint, rows_done bigint, finished boolean) LANGUAGE sql ROWS 1
 BEGIN ATOMIC
-    SELECT * FROM pg3d.tile_progress(project, generation);
+    SELECT * FROM pg3d_core.tile_progress(project, generation);
 END;
 COMMENT ON FUNCTION pg3d_tile_progress IS 'How far a tiled generation has come.';
 
@@ -253,8 +253,8 @@ CREATE PROCEDURE pg3d_generate_tiles(
     tile_size double precision = 1000, max_tiles integer = NULL, share integer = 1, shares integer = 1)
 LANGUAGE plpgsql AS $$
 DECLARE
-    arguments pg_catalog.jsonb := pg3d.tile_arguments(
-        pg3d.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params,
+    arguments pg_catalog.jsonb := pg3d_core.tile_arguments(
+        pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params,
                             srid, store, trace, on_problem, workers), tile_size, share, shares);
     lessons pg_catalog.jsonb;
     done integer := 0;
@@ -262,25 +262,25 @@ BEGIN
     -- Each step must see what others committed while it waited for its lock.
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    IF NOT pg3d.can_join(project, generation, arguments) THEN
+    IF NOT pg3d_core.can_join(project, generation, arguments) THEN
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        IF pg3d.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
-            PERFORM pg3d.plan_tiles(project, generation, arguments);
+        IF pg3d_core.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
+            PERFORM pg3d_core.plan_tiles(project, generation, arguments);
         END IF;
     END IF;
     LOOP
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
         EXIT WHEN pg_catalog.int4ge(done, max_tiles);
-        lessons := pg3d.next_tile(project, generation, arguments, lessons);
+        lessons := pg3d_core.next_tile(project, generation, arguments, lessons);
         IF lessons IS NOT NULL THEN
             done := pg_catalog.int4pl(done, 1);
             CONTINUE;
         END IF;
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        EXIT WHEN pg3d.finish_tiles(project, generation, arguments);
+        EXIT WHEN pg3d_core.finish_tiles(project, generation, arguments);
     END LOOP;
     COMMIT;
 END $$;

@@ -12,9 +12,9 @@ RETURNS TABLE (path text, content bytea) LANGUAGE c STABLE ROWS 10 AS 'MODULE_PA
 COMMENT ON FUNCTION pg3d_export IS 'A generation as files. A file longer than 16 MB goes on in the rows that follow.';
 
 -- Where the centre of a box lies along the curve that 3D Tiles follow.
-CREATE FUNCTION pg3d.tile_key(bounds box) RETURNS bigint
+CREATE FUNCTION pg3d_core.tile_key(bounds box) RETURNS bigint
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10 AS 'MODULE_PATHNAME', 'pg3d_tile_key';
 
 -- A mesh for each source row that a shape spans.
-CREATE FUNCTION pg3d.mesh_rows(whole pg3d_mesh) RETURNS TABLE (source_id text, mesh pg3d_mesh, bounds box)
+CREATE FUNCTION pg3d_core.mesh_rows(whole pg3d_mesh) RETURNS TABLE (source_id text, mesh pg3d_mesh, bounds box)
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 1 AS 'MODULE_PATHNAME', 'pg3d_mesh_rows';

@@ -41,20 +41,20 @@ COMMENT ON FUNCTION pg3d_terrain_mesh IS 'Triangles within a vertical error of a
 
 -- pg3d_terrain has no raster argument to take its type from, so it is declared anew when postgis_raster comes
 -- or goes. Until then it returns void, and a call says what is missing.
-CREATE FUNCTION pg3d.terrain_function() RETURNS regprocedure
+CREATE FUNCTION pg3d_core.terrain_function() RETURNS regprocedure
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT p.oid FROM pg_proc p, pg_extension e
         WHERE e.extname = 'pg3d' AND p.pronamespace = e.extnamespace AND p.proname = 'pg3d_terrain'
           AND p.probin = 'MODULE_PATHNAME');
 
-CREATE FUNCTION pg3d.is_member(member regprocedure) RETURNS boolean
+CREATE FUNCTION pg3d_core.is_member(member regprocedure) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = member AND deptype = 'e');
 
-CREATE FUNCTION pg3d.bind_terrain() RETURNS void
+CREATE FUNCTION pg3d_core.bind_terrain() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    bound regprocedure := pg3d.terrain_function();
+    bound regprocedure := pg3d_core.terrain_function();
     home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'pg3d');
     result regtype := coalesce((SELECT t.oid FROM pg_extension e JOIN pg_type t ON t.typnamespace = e.extnamespace
                                 WHERE e.extname = 'postgis_raster' AND t.typname = 'raster'), 'void'::regtype);
@@ -62,46 +62,46 @@ BEGIN
     IF (SELECT prorettype FROM pg_proc WHERE oid = bound) <> result THEN
         EXECUTE format('ALTER EXTENSION pg3d DROP FUNCTION %1$s; DROP FUNCTION %1$s', bound);
     END IF;
-    IF pg3d.terrain_function() IS NULL THEN
+    IF pg3d_core.terrain_function() IS NULL THEN
         EXECUTE format($sql$
             CREATE FUNCTION %1$s.pg3d_terrain(
                 extent %2$s, cell_size float8, seed bigint = 0, method text = 'simplex', relief float8 = 100,
                 base float8 = 0, size float8 = 1000, roughness float8 = 0.45, sea_level float8 = NULL,
                 control %2$s = NULL) RETURNS %3$s
             LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 AS 'MODULE_PATHNAME'$sql$,
-            home, pg3d.geometry_type(), result);
-        bound := pg3d.terrain_function();
+            home, pg3d_core.geometry_type(), result);
+        bound := pg3d_core.terrain_function();
         EXECUTE format('COMMENT ON FUNCTION %s IS %L', bound,
                        'Generates a raster of heights that covers an extent. Needs postgis_raster.');
         IF result <> 'void'::regtype THEN
             EXECUTE format('ALTER FUNCTION %s DEPENDS ON EXTENSION postgis_raster', bound);
         END IF;
     END IF;
-    IF NOT pg3d.is_member(bound) THEN
+    IF NOT pg3d_core.is_member(bound) THEN
         EXECUTE format('ALTER EXTENSION pg3d ADD FUNCTION %s', bound);
     END IF;
 END $$;
 
 -- Dropping what a member depends on drops its whole extension, and with pg3d would go every stored mesh. So the
 -- function steps out of pg3d while any extension is dropped. Whoever drops one need not own pg3d.
-CREATE FUNCTION pg3d.follow_extensions() RETURNS event_trigger
+CREATE FUNCTION pg3d_core.follow_extensions() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    bound regprocedure := pg3d.terrain_function();
+    bound regprocedure := pg3d_core.terrain_function();
 BEGIN
     IF TG_EVENT = 'ddl_command_end' THEN
-        PERFORM pg3d.bind_terrain();
-    ELSIF pg3d.is_member(bound) THEN
+        PERFORM pg3d_core.bind_terrain();
+    ELSIF pg3d_core.is_member(bound) THEN
         EXECUTE format('ALTER EXTENSION pg3d DROP FUNCTION %1$s; ALTER FUNCTION %1$s NO DEPENDS ON EXTENSION pg3d; '
                        'ALTER FUNCTION %1$s DEPENDS ON EXTENSION pg3d', bound);
     END IF;
 END $$;
-REVOKE EXECUTE ON FUNCTION pg3d.bind_terrain, pg3d.follow_extensions FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION pg3d_core.bind_terrain, pg3d_core.follow_extensions FROM PUBLIC;
 
-SELECT pg3d.bind_terrain();
+SELECT pg3d_core.bind_terrain();
 CREATE EVENT TRIGGER pg3d_before_drop_extension ON ddl_command_start WHEN TAG IN ('DROP EXTENSION')
-EXECUTE FUNCTION pg3d.follow_extensions();
+EXECUTE FUNCTION pg3d_core.follow_extensions();
 CREATE EVENT TRIGGER pg3d_after_extension ON ddl_command_end WHEN TAG IN ('CREATE EXTENSION', 'DROP EXTENSION')
-EXECUTE FUNCTION pg3d.follow_extensions();
+EXECUTE FUNCTION pg3d_core.follow_extensions();
 ALTER EVENT TRIGGER pg3d_before_drop_extension ENABLE ALWAYS;
 ALTER EVENT TRIGGER pg3d_after_extension ENABLE ALWAYS;

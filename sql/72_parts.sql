@@ -10,9 +10,9 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION pg3d_projects IS 'The projects that the caller may read.';
 
-CREATE FUNCTION pg3d_builtins() RETURNS SETOF pg3d.builtins LANGUAGE sql STABLE
+CREATE FUNCTION pg3d_builtins() RETURNS SETOF pg3d_core.builtins LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM pg3d.builtins ORDER BY number, name;
+    SELECT * FROM pg3d_core.builtins ORDER BY number, name;
 END;
 COMMENT ON FUNCTION pg3d_builtins IS 'The operations and functions of the rule language.';
 
@@ -20,17 +20,17 @@ CREATE FUNCTION pg3d_parts(project text)
 RETURNS TABLE (kind text, name text, library boolean, modified timestamptz, details jsonb)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     RETURN QUERY EXECUTE format($sql$
         SELECT DISTINCT ON (kind, name) * FROM (
             SELECT 'rules' AS kind, name, false AS library, modified, NULL::jsonb FROM %1$I.pg3d_rules
-            UNION ALL SELECT 'rules', name, true, NULL, NULL FROM pg3d.library
+            UNION ALL SELECT 'rules', name, true, NULL, NULL FROM pg3d_core.library
             UNION ALL SELECT 'layer', name, false, modified, NULL FROM %1$I.pg3d_layers
             UNION ALL SELECT 'boundary', name, false, NULL, NULL FROM %1$I.pg3d_boundaries
             UNION ALL SELECT 'texture', name, false, NULL, NULL FROM %1$I.pg3d_textures
-            UNION ALL SELECT 'texture', name, true, NULL, NULL FROM pg3d.textures
+            UNION ALL SELECT 'texture', name, true, NULL, NULL FROM pg3d_core.textures
             UNION ALL SELECT 'model', name, false, NULL, NULL FROM %1$I.pg3d_models
-            UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d.models
+            UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d_core.models
             UNION ALL SELECT 'generation', name, false, modified, to_jsonb(g) - '{rule_sources,profile,state}'::text[]
                       FROM %1$I.pg3d_generations g) parts
         ORDER BY kind, name, library$sql$, project);
@@ -42,10 +42,10 @@ CREATE FUNCTION pg3d_get_rules(project text, name text, layer boolean = false,
                                OUT source text, OUT modified timestamptz, OUT library boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     EXECUTE format('SELECT source, modified, false FROM %s WHERE name = $1 UNION ALL '
-                   'SELECT source, NULL, true FROM pg3d.library WHERE name = $1 AND NOT $2 ORDER BY 3',
-                   pg3d.rules_table(project, layer))
+                   'SELECT source, NULL, true FROM pg3d_core.library WHERE name = $1 AND NOT $2 ORDER BY 3',
+                   pg3d_core.rules_table(project, layer))
     INTO source, modified, library USING name, layer;
     IF source IS NULL THEN
         RAISE undefined_object USING MESSAGE =
@@ -57,12 +57,12 @@ COMMENT ON FUNCTION pg3d_get_rules IS 'The text of a rule set or layer, and when
 CREATE FUNCTION pg3d_get_file(project text, kind text, name text) RETURNS TABLE (path text, content bytea)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     IF kind IS NULL OR kind NOT IN ('texture', 'model') THEN
         RAISE invalid_parameter_value USING MESSAGE = format('kind must be ''texture'' or ''model'', not %L', kind);
     END IF;
     RETURN QUERY EXECUTE format('SELECT name, content FROM (SELECT name, %3$I AS content, 1 AS rank FROM %1$I.pg3d_%2$ss '
-                                'UNION ALL SELECT name, %3$I, 2 FROM pg3d.%2$ss) p WHERE name = $1 ORDER BY rank LIMIT 1',
+                                'UNION ALL SELECT name, %3$I, 2 FROM pg3d_core.%2$ss) p WHERE name = $1 ORDER BY rank LIMIT 1',
                                 project, kind, CASE kind WHEN 'texture' THEN 'image' ELSE 'glb' END) USING name;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no %s "%s"', project, kind, name);
@@ -74,10 +74,10 @@ CREATE FUNCTION pg3d_save_rules(project text, name text, source text, based_on t
                                 OUT modified timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    reading text := format('SELECT modified FROM %s WHERE name = $1', pg3d.rules_table(project, layer));
+    reading text := format('SELECT modified FROM %s WHERE name = $1', pg3d_core.rules_table(project, layer));
 BEGIN
-    PERFORM pg3d.require_project(project);
-    PERFORM pg3d.lock_rules(project, name, layer);
+    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.lock_rules(project, name, layer);
     EXECUTE reading INTO modified USING name;
     IF modified IS NOT NULL AND modified IS DISTINCT FROM based_on THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE =
@@ -85,7 +85,7 @@ BEGIN
                    name),
             HINT = 'pg3d_get_rules gives that version.';
     END IF;
-    PERFORM pg3d.set_source(project, name, source, layer);
+    PERFORM pg3d_core.set_source(project, name, source, layer);
     EXECUTE reading INTO modified USING name;
 END $$;
 COMMENT ON FUNCTION pg3d_save_rules IS
@@ -97,8 +97,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     broken boolean := false;
 BEGIN
-    PERFORM pg3d.require_project(project), pg3d.require_value('sources', sources);
-    PERFORM pg3d.require_name('rule set', key), pg3d.lock_rules(project, key, false)
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('sources', sources);
+    PERFORM pg3d_core.require_name('rule set', key), pg3d_core.lock_rules(project, key, false)
     FROM (SELECT jsonb_object_keys(sources) ORDER BY 1) names (key);
     BEGIN
         -- All the texts come first, so that imports see their new versions in any order.
@@ -115,8 +115,8 @@ BEGIN
         IF broken THEN
             RAISE SQLSTATE 'P3D00';
         END IF;
-        PERFORM pg3d.recompile(project, key, false) FROM jsonb_object_keys(sources) key;
-        PERFORM pg3d.recompile_importers(project, key) FROM jsonb_object_keys(sources) key;
+        PERFORM pg3d_core.recompile(project, key, false) FROM jsonb_object_keys(sources) key;
+        PERFORM pg3d_core.recompile_importers(project, key) FROM jsonb_object_keys(sources) key;
     EXCEPTION WHEN SQLSTATE 'P3D00' THEN
         NULL;
     END;

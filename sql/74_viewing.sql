@@ -6,23 +6,23 @@ RETURNS TABLE (rules text, arguments jsonb, finished boolean, srid integer, feat
                polygons bigint, vertices bigint, iterations integer, problems bigint, rule_sources jsonb)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM jsonb_to_record(pg3d.require_generation(project, generation))
+    SELECT * FROM jsonb_to_record(pg3d_core.require_generation(project, generation))
         g (rules text, arguments jsonb, finished boolean, srid integer, features bigint, shapes bigint,
            polygons bigint, vertices bigint, iterations integer, problems bigint, rule_sources jsonb);
 END;
 COMMENT ON FUNCTION pg3d_get_generation IS 'How a generation was made, with the text of its rules, and how much it holds.';
 
-CREATE FUNCTION pg3d.height_range(geom geometry, OUT low float8, OUT high float8) LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.height_range(geom geometry, OUT low float8, OUT high float8) LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (ST_ZMin(geom), ST_ZMax(geom));
 
 -- A query for the heights that the first shapes of the feature `f` span.
-CREATE FUNCTION pg3d.feature_heights(project text, generation text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.feature_heights(project text, generation text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN format('SELECT min(h.low) AS low, max(h.high) AS high FROM (SELECT geom FROM %s WHERE id > f.id * 10000000 '
-              'AND id < (f.id + 1) * 10000000 ORDER BY id LIMIT 20) s, pg3d.height_range(geom) h',
-              pg3d.relation(project, generation, 'shapes'));
+              'AND id < (f.id + 1) * 10000000 ORDER BY id LIMIT 20) s, pg3d_core.height_range(geom) h',
+              pg3d_core.relation(project, generation, 'shapes'));
 
 -- West, south, least height, east, north and greatest height. Heights come from a sample.
-CREATE FUNCTION pg3d.extent(project text, generation text, OUT extent float8[])
+CREATE FUNCTION pg3d_core.extent(project text, generation text, OUT extent float8[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
@@ -30,11 +30,11 @@ BEGIN
                      max((bounds[0])[0]), max((bounds[0])[1]), coalesce(max(high), 0)]
         FROM %s f LEFT JOIN LATERAL (SELECT * FROM (%s) h WHERE f.id %% $1 = 0) h ON true
         WHERE bounds IS NOT NULL HAVING count(*) > 0$sql$,
-        pg3d.relation(project, generation, 'features'), pg3d.feature_heights(project, generation))
-    INTO extent USING coalesce((pg3d.require_generation(project, generation) ->> 'features')::bigint, 0) / 100 + 1;
+        pg3d_core.relation(project, generation, 'features'), pg3d_core.feature_heights(project, generation))
+    INTO extent USING coalesce((pg3d_core.require_generation(project, generation) ->> 'features')::bigint, 0) / 100 + 1;
 END $$;
 
-CREATE FUNCTION pg3d.tile_box(extent float8[], origin float8[]) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.tile_box(extent float8[], origin float8[]) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN jsonb_build_object('box', ARRAY[
     (extent[1] + extent[4]) / 2 - origin[1], (extent[2] + extent[5]) / 2 - origin[2], (extent[3] + extent[6]) / 2 - origin[3],
     (extent[4] - extent[1]) / 2, 0, 0, 0, (extent[5] - extent[2]) / 2, 0, 0, 0, (extent[6] - extent[3]) / 2]);
@@ -44,39 +44,39 @@ CREATE FUNCTION pg3d_tileset(project text, generation text, polygon_budget integ
                              OUT extent float8[], OUT origin float8[], OUT tilesets jsonb, OUT overview float8[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d.require_generation(project, generation);
+    stored jsonb := pg3d_core.require_generation(project, generation);
     polygons float8 := greatest((stored ->> 'polygons')::float8, 1);
     features float8 := greatest((stored ->> 'features')::float8, 1);
     roomy float8[]; -- the heights are a sample's, so boxes leave room for towers and pits
     error float8 := 1e9;
 BEGIN
-    extent := pg3d.extent(project, generation);
+    extent := pg3d_core.extent(project, generation);
     origin := ARRAY[round((extent[1] + extent[4]) / 2), round((extent[2] + extent[5]) / 2), 0];
     roomy := ARRAY[extent[1], extent[2], extent[3] - 50, extent[4], extent[5], extent[6] + 300];
     IF polygons > polygon_budget THEN
         -- Tiles show within a circle that holds about the budget. At 16 pixels, an error of 1 m shows to 70 m.
         EXECUTE format('SELECT sqrt(count(DISTINCT (floor((center(bounds))[0] / 200), floor((center(bounds))[1] / 200))) '
-                       '* 40000 * $1 / pi()) / 70 FROM %s', pg3d.relation(project, generation, 'features'))
+                       '* 40000 * $1 / pi()) / 70 FROM %s', pg3d_core.relation(project, generation, 'features'))
         INTO error USING polygon_budget / polygons;
         EXECUTE format('SELECT ARRAY(SELECT unnest(ARRAY[round((center(bounds))[0] - $1[1]), round((center(bounds))[1] - $1[2])]) '
-                       'FROM %s WHERE bounds IS NOT NULL AND id %% $2 = 0)', pg3d.relation(project, generation, 'features'))
+                       'FROM %s WHERE bounds IS NOT NULL AND id %% $2 = 0)', pg3d_core.relation(project, generation, 'features'))
         INTO overview USING origin, ceil(features / 100000)::bigint;
     END IF;
     EXECUTE format($sql$
         SELECT coalesce(jsonb_object_agg(layer, jsonb_build_object(
             'asset', '{"version": "1.1"}'::jsonb, 'geometricError', 1e10,
-            'root', jsonb_build_object('boundingVolume', pg3d.tile_box($2, $1), 'geometricError', 1e10, 'refine', 'ADD',
+            'root', jsonb_build_object('boundingVolume', pg3d_core.tile_box($2, $1), 'geometricError', 1e10, 'refine', 'ADD',
                                        'children', tiles))), '{}')
         FROM (SELECT layer, jsonb_agg(jsonb_build_object('boundingVolume', volume, 'geometricError', error, 'children',
                          jsonb_build_array(jsonb_build_object('boundingVolume', volume, 'geometricError', 0,
                                                               'content', jsonb_build_object('uri', uri)))) ORDER BY uri)
               FROM (SELECT layer, CASE WHEN whole THEN 'all.glb' ELSE format('%%s-%%s.glb', min(id), max(id)) END,
                            CASE WHEN whole THEN 1e9 ELSE $3 END,
-                           pg3d.tile_box(ARRAY[min((bounds[1])[0]), min((bounds[1])[1]), $2[3],
+                           pg3d_core.tile_box(ARRAY[min((bounds[1])[0]), min((bounds[1])[1]), $2[3],
                                                max((bounds[0])[0]), max((bounds[0])[1]), $2[6]], $1)
                     FROM %s, LATERAL (SELECT layer = ANY ($5)) w (whole) WHERE bounds IS NOT NULL
                     GROUP BY layer, whole, CASE WHEN NOT whole THEN id / $4 END) t (layer, uri, error, volume)
-              GROUP BY layer) l (layer, tiles)$sql$, pg3d.relation(project, generation, 'features'))
+              GROUP BY layer) l (layer, tiles)$sql$, pg3d_core.relation(project, generation, 'features'))
     INTO tilesets USING origin, roomy, error, least(ceil(40000 * features / polygons), 4000)::bigint,
         ARRAY(SELECT layer FROM jsonb_to_recordset(nullif(stored -> 'sources', 'null')) s (layer text, by_row boolean)
               WHERE NOT by_row);
@@ -84,7 +84,7 @@ END $$;
 COMMENT ON FUNCTION pg3d_tileset IS
     'A 3D Tiles tileset for each layer, in metres from `origin`, whose content pg3d_tile makes on demand. Past the budget, tiles show only nearby, and `overview` has features'' x and y.';
 
-CREATE FUNCTION pg3d.point_at(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.point_at(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_SetSRID(ST_MakePoint(at[1], at[2], at[3]), srid);
 
 CREATE FUNCTION pg3d_tile(project text, generation text, layer text, uri text, origin float8[], iteration integer = NULL)
@@ -97,7 +97,7 @@ BEGIN
     END IF;
     RETURN QUERY SELECT uri, e.content FROM @extschema@.pg3d_export(
         project, generation, 'glb', layers => ARRAY[layer], iteration => iteration,
-        features => CASE WHEN ids IS NOT NULL THEN int8range(ids[1], ids[2], '[]') END, origin => pg3d.point_at(origin, 0),
+        features => CASE WHEN ids IS NOT NULL THEN int8range(ids[1], ids[2], '[]') END, origin => pg3d_core.point_at(origin, 0),
         identify => 'none', instancing => 'gpu', unfinished => true) e;
 END $$;
 COMMENT ON FUNCTION pg3d_tile IS 'The GLB of one tile of pg3d_tileset.';
@@ -106,39 +106,39 @@ CREATE FUNCTION pg3d_problems(project text, generation text, max_rows integer = 
 RETURNS TABLE (layer text, source_id text, kind text, rule text, rule_set text, line integer, message text, extent float8[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d.require_generation(project, generation);
+    stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT p.layer, p.source_id, kind, rule, pg3d.rule_set_of($2, rule, line), line, message,
+        SELECT p.layer, p.source_id, kind, rule, pg3d_core.rule_set_of($2, rule, line), line, message,
                CASE WHEN bounds IS NOT NULL THEN ARRAY[(bounds[1])[0], (bounds[1])[1], coalesce(low, 0),
                                                        (bounds[0])[0], (bounds[0])[1], coalesce(high, 0)] END
         FROM (SELECT * FROM %s ORDER BY kind <> 'failed', kind, feature_id, line, message LIMIT $1) p
         LEFT JOIN %s f ON f.id = feature_id, LATERAL (%s) h
         ORDER BY kind <> 'failed', kind, feature_id, line, message$sql$,
-        pg3d.relation(project, generation, 'problems'), pg3d.relation(project, generation, 'features'),
-        pg3d.feature_heights(project, generation)) USING max_rows, stored;
+        pg3d_core.relation(project, generation, 'problems'), pg3d_core.relation(project, generation, 'features'),
+        pg3d_core.feature_heights(project, generation)) USING max_rows, stored;
 END $$;
 COMMENT ON FUNCTION pg3d_problems IS 'A generation''s problems, failures first, each with its row''s extent: least x, y, z, then greatest.';
 
 -- Picking
 
 -- Which of a generation's files has this line of this rule.
-CREATE FUNCTION pg3d.rule_set_of(stored jsonb, symbol text, at_line integer) RETURNS text
+CREATE FUNCTION pg3d_core.rule_set_of(stored jsonb, symbol text, at_line integer) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT rule_set FROM jsonb_to_recordset(nullif(stored -> 'profile', 'null')) p (rule text, rule_set text, line integer)
         WHERE rule = symbol AND line <= at_line ORDER BY line DESC LIMIT 1);
 
-CREATE FUNCTION pg3d.surroundings(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.surroundings(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_MakeEnvelope(at[1] - 0.1, at[2] - 0.1, at[1] + 0.1, at[2] + 0.1, srid);
 
-CREATE FUNCTION pg3d.gap(geom geometry, at float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ST_3DDistance(geom, pg3d.point_at(at, ST_SRID(geom)));
+CREATE FUNCTION pg3d_core.gap(geom geometry, at float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_3DDistance(geom, pg3d_core.point_at(at, ST_SRID(geom)));
 
-CREATE FUNCTION pg3d.rings(geom geometry) RETURNS json LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.rings(geom geometry) RETURNS json LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_AsGeoJSON(geom, 4, 0)::json -> 'coordinates';
 
 -- The shape, then its ancestors as far as they were kept, each with the place where it was named.
-CREATE FUNCTION pg3d.ancestry(project text, generation text, shape bigint, OUT steps json)
+CREATE FUNCTION pg3d_core.ancestry(project text, generation text, shape bigint, OUT steps json)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
@@ -146,16 +146,16 @@ BEGIN
             SELECT parent_id, symbol, iteration, line FROM %1$s WHERE id = $1
             UNION ALL SELECT s.parent_id, s.symbol, s.iteration, s.line FROM steps JOIN %1$s s ON s.id = steps.parent_id)
         SELECT json_agg(json_build_object('symbol', symbol, 'iteration', iteration, 'line', line, 'rule', rule,
-                                          'rule_set', pg3d.rule_set_of($2, rule, line)) ORDER BY iteration DESC)
+                                          'rule_set', pg3d_core.rule_set_of($2, rule, line)) ORDER BY iteration DESC)
         FROM (SELECT *, lag(symbol) OVER (ORDER BY iteration) AS rule FROM steps) named$sql$,
-        pg3d.relation(project, generation, 'shapes')) INTO steps USING shape, pg3d.require_generation(project, generation);
+        pg3d_core.relation(project, generation, 'shapes')) INTO steps USING shape, pg3d_core.require_generation(project, generation);
 END $$;
 
 -- The query for a layer's source row by its key, $1. NULL if the table is gone or closed to the caller.
-CREATE FUNCTION pg3d.source_row_query(project text, generation text, wanted text) RETURNS text
+CREATE FUNCTION pg3d_core.source_row_query(project text, generation text, wanted text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN (SELECT format('SELECT %s FROM %s t WHERE %s OPERATOR(pg_catalog.=) $1 LIMIT 1', pg3d.fields_json(r), r, key)
-        FROM jsonb_to_recordset(nullif(pg3d.require_generation(project, generation) -> 'sources', 'null'))
+RETURN (SELECT format('SELECT %s FROM %s t WHERE %s OPERATOR(pg_catalog.=) $1 LIMIT 1', pg3d_core.fields_json(r), r, key)
+        FROM jsonb_to_recordset(nullif(pg3d_core.require_generation(project, generation) -> 'sources', 'null'))
             s (layer text, "table" text, key text),
             LATERAL (SELECT c.oid::regclass FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                      WHERE relname = (parse_ident("table"))[2] AND nspname = (parse_ident("table"))[1]
@@ -166,30 +166,30 @@ CREATE TYPE pg3d_picked AS (
     shape_id bigint, layer text, symbol text, source_id text, tags text[], color text, area float8, rings json,
     bounds float8[], reports jsonb, steps json, fields json);
 
-CREATE FUNCTION pg3d.pick_face(project text, generation text, at float8[], iteration integer, layer text, model boolean)
+CREATE FUNCTION pg3d_core.pick_face(project text, generation text, at float8[], iteration integer, layer text, model boolean)
 RETURNS SETOF pg3d_picked LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d.require_generation(project, generation);
+    stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT hit.id, hit.layer, hit.symbol, hit.source_id, tags, color, %5$s(hit.geom), pg3d.rings(hit.geom),
+        SELECT hit.id, hit.layer, hit.symbol, hit.source_id, tags, color, %5$s(hit.geom), pg3d_core.rings(hit.geom),
                CASE WHEN bounds IS NOT NULL THEN ARRAY[(bounds[1])[0], (bounds[1])[1], (bounds[0])[0], (bounds[0])[1]] END,
-               reports, pg3d.ancestry($6, $7, hit.id), NULL::json
+               reports, pg3d_core.ancestry($6, $7, hit.id), NULL::json
         FROM (SELECT s.id, s.feature_id, s.layer, coalesce(p.symbol, s.symbol) AS symbol,
                      coalesce(p.source_id, s.source_id) AS source_id, p.tags, p.color, p.geom
-              FROM %1$s s, LATERAL (%4$s) p, pg3d.gap(p.geom, $1) gap
+              FROM %1$s s, LATERAL (%4$s) p, pg3d_core.gap(p.geom, $1) gap
               WHERE s.geom OPERATOR(%3$s.&&) $2 AND ($4 IS NULL OR s.layer = $4)
                 AND CASE WHEN $3 IS NULL THEN s.leaf ELSE s.iteration = $3 OR s.leaf AND s.iteration < $3 END
                 AND CASE WHEN $5 THEN EXISTS (SELECT FROM %6$s(s.mesh) c WHERE c.model IS NOT NULL) ELSE gap < 0.1 END
               ORDER BY round(gap::numeric, 3), s.id DESC, p.id DESC LIMIT 1) hit
         LEFT JOIN %2$s f ON f.id = feature_id$sql$,
-        pg3d.relation(project, generation, 'shapes'), pg3d.relation(project, generation, 'features'), pg3d.postgis_schema(),
+        pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'features'), pg3d_core.postgis_schema(),
         CASE WHEN stored ->> 'store' = 'all'
              THEN format('SELECT * FROM %s WHERE shape_id = s.id AND geom OPERATOR(%s.&&) CASE WHEN $5 THEN s.geom ELSE $2 END',
-                         pg3d.relation(project, generation, 'polygons'), pg3d.postgis_schema())
-             ELSE 'SELECT * FROM pg3d.unpack_polygons(s.mesh, s.numbering)' END,
+                         pg3d_core.relation(project, generation, 'polygons'), pg3d_core.postgis_schema())
+             ELSE 'SELECT * FROM pg3d_core.unpack_polygons(s.mesh, s.numbering)' END,
         '@extschema@.pg3d_area', '@extschema@.pg3d_corners')
-    USING at, pg3d.surroundings(at, (stored ->> 'srid')::integer), iteration, layer, model, project, generation;
+    USING at, pg3d_core.surroundings(at, (stored ->> 'srid')::integer), iteration, layer, model, project, generation;
 END $$;
 
 -- It has no SET clause, because a key's expression was written for the caller's search path.
@@ -201,8 +201,8 @@ DECLARE
     query pg_catalog.text;
     fields pg_catalog.json;
 BEGIN
-    FOR picked IN SELECT * FROM pg3d.pick_face(project, generation, at, iteration, layer, model) LOOP
-        query := pg3d.source_row_query(project, generation, picked.layer);
+    FOR picked IN SELECT * FROM pg3d_core.pick_face(project, generation, at, iteration, layer, model) LOOP
+        query := pg3d_core.source_row_query(project, generation, picked.layer);
         IF query IS NOT NULL AND picked.source_id IS NOT NULL THEN
             EXECUTE query INTO fields USING picked.source_id;
             picked.fields := fields;

@@ -1,10 +1,10 @@
 
 -- Previews: a real generation, under names of the session's own, in a subtransaction that is rolled back.
 
-CREATE FUNCTION pg3d.preview_name() RETURNS text LANGUAGE sql STABLE RETURN 'pg3d_preview_' || pg_backend_pid();
+CREATE FUNCTION pg3d_core.preview_name() RETURNS text LANGUAGE sql STABLE RETURN 'pg3d_preview_' || pg_backend_pid();
 
 -- Compiles the draft, and returns the generation's arguments with it in the place of what it is a draft of.
-CREATE FUNCTION pg3d.stage_draft(project text, arguments jsonb, draft text, draft_layer text) RETURNS jsonb
+CREATE FUNCTION pg3d_core.stage_draft(project text, arguments jsonb, draft text, draft_layer text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     layers jsonb := arguments -> 'layers';
@@ -12,25 +12,25 @@ BEGIN
     IF draft IS NULL THEN
         RETURN arguments;
     END IF;
-    PERFORM pg3d.set_source(project, pg3d.preview_name(), draft, draft_layer IS NOT NULL);
+    PERFORM pg3d_core.set_source(project, pg3d_core.preview_name(), draft, draft_layer IS NOT NULL);
     IF draft_layer IS NULL THEN
-        RETURN arguments || jsonb_build_object('rules', pg3d.preview_name());
+        RETURN arguments || jsonb_build_object('rules', pg3d_core.preview_name());
     END IF;
     IF layers IS NULL THEN
-        SELECT jsonb_agg(name) INTO layers FROM pg3d.compiled(project) WHERE layer;
+        SELECT jsonb_agg(name) INTO layers FROM pg3d_core.compiled(project) WHERE layer;
     END IF;
-    RETURN arguments || jsonb_build_object('layers', layers - draft_layer - pg3d.preview_name() || to_jsonb(pg3d.preview_name()));
+    RETURN arguments || jsonb_build_object('layers', layers - draft_layer - pg3d_core.preview_name() || to_jsonb(pg3d_core.preview_name()));
 END $$;
 
-CREATE FUNCTION pg3d.preview_files(project text) RETURNS TABLE (path text, content bytea)
+CREATE FUNCTION pg3d_core.preview_files(project text) RETURNS TABLE (path text, content bytea)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    generation text := pg3d.preview_name();
+    generation text := pg3d_core.preview_name();
     city record := @extschema@.pg3d_tileset(project, generation, 2147483647);
     layers text[] := ARRAY(SELECT jsonb_object_keys(city.tilesets) ORDER BY 1);
 BEGIN
     RETURN QUERY SELECT 'preview.json', convert_to(jsonb_build_object(
-        'generation', pg3d.require_generation(project, generation) - '{rule_sources,profile,state,sources}'::text[],
+        'generation', pg3d_core.require_generation(project, generation) - '{rule_sources,profile,state,sources}'::text[],
         'extent', city.extent, 'origin', city.origin, 'layers', layers,
         'problems', ARRAY(SELECT to_jsonb(p) FROM @extschema@.pg3d_problems(project, generation, 100) p))::text, 'UTF8');
     FOR i IN 1 .. cardinality(layers) LOOP
@@ -47,17 +47,17 @@ CREATE FUNCTION pg3d_preview(
     pick float8[] = NULL, pick_layer text = NULL, pick_model boolean = false)
 RETURNS TABLE (path text, content bytea) LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM pg3d.require_project(project);
+    PERFORM pg3d_core.require_project(project);
     BEGIN
-        PERFORM pg3d.build(project, pg3d.preview_name(), pg3d.stage_draft(
-            project, pg3d.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
+        PERFORM pg3d_core.build(project, pg3d_core.preview_name(), pg3d_core.stage_draft(
+            project, pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
                                          params, srid, 'shapes', pick IS NOT NULL, 'record', NULL),
             draft, draft_layer), false);
         IF pick IS NULL THEN
-            RETURN QUERY SELECT * FROM pg3d.preview_files(project);
+            RETURN QUERY SELECT * FROM pg3d_core.preview_files(project);
         ELSE
             RETURN QUERY SELECT 'pick.json'::pg_catalog.text, pg_catalog.convert_to(pg_catalog.to_json(p)::pg_catalog.text, 'UTF8')
-                         FROM @extschema@.pg3d_pick(project, pg3d.preview_name(), pick, NULL, pick_layer, pick_model) p;
+                         FROM @extschema@.pg3d_pick(project, pg3d_core.preview_name(), pick, NULL, pick_layer, pick_model) p;
         END IF;
         RAISE SQLSTATE 'P3D00';
     EXCEPTION WHEN SQLSTATE 'P3D00' THEN

@@ -1,13 +1,13 @@
 -- The library's trees: three models of each species, named tree_<species>_1 to _3.
 
-CREATE TABLE pg3d.species (
+CREATE TABLE pg3d_core.species (
     name text PRIMARY KEY, source text NOT NULL, iterations integer NOT NULL, angle float8 NOT NULL,
     height float8 NOT NULL, foliage text NOT NULL, leaf_size float8 NOT NULL, trunk float8 NOT NULL,
     leaf_color text NOT NULL, bark_color text NOT NULL, shrink float8 NOT NULL, jitter float8 NOT NULL);
-COMMENT ON TABLE pg3d.species IS 'The arguments of pg3d_plant_model behind the library''s trees.';
-GRANT SELECT ON pg3d.species TO PUBLIC;
+COMMENT ON TABLE pg3d_core.species IS 'The arguments of pg3d_plant_model behind the library''s trees.';
+GRANT SELECT ON pg3d_core.species TO PUBLIC;
 
-INSERT INTO pg3d.species VALUES
+INSERT INTO pg3d_core.species VALUES
     ('oak', 'F[&&FA]>>>>[&FA]>>>>[&&FA]>>>>[&FA]>>[F[F]A]
              A(0.6) = [&FL]>>>>[&FL]>>>>[&FL]L
              A(0.4) = [&FL]>>>>>>[&&FL][FL]',
@@ -38,8 +38,8 @@ INSERT INTO pg3d.species VALUES
     ('shrub', '[&FL]>>>[&FL]>>>[&FL][FL]',
      0, 45, 0.8, 'clumps', 1.5, 0.04, '#55803c', '#5e4c3c', 1, 0.4);
 
-INSERT INTO pg3d.models
+INSERT INTO pg3d_core.models
 SELECT format('tree_%s_%s', name, variant),
        pg3d_plant_model(source, iterations, angle, height, variant, foliage, leaf_size, trunk, leaf_color, bark_color,
                         shrink, jitter)
-FROM pg3d.species, generate_series(1, 3) variant;
+FROM pg3d_core.species, generate_series(1, 3) variant;

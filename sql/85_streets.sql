@@ -1,17 +1,17 @@
 -- The textures and street furniture of osm_city. Rules tint the textures, so those are all but white.
 
-INSERT INTO pg3d.textures VALUES
+INSERT INTO pg3d_core.textures VALUES
     ('grass', pg3d_noise_texture(128, 1, '{#d2dcd0,#eef0e6,#fffff0}', 6, 6, 5, 0.85)),
     ('asphalt', pg3d_noise_texture(128, 2, '{#dcdcdc,#ffffff}', 4, 4, 6, 0.95)),
     ('paving', pg3d_noise_texture(128, 3, '{#dfdcd8,#ffffff}', 8, 8, 4, 0.9)),
     ('water', pg3d_noise_texture(128, 4, '{#cfdde6,#e6eef2,#ffffff}', 6, 18, 3, 0.6));
 
-CREATE FUNCTION pg3d.block_model(blocks text) RETURNS bytea
+CREATE FUNCTION pg3d_core.block_model(blocks text) RETURNS bytea
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_block_model';
 
 -- Each block is x y z, width depth height, the top's width and depth if it tapers, and a colour. The front is -y.
-INSERT INTO pg3d.models
-SELECT name, pg3d.block_model(blocks) FROM (VALUES
+INSERT INTO pg3d_core.models
+SELECT name, pg3d_core.block_model(blocks) FROM (VALUES
     ('street_lamp', '0 0 0 .24 .24 .9 .16 .16 #2c3432; 0 0 .9 .12 .12 3.1 .08 .08 #2c3432;
                      0 0 4 .2 .2 .5 .42 .42 #fff2cc; 0 0 4.5 .52 .52 .25 .06 .06 #2c3432'),
     ('bench', '-.7 0 0 .08 .5 .42 #2c3432; .7 0 0 .08 .5 .42 #2c3432; 0 -.02 .42 1.8 .48 .05 #9a6b42;

@@ -1,3 +1,3 @@
 
 -- Read-only calls cannot compile, so the library is compiled here.
-SELECT count(pg3d.create_functions('pg3d', name, source, false)) FROM pg3d.library;
+SELECT count(pg3d_core.create_functions('pg3d_core', name, source, false)) FROM pg3d_core.library;

@@ -4,11 +4,11 @@ DO $$
 DECLARE
     compiled regprocedure;
 BEGIN
-    FOR compiled IN SELECT oid FROM pg_proc WHERE pronamespace = 'pg3d'::regnamespace AND proname ~ '_[0-9a-f]{16}$' LOOP
+    FOR compiled IN SELECT oid FROM pg_proc WHERE pronamespace = 'pg3d_core'::regnamespace AND proname ~ '_[0-9a-f]{16}$' LOOP
         EXECUTE format('DROP FUNCTION %s', compiled);
     END LOOP;
 END $$;
-DELETE FROM pg3d.builtins;
-DELETE FROM pg3d.library;
-DELETE FROM pg3d.textures;
-DELETE FROM pg3d.models;
+DELETE FROM pg3d_core.builtins;
+DELETE FROM pg3d_core.library;
+DELETE FROM pg3d_core.textures;
+DELETE FROM pg3d_core.models;

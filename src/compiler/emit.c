@@ -1,7 +1,7 @@
 /*
  * Successors. A rule's function takes the shape `s` and the rule's arguments, names successors through
- * pg3d.emit, and returns how many it made. Shapes and polygons are handles (server/value.h), so assigning
- * one copies nothing.
+ * pg3d_core.emit, and returns how many it made. Shapes and polygons are handles (server/value.h), so
+ * assigning one copies nothing.
  */
 #include "compiler/emit.h"
 
@@ -56,10 +56,10 @@ static Term *hoisted(Emitter *emitter, Term *term)
 
 static void begin_loop(Emitter *emitter)
 {
-    line(emitter, "FOR i IN 1 .. pg3d.polygon_count(s) LOOP");
+    line(emitter, "FOR i IN 1 .. pg3d_core.polygon_count(s) LOOP");
     emitter->indent++;
     emitter->in_loop = true;
-    line(emitter, "%s := pg3d.polygon_at(s, i);", declare(emitter, "p", KIND_POLYGON));
+    line(emitter, "%s := pg3d_core.polygon_at(s, i);", declare(emitter, "p", KIND_POLYGON));
 }
 
 static void end_loop(Emitter *emitter)
@@ -71,7 +71,7 @@ static void end_loop(Emitter *emitter)
 
 static const char *holds(Emitter *emitter, const Term *condition)
 {
-    return text_printf("pg3d.holds(%s, line => %d)", sql_of_term(emitter, condition, false),
+    return text_printf("pg3d_core.holds(%s, line => %d)", sql_of_term(emitter, condition, false),
                        condition->at.line);
 }
 
@@ -83,14 +83,15 @@ static const char *selection(Emitter *emitter, Term *condition, const char *vari
     if (condition->builtin == &builtins()[BUILTIN_has_tag] &&
         condition->operands.items[0]->type == TERM_CURRENT &&
         condition->operands.items[1]->type == TERM_LITERAL)
-        return text_printf("pg3d.tagged(s, %s)", sql_of_term(emitter, condition->operands.items[1], false));
+        return text_printf("pg3d_core.tagged(s, %s)",
+                           sql_of_term(emitter, condition->operands.items[1], false));
     if (!varies_by_polygon(condition) && !(condition->uses & USES_CHANCE))
-        return text_printf("CASE WHEN %s THEN s ELSE pg3d.pick_none(s) END", holds(emitter, condition));
+        return text_printf("CASE WHEN %s THEN s ELSE pg3d_core.pick_none(s) END", holds(emitter, condition));
 
     condition = hoisted(emitter, condition);
-    line(emitter, "%s := pg3d.pick_none(s);", declare(emitter, variable, KIND_SHAPE));
+    line(emitter, "%s := pg3d_core.pick_none(s);", declare(emitter, variable, KIND_SHAPE));
     begin_loop(emitter);
-    line(emitter, "%s := pg3d.pick(%s, i, %s);", variable, variable, holds(emitter, condition));
+    line(emitter, "%s := pg3d_core.pick(%s, i, %s);", variable, variable, holds(emitter, condition));
     end_loop(emitter);
     return variable;
 }
@@ -104,19 +105,19 @@ static const char *stored(Emitter *emitter, const char *shape, const char *varia
 
 static const char *operation(Emitter *emitter, const Term *call, const char *subject)
 {
-    return text_printf("pg3d.%s(%s%s, line => %d)", call->builtin->id, subject,
+    return text_printf("pg3d_core.%s(%s%s, line => %d)", call->builtin->id, subject,
                        sql_of_arguments(emitter, call), call->at.line);
 }
 
 static void emit_vertex_loop(Emitter *emitter, const Term *call, const Term *condition)
 {
-    line(emitter, "%s := pg3d.editable(p);", declare(emitter, "edited", KIND_POLYGON));
-    line(emitter, "FOR j IN 1 .. pg3d.vertex_count(p) LOOP");
-    line(emitter, "    %s := pg3d.vertex_at(p, j);", declare(emitter, "v", KIND_VERTEX));
+    line(emitter, "%s := pg3d_core.editable(p);", declare(emitter, "edited", KIND_POLYGON));
+    line(emitter, "FOR j IN 1 .. pg3d_core.vertex_count(p) LOOP");
+    line(emitter, "    %s := pg3d_core.vertex_at(p, j);", declare(emitter, "v", KIND_VERTEX));
     line(emitter, "    CONTINUE WHEN NOT %s;", condition ? holds(emitter, condition) : "true");
     line(emitter, "    edited := %s;", operation(emitter, call, "edited, j"));
     line(emitter, "END LOOP;");
-    line(emitter, "parts := pg3d.gather(parts, pg3d.alone(edited));");
+    line(emitter, "parts := pg3d_core.gather(parts, pg3d_core.alone(edited));");
 }
 
 static void emit_operation(Emitter *emitter, const Step *step)
@@ -130,15 +131,16 @@ static void emit_operation(Emitter *emitter, const Step *step)
     Term call = *step->term;
     call.uses |= USES_POLYGON;
     const Term *inner = hoisted(emitter, &call), *condition = hoisted(emitter, step->condition);
-    line(emitter, "%s := pg3d.gather_none(s);", declare(emitter, "parts", KIND_SHAPE));
+    line(emitter, "%s := pg3d_core.gather_none(s);", declare(emitter, "parts", KIND_SHAPE));
     begin_loop(emitter);
     if (role == ROLE_VERTEX_OP)
         emit_vertex_loop(emitter, inner, condition);
     else if (condition)
-        line(emitter, "parts := pg3d.gather(parts, CASE WHEN %s THEN %s ELSE pg3d.alone(p) END);",
-             holds(emitter, condition), operation(emitter, inner, "pg3d.alone(p)"));
+        line(emitter, "parts := pg3d_core.gather(parts, CASE WHEN %s THEN %s ELSE pg3d_core.alone(p) END);",
+             holds(emitter, condition), operation(emitter, inner, "pg3d_core.alone(p)"));
     else
-        line(emitter, "parts := pg3d.gather(parts, %s);", operation(emitter, inner, "pg3d.alone(p)"));
+        line(emitter, "parts := pg3d_core.gather(parts, %s);",
+             operation(emitter, inner, "pg3d_core.alone(p)"));
     end_loop(emitter);
     line(emitter, "s := parts;");
 }
@@ -147,7 +149,7 @@ static void emit_name(Emitter *emitter, const Term *call, const char *function, 
 {
     Bytes symbol = {0};
     put_sql_text(&symbol, call->text);
-    line(emitter, "made := pg3d.%s(%s, %s, %s, line => %d);", function, subject, bytes_text(&symbol),
+    line(emitter, "made := pg3d_core.%s(%s, %s, %s, line => %d);", function, subject, bytes_text(&symbol),
          sql_of_passing(emitter, call), call->at.line);
 }
 
@@ -157,13 +159,13 @@ static void emit_arm(Emitter *emitter, const Arm *arm, const char *chosen)
         [GROUP_ALL] = "emit", [GROUP_EACH] = "emit_each", [GROUP_ROW] = "emit_rows"};
     Term *call = arm->steps.items[0]->term;
     if (!call) {
-        line(emitter, "made := pg3d.vanish(%s);", chosen);
+        line(emitter, "made := pg3d_core.vanish(%s);", chosen);
     } else if (arm->grouping == GROUP_EACH && (varies_by_polygon(call) || call->uses & USES_CHANCE)) {
         chosen = stored(emitter, chosen, "chosen");
         call = hoisted(emitter, call);
         begin_loop(emitter);
-        line(emitter, "CONTINUE WHEN NOT pg3d.is_picked(%s, i);", chosen);
-        emit_name(emitter, call, "emit", "pg3d.alone(p)");
+        line(emitter, "CONTINUE WHEN NOT pg3d_core.is_picked(%s, i);", chosen);
+        emit_name(emitter, call, "emit", "pg3d_core.alone(p)");
         end_loop(emitter);
     } else {
         emit_name(emitter, call, functions[arm->grouping], chosen);
@@ -179,12 +181,12 @@ static void emit_selector(Emitter *emitter, const Step *step)
     each_item (arm, step->arms) {
         bool first = arm == step->arms.items;
         const char *chosen =
-            arm->test || first ? selection(emitter, arm->test, "chosen") : "pg3d.pick_rest(taken)";
+            arm->test || first ? selection(emitter, arm->test, "chosen") : "pg3d_core.pick_rest(taken)";
         if (arm < last_rest && first) {
             chosen = stored(emitter, chosen, "taken");
         } else if (arm < last_rest) {
             chosen = stored(emitter, chosen, "chosen");
-            line(emitter, "taken := pg3d.pick_either(taken, chosen);");
+            line(emitter, "taken := pg3d_core.pick_either(taken, chosen);");
         }
         emit_arm(emitter, arm, chosen);
     }
@@ -198,7 +200,7 @@ static void emit_branches(Emitter *emitter, const Step *step)
             total += arm->test ? strtod(arm->test->text, NULL) : 0;
         if (!step->arms.items[step->arms.count - 1].test && total < 100)
             total = 100;
-        line(emitter, "%s := pg3d.random_float(0, %s);", declare(emitter, "roll", KIND_FLOAT),
+        line(emitter, "%s := pg3d_core.random_float(0, %s);", declare(emitter, "roll", KIND_FLOAT),
              text_of_number(total));
     }
     each_item (arm, step->arms) {
@@ -207,7 +209,7 @@ static void emit_branches(Emitter *emitter, const Step *step)
         if (!arm->test || (last && step->type == STEP_STOC))
             line(emitter, "ELSE");
         else if (step->type == STEP_STOC)
-            line(emitter, "%s pg3d.less(roll, %s) THEN", keyword,
+            line(emitter, "%s pg3d_core.less(roll, %s) THEN", keyword,
                  text_of_number(below += strtod(arm->test->text, NULL)));
         else
             line(emitter, "%s %s THEN", keyword, holds(emitter, arm->test));
@@ -235,7 +237,7 @@ static void emit_steps(Emitter *emitter, const Steps *steps)
         case STEP_SELECT: emit_selector(emitter, step); break;
         case STEP_PUSH: stored(emitter, "s", text_printf("pushed%d", step->slot)); break;
         case STEP_POP: line(emitter, "s := pushed%d;", step->slot); break;
-        case STEP_NIL: line(emitter, "made := pg3d.vanish(s);"); break;
+        case STEP_NIL: line(emitter, "made := pg3d_core.vanish(s);"); break;
         }
     }
 }
@@ -276,7 +278,7 @@ static Routine emit_attributes(const Program *program)
 {
     Emitter emitter = begin_routine(NULL);
     each_item (each, program->attributes)
-        line(&emitter, "s := pg3d.define(s, %d /* @%s */, %s);", (*each)->order, (*each)->name,
+        line(&emitter, "s := pg3d_core.define(s, %d /* @%s */, %s);", (*each)->order, (*each)->name,
              sql_of_term(&emitter, (*each)->value, true));
     return end_routine(&emitter, program->attribute_function, "The attributes", KIND_SHAPE, "s");
 }

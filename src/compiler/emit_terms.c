@@ -59,7 +59,7 @@ static const char *without_first_comma(const char *arguments)
 const char *sql_of_passing(Emitter *emitter, const Term *call)
 {
     const char *arguments = sql_of_arguments(emitter, call);
-    return *arguments ? text_printf("pg3d.passing(%s)", without_first_comma(arguments)) : "NULL";
+    return *arguments ? text_printf("pg3d_core.passing(%s)", without_first_comma(arguments)) : "NULL";
 }
 
 static const char *builtin_call(Emitter *emitter, const Term *term)
@@ -67,7 +67,7 @@ static const char *builtin_call(Emitter *emitter, const Term *term)
     const char *arguments = sql_of_arguments(emitter, term);
     if (emitter->in_loop && term->builtin->flags & (CHANCE | BY_ROW))
         arguments = text_printf("%s, p", arguments);
-    return text_printf("pg3d.%s(%s)", term->builtin->id, without_first_comma(arguments));
+    return text_printf("pg3d_core.%s(%s)", term->builtin->id, without_first_comma(arguments));
 }
 
 static const char *sql_call(Emitter *emitter, const Term *term)
@@ -75,12 +75,12 @@ static const char *sql_call(Emitter *emitter, const Term *term)
     Bytes arguments = {0};
     for (int i = 0; i < term->operands.count; i++) {
         const Term *operand = term->operands.items[i];
-        bytes_printf(&arguments, kind_is_handle(operand->kind) ? ", pg3d.to_ewkb(%s)::%s" : ", (%s)::%s",
+        bytes_printf(&arguments, kind_is_handle(operand->kind) ? ", pg3d_core.to_ewkb(%s)::%s" : ", (%s)::%s",
                      sql_of_term(emitter, operand, false), term->sql->types[i]);
     }
     /* `known` makes NULL of NaN and infinity. */
-    return text_printf("pg3d.known(%s(%s)::%s)", term->sql->name, without_first_comma(bytes_text(&arguments)),
-                       kind_sql(term->kind));
+    return text_printf("pg3d_core.known(%s(%s)::%s)", term->sql->name,
+                       without_first_comma(bytes_text(&arguments)), kind_sql(term->kind));
 }
 
 const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
@@ -92,13 +92,13 @@ const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
     case TERM_VARIABLE:
         return term->variable < 0 ? term->text : sql_of_variable(emitter->definition, term->variable);
     case TERM_ATTRIBUTE:
-        return text_printf("pg3d.attribute(%d, NULL::%s) /* @%s */", term->definition->order,
+        return text_printf("pg3d_core.attribute(%d, NULL::%s) /* @%s */", term->definition->order,
                            kind_sql(term->kind), term->text);
     case TERM_CALL:
         if (term->builtin)
             return builtin_call(emitter, term);
-        return text_printf("pg3d.invoke(%d /* %s */, s, %s, NULL::%s%s)", term->definition->order, term->text,
-                           sql_of_passing(emitter, term), kind_sql(term->kind),
+        return text_printf("pg3d_core.invoke(%d /* %s */, s, %s, NULL::%s%s)", term->definition->order,
+                           term->text, sql_of_passing(emitter, term), kind_sql(term->kind),
                            emitter->in_loop ? ", p" : "");
     case TERM_SQL_CALL: return sql_call(emitter, term);
     case TERM_ARRAY:
@@ -110,7 +110,7 @@ const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
                            sql_of_term(emitter, operands[1], false));
     case TERM_NOT: return text_printf("(NOT %s)", sql_of_term(emitter, operands[0], false));
     case TERM_IF:
-        return text_printf("CASE WHEN pg3d.holds(%s, line => %d) THEN %s ELSE %s END",
+        return text_printf("CASE WHEN pg3d_core.holds(%s, line => %d) THEN %s ELSE %s END",
                            sql_of_term(emitter, operands[0], false), term->at.line,
                            sql_of_term(emitter, operands[1], true), sql_of_term(emitter, operands[2], true));
     case TERM_CAST:

@@ -1,6 +1,6 @@
 /*
- * Points go in one by one (Lawson, 1977), then the rings' edges are flipped into being (Sloan, 1993). Points lie
- * on an integer grid as fine as a double, so which side of a line one lies on is always known exactly.
+ * Points go in one by one (Lawson, 1977), then the rings' edges are flipped into being (Sloan, 1993). Points
+ * lie on an integer grid as fine as a double, so which side of a line one lies on is always known exactly.
  */
 #include "kernel/delaunay.h"
 
@@ -57,7 +57,8 @@ static int side(const Web *web, int a, int b, int c)
 
 static Vec2 step(const Web *web, int a, int b)
 {
-    return (Vec2){(double)(web->vertices[b].x - web->vertices[a].x), (double)(web->vertices[b].y - web->vertices[a].y)};
+    return (Vec2){(double)(web->vertices[b].x - web->vertices[a].x),
+                  (double)(web->vertices[b].y - web->vertices[a].y)};
 }
 
 /* Only beyond the doubt that rounding leaves, so that flipping always comes to an end. */
@@ -121,7 +122,8 @@ static void settle(Web *web)
     }
 }
 
-/* A half-edge of the triangle that holds the point. Leaving by a side picked by chance cannot go round forever. */
+/* A half-edge of the triangle that holds the point. Leaving by a side picked by chance cannot go round
+ * forever. */
 static int locate(Web *web, int half, int point)
 {
     for (int passed = 0; passed < 3;) {
@@ -278,13 +280,16 @@ static void collect(Triangles *triangles, Web *web)
 
 static Web web_around(const Vec2 *flat, int count, Bounds box)
 {
-    Web web = {.vertices = NEW_ARRAY(Vertex, count + 3), .halves = NEW_ARRAY(Half, 6 * count + 6), .points = count,
+    Web web = {.vertices = NEW_ARRAY(Vertex, count + 3),
+               .halves = NEW_ARRAY(Half, 6 * count + 6),
+               .points = count,
                .bends_left = 4 * count + 64};
     int exponent = 0;
     frexp(greater(greater(box.high.x - box.low.x, box.high.y - box.low.y), EPSILON), &exponent);
     double scale = ldexp(1, GRID_BITS - exponent);
     for (int i = 0; i < count; i++)
-        web.vertices[i] = (Vertex){llrint((flat[i].x - box.low.x) * scale), llrint((flat[i].y - box.low.y) * scale), 0};
+        web.vertices[i] =
+            (Vertex){llrint((flat[i].x - box.low.x) * scale), llrint((flat[i].y - box.low.y) * scale), 0};
     int64_t far = (int64_t)1 << GRID_BITS;
     web.vertices[count] = (Vertex){-far, -far, 0};
     web.vertices[count + 1] = (Vertex){5 * far, -far, 0};

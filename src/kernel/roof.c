@@ -124,7 +124,8 @@ static void add_rings(Job *job, const Face *face, Vec3 centre, double height, in
     const Vec3 *below = face->points;
     for (int step = 1; step <= steps; step++) {
         double angle = M_PI / 2 * step / steps, scale = step < steps ? cos(angle) : 0;
-        Vec3 *above = NEW_ARRAY(Vec3, face->count), middle = vec3_step(centre, face->normal, height * sin(angle));
+        Vec3 *above = NEW_ARRAY(Vec3, face->count),
+             middle = vec3_step(centre, face->normal, height * sin(angle));
         for (int i = 0; i < face->count; i++)
             above[i] = vec3_step(middle, vec3_sub(face->points[i], centre), scale);
         each_edge (a, b, face)

@@ -26,5 +26,6 @@ typedef struct Roof {
 /* Appends Slope, Gable and Soffit polygons. False if a part stayed flat for want of a sound skeleton. */
 bool roof_build(Mesh *out, const Face *face, const Roof *roof, const char *rule);
 
-/* For each of a polygon's points, whether the edge that starts there is part of a gable end. NULL if none is. */
+/* For each of a polygon's points, whether the edge that starts there is part of a gable end. NULL if none is.
+ */
 const bool *roof_gable_ends(const Face *face);

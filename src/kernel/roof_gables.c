@@ -1,6 +1,6 @@
 /*
- * A gable end is where a hip roof would have a triangle between two slopes that face apart. The hip is that of
- * the outline's main corners, so that a chamfer or a kink in a wall does not hide an end.
+ * A gable end is where a hip roof would have a triangle between two slopes that face apart. The hip is that
+ * of the outline's main corners, so that a chamfer or a kink in a wall does not hide an end.
  */
 #include "kernel/roof.h"
 
@@ -50,8 +50,8 @@ static int main_corners(const Face *face, const int *ahead, int ring, double kin
             first = i;
     for (int from = first; count == 0 || from != first;) {
         int to = ahead[from];
-        for (int run = 1; to != first && run < LONGEST_RUN && runs_straight(face, ahead, from, ahead[to], kink);
-             run++)
+        for (int run = 1;
+             to != first && run < LONGEST_RUN && runs_straight(face, ahead, from, ahead[to], kink); run++)
             to = ahead[to];
         corners[count++] = from;
         from = to;
@@ -104,8 +104,8 @@ static int by_preference(const void *first, const void *second)
 /* Whether an edge runs with a wall, so that it carries that wall's slope. */
 static bool runs_with(const Face *face, const Walls *walls, int edge, int wall)
 {
-    return vec3_dot(way_between(face->points[edge], face->points[walls->ahead[edge]]), wall_way(walls, wall)) >
-           0.94;
+    return vec3_dot(way_between(face->points[edge], face->points[walls->ahead[edge]]),
+                    wall_way(walls, wall)) > 0.94;
 }
 
 /* The end's own edges, and any chamfers beside it. */
@@ -113,7 +113,8 @@ static void mark_end(bool *upright, const Face *face, const Walls *walls, int wa
 {
     int before = walls->previous[wall], after = walls->next[wall];
     int from = walls->point[wall], to = walls->point[after];
-    while (walls->behind[from] != walls->point[before] && !runs_with(face, walls, walls->behind[from], before))
+    while (walls->behind[from] != walls->point[before] &&
+           !runs_with(face, walls, walls->behind[from], before))
         from = walls->behind[from];
     while (walls->ahead[to] != walls->point[walls->next[after]] && !runs_with(face, walls, to, after))
         to = walls->ahead[to];

@@ -20,7 +20,8 @@ typedef SEQ(Loop) Loops;
 typedef struct Skeleton {
     const Face *face;
     Scope frame;
-    const Vec3 *nodes; /* x and y in the frame; z is how far the edges had moved. The face's points are first */
+    const Vec3
+        *nodes; /* x and y in the frame; z is how far the edges had moved. The face's points are first */
     int node_count;
     double depth; /* the greatest z */
     Loops sweeps;

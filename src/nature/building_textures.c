@@ -146,7 +146,8 @@ static Color window_row(Vec2 at)
     Unit bay = unit_at(at, 4, 1, 0);
     if (!within(bay.inside, 0.2, 0, 0.8, 1))
         return grey(0.94);
-    return fabs(bay.inside.x - 0.5) < 0.02 ? grey(0.6) : lit(glass(at), at.y > 0.92 ? 0.5 : 0.8 + 0.7 * bay.chance);
+    return fabs(bay.inside.x - 0.5) < 0.02 ? grey(0.6)
+                                           : lit(glass(at), at.y > 0.92 ? 0.5 : 0.8 + 0.7 * bay.chance);
 }
 
 static Color railing(Vec2 at)

@@ -13,6 +13,7 @@ SQL_FUNCTION(building_textures)
         if (!name)
             return (Datum)0;
         tuplestore_putvalues(rows->setResult, rows->setDesc,
-                             (Datum[]){CStringGetTextDatum(name), varlena_finish(&png)}, (bool[]){false, false});
+                             (Datum[]){CStringGetTextDatum(name), varlena_finish(&png)},
+                             (bool[]){false, false});
     }
 }

@@ -53,7 +53,7 @@ static void import_from_tables(const Surroundings *self, RuleFile *file)
     file->library = !file->text;
     if (file->library)
         file->text =
-            answer_at(query_read("SELECT source FROM pg3d.library WHERE name = $1", file->name), 0, 0);
+            answer_at(query_read("SELECT source FROM pg3d_core.library WHERE name = $1", file->name), 0, 0);
     if (file->text) {
         seq_push(importer->manifest, request);
         seq_push(importer->manifest, file->library ? "library" : "project");
@@ -180,7 +180,7 @@ SQL_FUNCTION(pg3d_check)
     ReturnSetInfo *rows = begin_rows(fcinfo);
     Importer importer = {.project = optional_text_argument(fcinfo, 1)};
     if (importer.project)
-        query_read("SELECT pg3d.require_project($1)", importer.project);
+        query_read("SELECT pg3d_core.require_project($1)", importer.project);
     bool layer = !PG_ARGISNULL(2) && PG_GETARG_BOOL(2);
     Program *program = compile_source(&importer, "", required_text_argument(fcinfo, 0, "source"), layer);
     for (Meaning meaning = MEANS_TEXTURE; importer.project && meaning <= MEANS_BOUNDARY; meaning++)

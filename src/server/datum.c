@@ -18,8 +18,9 @@ Oid type_of_kind(Kind kind)
                                           [KIND_PIECE] = POINTOID};
     if (kind & KIND_ARRAY)
         return get_array_type(type_of_kind(kind_item(kind)));
-    return plain[kind] ? plain[kind]
-                       : type_in(get_namespace_oid("pg3d", false), kind_sql(kind) + strlen("pg3d."));
+    return plain[kind]
+               ? plain[kind]
+               : type_in(get_namespace_oid("pg3d_core", false), kind_sql(kind) + strlen("pg3d_core."));
 }
 
 Kind kind_of_type(Oid type)

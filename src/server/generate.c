@@ -52,7 +52,7 @@ Job *generation_open(const char *project, const char *generation, Jsonb *argumen
 
 bool generation_begin(const Job *job, const char *generation)
 {
-    Answer in_use = query_write("SELECT pg3d.begin_generation($1, $2, $3::jsonb, $4::integer)",
+    Answer in_use = query_write("SELECT pg3d_core.begin_generation($1, $2, $3::jsonb, $4::integer)",
                                 job->run->settings.project, generation,
                                 JsonbToCString(NULL, &job->arguments->root, VARSIZE(job->arguments)),
                                 text_printf("%d", job->run->srid));
@@ -106,7 +106,7 @@ SQL_FUNCTION(pg3d_build)
     each_item (layer, job->run->layers)
         next += job_want(job, layer, (Selection){0}, next);
     generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
-    query_write("SELECT pg3d.index_relations($1, $2)", project, generation);
+    query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
     outcome_record(job, generation, origins, next);
     generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
     PG_RETURN_VOID();

@@ -151,7 +151,8 @@ Grammar *grammar_open(const char *project, const char *name, bool layer, bool ma
 
     const Program *program = load_program(&function, version, name, layer);
     if (!program && own && may_write) {
-        query_write("SELECT pg3d.recompile($1, $2, $3::boolean)", project, name, layer ? "true" : "false");
+        query_write("SELECT pg3d_core.recompile($1, $2, $3::boolean)", project, name,
+                    layer ? "true" : "false");
         CommandCounterIncrement();
         return grammar_open(project, name, layer, false);
     }

@@ -6,7 +6,7 @@
 #include "compiler/emit.h"
 
 /* The schema of the built-ins and the library. */
-#define LIBRARY "pg3d"
+#define LIBRARY "pg3d_core"
 
 typedef struct Grammar {
     const Program *program;

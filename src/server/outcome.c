@@ -133,8 +133,8 @@ void outcome_record(Job *job, const char *generation, const char *origins, int64
     bytes_puts(&json, "]}, ");
     put_sources(&json, run);
     bytes_puts(&json, "}");
-    query_write("SELECT pg3d.record_outcome($1, $2, $3::jsonb, $4::jsonb)", run->settings.project, generation,
-                bytes_text(&json), origins);
+    query_write("SELECT pg3d_core.record_outcome($1, $2, $3::jsonb, $4::jsonb)", run->settings.project,
+                generation, bytes_text(&json), origins);
 }
 
 void outcome_restore_ranges(Job *job, Jsonb *state)

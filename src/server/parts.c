@@ -15,7 +15,7 @@ static const char *all_parts(const char *project, Meaning meaning)
     const char *own = text_printf("SELECT name, %s AS content, 1 AS rank FROM %s", parts[meaning].column,
                                   qualified_name(project, text_printf("pg3d_%s", parts[meaning].table)));
     return meaning == MEANS_BOUNDARY ? own
-                                     : text_printf("%s UNION ALL SELECT name, %s, 2 FROM pg3d.%s", own,
+                                     : text_printf("%s UNION ALL SELECT name, %s, 2 FROM pg3d_core.%s", own,
                                                    parts[meaning].column, parts[meaning].table);
 }
 

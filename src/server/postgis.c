@@ -41,7 +41,7 @@ Postgis *postgis(void)
         CacheRegisterSyscacheCallback(NAMESPACEOID, forget, 0); /* dropping pg3d drops its schema */
     }
     /* The extension's own type was bound to PostGIS's geometry when it was created. */
-    Oid row = get_typ_typrelid(type_in(get_namespace_oid("pg3d", false), "vertices_row"));
+    Oid row = get_typ_typrelid(type_in(get_namespace_oid("pg3d_core", false), "vertices_row"));
     Oid geometry = get_atttype(row, get_attnum(row, "geom"));
     Oid namespace = GetSysCacheOid1(TYPEOID, Anum_pg_type_typnamespace, ObjectIdGetDatum(geometry));
     if (geometry != found.geometry) {

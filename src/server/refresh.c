@@ -11,7 +11,7 @@
 /* Those in ranges of ids, as SQL arrays, or with NULL all. Returns how many rows each table lost. */
 static Jsonb *delete_features(const Generation *generation, const char *firsts, const char *counts)
 {
-    Answer removed = query_write("SELECT pg3d.delete_features($1, $2, $3::bigint[], $4::bigint[])",
+    Answer removed = query_write("SELECT pg3d_core.delete_features($1, $2, $3::bigint[], $4::bigint[])",
                                  generation->job->run->settings.project, generation->name, firsts, counts);
     CommandCounterIncrement();
     return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(answer_at(removed, 0, 0))));
@@ -28,7 +28,7 @@ static int64 refresh_all(const char *project, Jsonb *record)
         next += job_want(job, layer, (Selection){share_filter(job, layer)}, next);
     delete_features(&generation, NULL, NULL);
     generation_derive(job, generation.name, FILL_APPEND);
-    query_write("SELECT pg3d.index_relations($1, $2)", project, generation.name);
+    query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation.name);
     outcome_record(job, generation.name, origins, next);
     generation_warn(job, generation.name, job->tally.stored[TABLE_PROBLEMS]);
     return job->tally.stored[TABLE_FEATURES];

@@ -165,7 +165,7 @@ SQL_FUNCTION(pg3d_terrain)
 {
     if (get_func_rettype(fcinfo->flinfo->fn_oid) != raster_type())
         raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "As a superuser, run SELECT pg3d.bind_terrain().",
+                        "As a superuser, run SELECT pg3d_core.bind_terrain().",
                         "pg3d_terrain does not know of postgis_raster, since event triggers were off");
     Bytes ewkb = ewkb_of_geometry(required_argument(fcinfo, 0, "extent"));
     int srid = ewkb_srid(ewkb.data, ewkb.size);

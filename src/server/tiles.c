@@ -99,11 +99,12 @@ static int64 plan_layer(Job *job, const char *generation, const Layer *layer, in
                              cell_sql(layer, 'x', size), cell_sql(layer, 'y', size), layer->source->name,
                              job_filter(job, layer), share_filter(job, layer)),
                  plan_tile, &plan);
-    query_write(
-        "SELECT pg3d.add_tiles($1, $2, $3, $4::float8, $5::bigint, $6::bigint[], $7::bigint[], $8::bigint[])",
-        job->run->settings.project, generation, layer->name, text_printf("%.17g", size),
-        text_printf("%lld", (long long)first), text_printf("{%s}", bytes_text(&plan.columns[0])),
-        text_printf("{%s}", bytes_text(&plan.columns[1])), text_printf("{%s}", bytes_text(&plan.columns[2])));
+    query_write("SELECT pg3d_core.add_tiles($1, $2, $3, $4::float8, $5::bigint, $6::bigint[], $7::bigint[], "
+                "$8::bigint[])",
+                job->run->settings.project, generation, layer->name, text_printf("%.17g", size),
+                text_printf("%lld", (long long)first), text_printf("{%s}", bytes_text(&plan.columns[0])),
+                text_printf("{%s}", bytes_text(&plan.columns[1])),
+                text_printf("{%s}", bytes_text(&plan.columns[2])));
     return plan.rows;
 }
 
@@ -119,7 +120,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
     const char *origins = origins_json(job);
-    query_write("SELECT pg3d.create_tiles($1, $2, $3::boolean)", project, generation,
+    query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
                 generation_begin(job, generation) ? "true" : "false");
     progress_show(job->progress, "planning", 0, 0);
     Bytes srids = {0};
@@ -132,7 +133,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
             bytes_printf(&srids, "%s%d", srid == own.items ? "" : ", ", *srid);
         bytes_puts(&srids, "]");
     }
-    query_write("SELECT pg3d.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, origins,
+    query_write("SELECT pg3d_core.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, origins,
                 text_printf("{\"next_id\": %lld, \"srids\": [%s], \"rows\": \"%s\"}", (long long)next,
                             bytes_text(&srids), rows_fingerprint(job)));
     PG_RETURN_VOID();

@@ -7,7 +7,7 @@
 /* "shapes" and so on: a generation's table is <generation>_<name>. */
 extern const char *const table_names[TABLE_COUNT];
 
-/* The columns of each table, as the type pg3d.<name>_row has them. */
+/* The columns of each table, as the type pg3d_core.<name>_row has them. */
 TupleDesc table_columns(RecordType table);
 
 Sink *tuples_create(Run *run, Parcel *parcel);

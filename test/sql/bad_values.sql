@@ -40,7 +40,7 @@ SELECT p.oid AS function, p.oid::regproc::text AS callee, p.prosrc LIKE 'pg3d\_b
             WHEN a.name = 'terrain' THEN ST_AddBand(ST_MakeEmptyRaster(5, 3, 500000, 6, 2, -2, 0, 0, 32629), '32BF'::text, 1)::text
             WHEN t.typname = 'geometry' THEN (SELECT geom::text FROM sample.lot)
             WHEN t.typname = 'pg3d_mesh' THEN (SELECT mesh::text FROM sample.g_shapes)
-            WHEN t.typcategory = 'N' OR t.typnamespace = 'pg3d'::regnamespace AND t.typcategory = 'U' THEN '2'
+            WHEN t.typcategory = 'N' OR t.typnamespace = 'pg3d_core'::regnamespace AND t.typcategory = 'U' THEN '2'
             WHEN t.typcategory = 'B' THEN (a.name = 'replace')::text WHEN t.typname = 'jsonb' OR t.typcategory = 'A' THEN '{}' END AS value
 FROM pg_proc p JOIN pg_depend d ON d.objid = p.oid AND d.deptype = 'e' JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg3d',
      unnest(p.proargtypes::oid[], p.proargnames[:p.pronargs]) WITH ORDINALITY a (type, name, place) JOIN pg_type t ON t.oid = a.type
@@ -69,12 +69,12 @@ END $$;
 -- Within a rule, a user's function calls each built-in with made-up handles.
 CREATE FUNCTION sample.forge(statement text) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN EXECUTE statement; RETURN true; END $$;
 SELECT pg3d_set_rules('sample', 'forger', $$Lot --> IF sample.forge(attr('call')) THEN Out ENDIF;$$);
-SELECT pg3d.extrude('1', 3, 1);
+SELECT pg3d_core.extrude('1', 3, 1);
 
 CREATE FUNCTION sample.derivation(successor text, shape geometry) RETURNS text
 RETURN format($$SELECT pg3d_set_rules('sample', 'odd', %L); SELECT pg3d_derive('sample', 'odd', %L)$$, 'Lot --> ' || successor || ' Out;', shape);
 CREATE VIEW sample.examples AS SELECT DISTINCT role = 'function' AS function,
-    CASE role WHEN 'function' THEN 'addTag(text(' || example || '))' ELSE example END AS successor FROM pg3d.builtins WHERE example IS NOT NULL;
+    CASE role WHEN 'function' THEN 'addTag(text(' || example || '))' ELSE example END AS successor FROM pg3d_core.builtins WHERE example IS NOT NULL;
 
 SET statement_timeout = '20s';
 \set ECHO none

@@ -1,6 +1,6 @@
 -- The example of every built-in. What each operation's makes is in docs/reference.md, which `make test` compares.
 \i test/tools/sample.psql
-CREATE TABLE sample.examples AS SELECT DISTINCT role, example, result FROM pg3d.builtins WHERE example IS NOT NULL;
+CREATE TABLE sample.examples AS SELECT DISTINCT role, example, result FROM pg3d_core.builtins WHERE example IS NOT NULL;
 SELECT count(*) > 150 AS "there are examples" FROM sample.examples;
 
 CREATE FUNCTION sample.outcome(role text, example text) RETURNS text LANGUAGE plpgsql AS $$

@@ -28,7 +28,7 @@ SELECT pg3d_plant('X', 1);
 SELECT pg3d_plant('F; F = F[+F]F[-F]F', 8);
 
 -- Every tree of the library is light, and its trunk stands where it is inserted.
-SELECT count(*), bool_and(length(glb) < 60000) FROM pg3d.models WHERE name LIKE 'tree\_%';
+SELECT count(*), bool_and(length(glb) < 60000) FROM pg3d_core.models WHERE name LIKE 'tree\_%';
 SELECT pg3d_set_model('nature', 'bush', pg3d_plant_model('FA; A = [&FA]>>>>[&FA]>>>>[&FA]', 3, height => 2));
 SELECT pg3d_set_rules('nature', 'r', $$
     Lot --> PUSH insert(@m_bush, 3) Instance POP plant('FF[+F]F', 0, height => 5, foliage => 'none') Grown;$$);

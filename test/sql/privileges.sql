@@ -44,7 +44,7 @@ SELECT pg3d_set_rules('alice', 'price', $$Lot --> extrude(attr('price', 1)) Mass
 SELECT features FROM pg3d_generate('alice', 'h', 'price', 'cadastre.lots');
 SELECT features FROM pg3d_generate('alice', 'h', 'secret', 'cadastre.lots', workers => 2);
 SELECT features FROM pg3d_generate('alice', 'h', 'private', 'cadastre.lots');
-DELETE FROM pg3d.library;
+DELETE FROM pg3d_core.library;
 
 -- Another role gets nothing of that project; with grants to read, it reads and no more.
 SET ROLE regress_bob;

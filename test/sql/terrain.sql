@@ -88,7 +88,7 @@ CREATE ROLE terrain_user;
 SET ROLE terrain_user;
 DROP EXTENSION IF EXISTS none_such;
 RESET ROLE;
-SELECT ST_Width(rast), pg3d.is_member(pg3d.terrain_function()) FROM hill;
+SELECT ST_Width(rast), pg3d_core.is_member(pg3d_core.terrain_function()) FROM hill;
 \c regression
 DROP DATABASE terrain;
 DROP ROLE terrain_user;

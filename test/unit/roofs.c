@@ -52,7 +52,8 @@ static void each_form_has_its_volume(void **state)
         Mesh solid = roofed(&lot, roof_of(forms[i].form, NAN, 3));
         assert_near(mesh_volume(&solid), forms[i].volume, 1e-6);
     }
-    Mesh vault = roofed(&lot, roof_of(ROOF_VAULT, NAN, NAN)), dome = roofed(&circle, roof_of(ROOF_DOME, NAN, NAN));
+    Mesh vault = roofed(&lot, roof_of(ROOF_VAULT, NAN, NAN)),
+         dome = roofed(&circle, roof_of(ROOF_DOME, NAN, NAN));
     assert_near(mesh_volume(&vault), 10 * 10 * 4.5 * sin(M_PI / 10), 1e-6);
     assert_near(mesh_volume(&dome) / (2 * M_PI * 125 / 3), 0.983, 0.001); /* cos^2 of half a tier's angle */
 

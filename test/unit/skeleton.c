@@ -145,7 +145,8 @@ static void what_cannot_be_done_is_said(void **state)
     Face huge = star_outline(1, MAX_SKELETON_POINTS + 1, 5000, 0);
     assert_refused(build, &huge, FAULT_LIMIT, "limit of 100000");
 
-    Face crossed = face_new((Vec3[]){{0, 0, 0}, {20, 0, 0}, {20, 10, 0}, {8, 10, 0}, {8, -4, 0}, {0, -4, 0}}, 6);
+    Face crossed =
+        face_new((Vec3[]){{0, 0, 0}, {20, 0, 0}, {20, 10, 0}, {8, 10, 0}, {8, -4, 0}, {0, -4, 0}}, 6);
     Mesh solid = {0};
     assert_false(extrude_taper(&solid, &crossed, 2, 1, "R"));
     assert_int_equal(count_tagged(&solid, "Side"), 6);

@@ -17,7 +17,7 @@ static const char *declared_parameters(const Builtin *builtin, bool defaults)
 {
     Bytes sql = {0};
     if (builtin->role != ROLE_FUNCTION)
-        bytes_puts(&sql, builtin->role == ROLE_VERTEX_OP ? ", pg3d.face, bigint" : ", pg3d.shape");
+        bytes_puts(&sql, builtin->role == ROLE_VERTEX_OP ? ", pg3d_core.face, bigint" : ", pg3d_core.shape");
     each_item (parameter, builtin->parameters) {
         bool rest =
             builtin->variadic && parameter == builtin->parameters.items + builtin->parameters.count - 1;
@@ -28,7 +28,7 @@ static const char *declared_parameters(const Builtin *builtin, bool defaults)
     if (builtin->role != ROLE_FUNCTION)
         bytes_puts(&sql, ", line bigint");
     else if (builtin->flags & (CHANCE | BY_ROW))
-        bytes_printf(&sql, ", at_hand pg3d.face%s", defaults ? " = NULL" : "");
+        bytes_printf(&sql, ", at_hand pg3d_core.face%s", defaults ? " = NULL" : "");
     return sql.size ? bytes_text(&sql) + 2 : "";
 }
 
@@ -46,7 +46,7 @@ static void put_catalogue_rows(Bytes *sql, const Builtin *builtin)
     static const char *const roles[] = {"function", "polygon operation", "shape operation",
                                         "vertex operation"};
     each_item (name, builtin->names) {
-        bytes_printf(sql, "INSERT INTO pg3d.builtins VALUES (%d", (int)(builtin - builtins()));
+        bytes_printf(sql, "INSERT INTO pg3d_core.builtins VALUES (%d", (int)(builtin - builtins()));
         const char *fields[] = {*name,
                                 roles[builtin->role],
                                 builtin->topic,
@@ -67,11 +67,11 @@ int main(void)
     for (const Builtin *builtin = builtins(); builtin < builtins() + BUILTIN_COUNT; builtin++) {
         const char *result =
             builtin->role == ROLE_VERTEX_OP ? kind_sql(KIND_POLYGON) : kind_sql(builtin->result);
-        bytes_printf(&sql, "\nCREATE FUNCTION pg3d.%s(%s) RETURNS %s\n", builtin->id,
+        bytes_printf(&sql, "\nCREATE FUNCTION pg3d_core.%s(%s) RETURNS %s\n", builtin->id,
                      declared_parameters(builtin, true), result);
         bytes_printf(&sql, "LANGUAGE c %s PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_builtin_%s';\n",
                      is_immutable(builtin) ? "IMMUTABLE" : "VOLATILE", builtin->id);
-        bytes_printf(&sql, "COMMENT ON FUNCTION pg3d.%s(%s) IS ", builtin->id,
+        bytes_printf(&sql, "COMMENT ON FUNCTION pg3d_core.%s(%s) IS ", builtin->id,
                      declared_parameters(builtin, false));
         put_sql_text(&sql, builtin->summary);
         bytes_puts(&sql, ";\n");

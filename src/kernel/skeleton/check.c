@@ -126,7 +126,8 @@ static int front_west_of(const BoxTree *tree, const Link *links, const int *owne
         if (links[i].from.x < ray.from.x)
             ray.from = links[i].from;
     for (int metres = 1; ray.from.x - ray.nearest > metres / 8.0 && metres < 1 << 30; metres *= 8)
-        box_tree_search(tree, segment_bounds(ray.from, (Vec2){ray.from.x - metres, ray.from.y}), meet_ray, &ray);
+        box_tree_search(tree, segment_bounds(ray.from, (Vec2){ray.from.x - metres, ray.from.y}), meet_ray,
+                        &ray);
     return ray.link >= 0 && links[ray.link].from.y > links[ray.link].to.y ? owner[ray.link] : -1;
 }
 
@@ -158,8 +159,8 @@ bool fronts_nest(Skeleton *skeleton, double tolerance)
 
     BoxTree tree = tree_of(links, total);
     for (int i = 0, at = 0; i < kept; at += fronts->items[i++].count)
-        if (home[i] < 0 && ((home[i] = front_west_of(&tree, links, owner, at, fronts->items[i].count)) < 0 ||
-                            home[i] == i))
+        if (home[i] < 0 &&
+            ((home[i] = front_west_of(&tree, links, owner, at, fronts->items[i].count)) < 0 || home[i] == i))
             return false;
     for (int i = 0; i < kept; i++)
         while (home[i] != home[home[i]])

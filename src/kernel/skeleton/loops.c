@@ -78,7 +78,8 @@ static int detour_between(const Tidy *tidy, int a, int b)
 /* Where a loop doubles back at `tip`, its longer link is led through the end of its shorter. */
 static void find_hairline(Tidy *tidy, int before, int tip, int after)
 {
-    Vec3 a = vec3_sub(tidy->nodes[before], tidy->nodes[tip]), b = vec3_sub(tidy->nodes[after], tidy->nodes[tip]);
+    Vec3 a = vec3_sub(tidy->nodes[before], tidy->nodes[tip]),
+         b = vec3_sub(tidy->nodes[after], tidy->nodes[tip]);
     if (merge_if_near(tidy, before, tip) || vec3_dot(a, b) <= 0 || merge_if_near(tidy, before, after))
         return;
     Vec3 across = vec3_cross(a, b);
@@ -98,7 +99,8 @@ static void find_hairlines(Tidy *tidy, const Loops *loops)
 {
     each_item (loop, *loops)
         for (int i = 0, n = loop->count; n > 2 && i < n; i++)
-            find_hairline(tidy, loop->nodes[i ? i - 1 : n - 1], loop->nodes[i], loop->nodes[i + 1 < n ? i + 1 : 0]);
+            find_hairline(tidy, loop->nodes[i ? i - 1 : n - 1], loop->nodes[i],
+                          loop->nodes[i + 1 < n ? i + 1 : 0]);
 }
 
 static void take_detours(Tidy *tidy, Loops *loops)

@@ -21,7 +21,8 @@ typedef struct Outline {
 /* Links the sides so that each corner is one wedge of the ground to be swept, even where rings touch. */
 void outline_link(Outline *outline, const Face *face, bool outward, const bool *still, bool may_touch);
 
-/* A corner's path between two events. Its half 2i runs forward, beside the side before it; 2i + 1 runs back. */
+/* A corner's path between two events. Its half 2i runs forward, beside the side before it; 2i + 1 runs back.
+ */
 typedef struct Arc {
     int from, to; /* nodes */
     int after[2]; /* the half that follows each half around its sweep, or -1 */

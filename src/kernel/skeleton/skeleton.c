@@ -79,15 +79,17 @@ bool skeleton_build(Skeleton *skeleton, const Face *face, double reach, const bo
     Outline outline = {.points = face_flat_points(face, &frame),
                        .count = face->count,
                        .extent = frame.size.x + frame.size.y + 2 * greater(-reach, 0)};
-    if (face->rings == 1 && !still && isfinite(reach) && move_corners(skeleton, outline.points, face->count, reach))
+    if (face->rings == 1 && !still && isfinite(reach) &&
+        move_corners(skeleton, outline.points, face->count, reach))
         return true;
 
-    /* Rounding may still put two events in the wrong order. Another shake, and then a harder one, will not. */
+    /* Rounding may still put two events in the wrong order. Another shake, and then a harder one, will not.
+     */
     Trial trial = {.reach = fabs(reach), .noise = outline.extent * 2e-11};
     for (; trial.seed < TRIALS; trial.seed++) {
         ArenaMark mark = arena_mark(current_arena);
         trial.tolerance = greater(EPSILON, 40 * trial.noise);
-        outline_link(&outline, face, reach < 0, still, face->rings > 1 || trial.seed % 2);
+        outline_link(&outline, face, reach<0, still, face->rings> 1 || trial.seed % 2);
         if (try_once(skeleton, &outline, &trial, reach < 0))
             return true;
         arena_release(current_arena, mark);

@@ -179,7 +179,8 @@ static void spend(Wave *wave, int work)
     wave->next_poll = wave->trial->work + POLL_WORK;
     poll_host();
     if (wave->trial->work > MAX_WORK)
-        refuse(FAULT_LIMIT, "the outline is too intricate for a straight skeleton: it passes the limit of %d steps",
+        refuse(FAULT_LIMIT,
+               "the outline is too intricate for a straight skeleton: it passes the limit of %d steps",
                MAX_WORK);
 }
 
@@ -340,7 +341,8 @@ static void split(Wave *wave, int number)
     Vec2 place = vec2_add(corner->start, vec2_scale(corner->velocity, corner->split.delay));
     int node = add_node(wave->trace, place, wave->now);
     end_corner(wave, number, node);
-    int left = add_corner(wave, node, corner->before, line), right = add_corner(wave, node, line, corner->after);
+    int left = add_corner(wave, node, corner->before, line),
+        right = add_corner(wave, node, line, corner->after);
     arcs[number].after[0] = 2 * left;
     arcs[left].after[1] = 2 * right;
     arcs[right].after[1] = 2 * number + 1;

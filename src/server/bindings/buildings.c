@@ -83,8 +83,7 @@ BIND_POLYGON_OP(level_at)
 
 static const Planar *mitred(const Planar *region, double by)
 {
-    return planar_own(
-        GEOSBufferWithStyle_r(geos(), region, by, 1, GEOSBUF_CAP_FLAT, GEOSBUF_JOIN_MITRE, 10));
+    return planar_own(GEOSBufferWithStyle_r(geos(), region, by, 1, GEOSBUF_CAP_FLAT, GEOSBUF_JOIN_MITRE, 10));
 }
 
 BIND_POLYGON_OP(remove_slivers)
@@ -109,7 +108,8 @@ static bool takes_precedence(const Call *call, const Neighbour *neighbour)
     if (!other || !own)
         return false;
     int order = strcmp(other->origin.key, own->origin.key);
-    return order ? order < 0 : other->source != own->source && strcmp(other->source->name, own->source->name) < 0;
+    return order ? order < 0
+                 : other->source != own->source && strcmp(other->source->name, own->source->name) < 0;
 }
 
 BIND_POLYGON_OP(subtract_spanning)
@@ -134,7 +134,8 @@ BIND_POLYGON_OP(subtract_spanning)
         return;
     }
     Mesh rest = {0};
-    planar_to_faces(&rest, planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&tops, NULL)),
+    planar_to_faces(&rest,
+                    planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&tops, NULL)),
                     NULL, face);
     each_face (piece, &rest)
         bind_level_at(call, out, piece, (Val[]){val_float(face->points[0].z)});
@@ -161,7 +162,8 @@ static bool add_shared_length(int number, void *data)
     if (end <= start)
         return false;
     Vec2 middle = vec2_add(to, vec2_scale(vec2_sub(from, to), ((start + end) / 2 - first) / (last - first)));
-    if (fabs(vec2_cross(side->way, middle)) < other->gap && last - first > 0.95 * vec2_length(vec2_sub(to, from)))
+    if (fabs(vec2_cross(side->way, middle)) < other->gap &&
+        last - first > 0.95 * vec2_length(vec2_sub(to, from)))
         side->shared += end - start;
     return false;
 }

@@ -6,7 +6,8 @@
 BIND_POLYGON_OP(extrude_taper)
 {
     if (!extrude_taper(out, face, a[0].number, a[1].number / 2, call->rule))
-        call_problem(call, "approximated", "the outline has no straight skeleton, so it was extruded without taper");
+        call_problem(call, "approximated",
+                     "the outline has no straight skeleton, so it was extruded without taper");
 }
 
 static double given(const Val *argument)
@@ -19,7 +20,8 @@ static void build(Call *call, Mesh *out, const Face *face, const Val *a, Roof ro
 {
     roof.degrees = given(&a[0]), roof.overhang = a[1].number, roof.height = given(&a[2]);
     if (!roof_build(out, face, &roof, call->rule))
-        call_problem(call, "approximated", "the outline has no sound straight skeleton, so its roof is simpler");
+        call_problem(call, "approximated",
+                     "the outline has no sound straight skeleton, so its roof is simpler");
 }
 
 BIND_POLYGON_OP(roof_hip)
@@ -44,7 +46,8 @@ BIND_POLYGON_OP(roof_pyramid)
 
 BIND_POLYGON_OP(roof_mansard)
 {
-    build(call, out, face, a, (Roof){.form = ROOF_MANSARD, .knee = given(&a[3]), .upper_degrees = a[4].number});
+    build(call, out, face, a,
+          (Roof){.form = ROOF_MANSARD, .knee = given(&a[3]), .upper_degrees = a[4].number});
 }
 
 BIND_POLYGON_OP(roof_dome)

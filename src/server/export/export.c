@@ -19,9 +19,10 @@
 /* In the order of sql/30_export.sql. */
 #define ARGUMENTS(X)                                                                                         \
     X(project)                                                                                               \
-    X(generation) X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) X(group_by)   \
-        X(identify) X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error)         \
-            X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished)
+    X(generation)                                                                                            \
+    X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) X(group_by) X(identify)     \
+        X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error) X(tile_size)        \
+            X(paths) X(since) X(features) X(tree) X(unfinished)
 #define AS_NUMBER(name) ARG_##name,
 #define AS_TEXT(name) #name,
 typedef enum Argument { ARGUMENTS(AS_NUMBER) ARGUMENT_COUNT } Argument;
@@ -127,7 +128,7 @@ static int srid_of(const Level *level)
 
 static void add_level(Export *export, const char *name, bool unfinished)
 {
-    Answer record = query_read("SELECT pg3d.require_generation($1, $2)", export->project, name);
+    Answer record = query_read("SELECT pg3d_core.require_generation($1, $2)", export->project, name);
     Level level = {name,
                    DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(answer_at(record, 0, 0)))),
                    qualified_name(export->project, text_printf("%s_shapes", name)),

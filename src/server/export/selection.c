@@ -85,7 +85,7 @@ static bool put_portions(Bytes *sql, const Export *export, const Level *level, c
     bytes_printf(sql,
                  " AND NOT %s UNION ALL SELECT COALESCE(s.feature_id, f.id, 0), %s, "
                  "COALESCE(s.source_id, p.source_id), p.mesh, p.bounds "
-                 "FROM %s s CROSS JOIN pg3d.mesh_rows(s.mesh) p LEFT JOIN "
+                 "FROM %s s CROSS JOIN pg3d_core.mesh_rows(s.mesh) p LEFT JOIN "
                  "(SELECT layer, source_id, pg_catalog.min(id) AS id FROM %s s WHERE %s GROUP BY 1, 2) f "
                  "ON f.layer" IS "s.layer AND f.source_id" IS "p.source_id WHERE %s AND %s",
                  spans, columns, level->shapes, level->features, spans, spans, filter);
@@ -99,11 +99,12 @@ static const char *keys_sql(const Export *export, const Level *level)
 {
     const Level *finest = export->levels.items;
     if (level == finest)
-        return text_printf("SELECT id, pg3d.tile_key(bounds) AS key FROM %s", level->features);
-    return text_printf("SELECT f.id, COALESCE(k.key, pg3d.tile_key(f.bounds)) AS key FROM %s f LEFT JOIN "
-                       "(SELECT layer, source_id, pg_catalog.min(pg3d.tile_key(bounds)) AS key FROM %s "
-                       "GROUP BY 1, 2) k ON k.layer" IS "f.layer AND k.source_id" IS "f.source_id",
-                       level->features, finest->features);
+        return text_printf("SELECT id, pg3d_core.tile_key(bounds) AS key FROM %s", level->features);
+    return text_printf(
+        "SELECT f.id, COALESCE(k.key, pg3d_core.tile_key(f.bounds)) AS key FROM %s f LEFT JOIN "
+        "(SELECT layer, source_id, pg_catalog.min(pg3d_core.tile_key(bounds)) AS key FROM %s "
+        "GROUP BY 1, 2) k ON k.layer" IS "f.layer AND k.source_id" IS "f.source_id",
+        level->features, finest->features);
 }
 
 /* The features that meet `condition` on `f`, which is a query with an id, and that are `among` if given. */
@@ -188,7 +189,7 @@ static const char *between(const char *key, const Tile *stretch)
 void selection_read(const Export *export, const Level *level, const Tile *stretch, PortionVisit visit,
                     void *data)
 {
-    const char *key = stretch ? "COALESCE(k.key, pg3d.tile_key(p.bounds), 0)" : "0::pg_catalog.int8";
+    const char *key = stretch ? "COALESCE(k.key, pg3d_core.tile_key(p.bounds), 0)" : "0::pg_catalog.int8";
     bool partial = stretch && stretch->to - stretch->from < END_OF_KEYS;
     const char *among = level->among;
     if (partial)

@@ -251,7 +251,7 @@ static void write_tileset(Tiler *tiler, bool with_content)
 
 static const Texture *texture_at(Export *export, const char *path)
 {
-    Answer names = query_read(text_printf("SELECT name FROM %s UNION SELECT name FROM pg3d.textures",
+    Answer names = query_read(text_printf("SELECT name FROM %s UNION SELECT name FROM pg3d_core.textures",
                                           qualified_name(export->project, "pg3d_textures")),
                               NULL);
     for (int i = 0; i < names.rows; i++) {
