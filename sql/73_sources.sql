@@ -1,13 +1,23 @@
 
 -- Looking at sources and boundaries. PostGIS is reached through SQL bodies, which are bound when they are created.
 
--- Geometry without a CRS is taken to be in the other's.
-CREATE FUNCTION pg3d_core.in_crs(geom geometry, srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN srid IS NULL THEN geom WHEN srid = 0 OR ST_SRID(geom) = 0 THEN ST_SetSRID(geom, srid)
-            ELSE ST_Transform(geom, srid) END;
-
 CREATE FUNCTION pg3d_core.postgis_schema() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'postgis');
+
+-- PostGIS reports an unknown SRID, or a position outside its CRS, as an internal error.
+CREATE FUNCTION pg3d_core.reproject(geom geometry, srid integer) RETURNS geometry
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('SELECT %s.st_transform($1, $2)', pg3d_core.postgis_schema()) INTO geom USING geom, srid;
+    RETURN geom;
+EXCEPTION WHEN internal_error THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('cannot reproject the geometry to SRID %s: %s', srid, SQLERRM);
+END $$;
+
+-- Geometry without a CRS is taken to be in the other's.
+CREATE FUNCTION pg3d_core.in_crs(geom geometry, srid integer) RETURNS geometry LANGUAGE sql STABLE
+RETURN CASE WHEN srid IS NULL OR srid = ST_SRID(geom) THEN geom
+            WHEN srid = 0 OR ST_SRID(geom) = 0 THEN ST_SetSRID(geom, srid) ELSE pg3d_core.reproject(geom, srid) END;
 
 CREATE FUNCTION pg3d_core.spatial_columns(source regclass) RETURNS TABLE (name text, type text, srid integer)
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -95,7 +105,7 @@ END $$;
 COMMENT ON FUNCTION pg3d_describe_source IS 'A source''s row count, CRS, extent, columns and first rows, and a custom source''s query.';
 
 -- Points, lines and polygons, as GeoJSON. Nothing, for a row that cannot be drawn.
-CREATE FUNCTION pg3d_core.drawing(geom geometry, srid integer) RETURNS SETOF json LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.drawing(geom geometry, srid integer) RETURNS SETOF json LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT ST_AsGeoJSON(ST_Force2D(part.geom), 8, 0)::json FROM ST_Dump(ST_CurveToLine(pg3d_core.in_crs(geom, srid))) part
     WHERE ST_XMax(part.geom) - ST_XMin(part.geom) + ST_YMax(part.geom) - ST_YMin(part.geom) < 'Infinity';
@@ -135,11 +145,11 @@ COMMENT ON FUNCTION pg3d_sample_area IS
     'A boundary, as EWKT, that takes about so many rows near a point, or in the thick of the source. NULL if it has none.';
 
 CREATE FUNCTION pg3d_measure_boundary(geom geometry, OUT area float8, OUT perimeter float8, OUT problem text)
-LANGUAGE sql STABLE PARALLEL SAFE
+LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT coalesce(ST_Area(earthly), ST_Area(geom)), coalesce(ST_Perimeter(earthly), ST_Perimeter(geom)),
            (ST_IsValidDetail(geom)).reason::text
-    FROM (SELECT CASE WHEN ST_SRID(geom) <> 0 THEN ST_Transform(ST_CurveToLine(geom), 4326)::geography END) g (earthly);
+    FROM (SELECT CASE WHEN ST_SRID(geom) <> 0 THEN pg3d_core.in_crs(ST_CurveToLine(geom), 4326)::geography END) g (earthly);
 END;
 COMMENT ON FUNCTION pg3d_measure_boundary IS 'A polygon''s true area and perimeter in metres, and why it is invalid if it is.';
 

@@ -52,7 +52,7 @@ BEGIN
         PERFORM pg3d_core.build(project, pg3d_core.preview_name(), pg3d_core.stage_draft(
             project, pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
                                          params, srid, 'shapes', pick IS NOT NULL, 'record', NULL),
-            draft, draft_layer), false);
+            draft, draft_layer));
         IF pick IS NULL THEN
             RETURN QUERY SELECT * FROM pg3d_core.preview_files(project);
         ELSE
