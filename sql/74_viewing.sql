@@ -131,8 +131,9 @@ RETURN (SELECT rule_set FROM jsonb_to_recordset(nullif(stored -> 'profile', 'nul
 CREATE FUNCTION pg3d_core.surroundings(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_MakeEnvelope(at[1] - 0.1, at[2] - 0.1, at[1] + 0.1, at[2] + 0.1, srid);
 
+-- The point is nudged: for one exactly in a polygon's plane, PostGIS 3.3 measures to the edge instead.
 CREATE FUNCTION pg3d_core.gap(geom geometry, at float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ST_3DDistance(geom, pg3d_core.point_at(at, ST_SRID(geom)));
+RETURN ST_3DDistance(geom, ST_Translate(pg3d_core.point_at(at, ST_SRID(geom)), 1.3e-6, 2.9e-6, 4.7e-6));
 
 CREATE FUNCTION pg3d_core.rings(geom geometry) RETURNS json LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_AsGeoJSON(geom, 4, 0)::json -> 'coordinates';
