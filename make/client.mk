@@ -1,4 +1,4 @@
-# The pg3d command. It holds the studio's page if `make studio-page` has bundled that.
+# The pg3d command. It holds the studio's page if `make studio-page` has bundled that, or a release archive brings it.
 BUILD_PACKAGES += libpq-dev libjansson-dev libmicrohttpd-dev
 TEST_TARGETS += test-client
 PREFIX ?= /usr/local
@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 CLIENT_CFLAGS = -DRELEASE='"$(RELEASE)"'
 TIDY_CFLAGS += $(CLIENT_CFLAGS)
 CLIENT_OBJECTS := $(patsubst src/%,build/%.o,$(basename $(wildcard src/client/*.[cS])))
-BUNDLED_PAGE := $(wildcard build/studio/index.html)
+BUNDLED_PAGE := $(firstword $(wildcard build/studio/index.html studio-page/index.html))
 -include $(CLIENT_OBJECTS:.o=.d)
 
 all: build/pg3d
@@ -18,7 +18,7 @@ build/client/%.o: src/client/%.c
 
 build/client/studio_page.o: src/client/studio_page.S $(BUNDLED_PAGE)
 	@mkdir -p $(@D)
-	CCACHE_DISABLE=1 $(CC) $(if $(BUNDLED_PAGE),-DWITH_PAGE) -c -o $@ $<
+	CCACHE_DISABLE=1 $(CC) $(if $(BUNDLED_PAGE),-DWITH_PAGE -Xassembler -I$(dir $(BUNDLED_PAGE))) -c -o $@ $<
 
 build/pg3d: $(CLIENT_OBJECTS)
 	$(CC) $(LDFLAGS) -pthread -o $@ $^ -lpq -ljansson -lmicrohttpd

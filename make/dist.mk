@@ -3,8 +3,17 @@ DIST := pg3d-$(RELEASE)
 LINT_TARGETS += lint-release
 .PHONY: dist deb lint-release
 
+# The archive brings the studio's page ready bundled, so that building from it needs no Node.
 dist:
-	git archive --prefix=$(DIST)/ --output=$(DIST).zip HEAD
+	@make/packages npm
+	@$(MAKE) -s build/studio/LICENSES
+	git archive --prefix=$(DIST)/studio-page/ $$(printf -- '--add-file=%s ' build/studio/*) \
+	  --prefix=$(DIST)/ --output=$(DIST).zip HEAD
+
+# Those of the libraries in the bundle.
+build/studio/LICENSES: build/studio/index.html
+	cd src/studio/node_modules && libraries=$$(npm ls --omit=dev --all --parseable | sed -n 's|.*/src/studio/node_modules/||p') && \
+	  find $$libraries -maxdepth 1 -name 'LICENSE*' -exec tail -n +1 {} + > ../../../$@
 
 deb: dist
 	@make/packages $(sort $(BUILD_PACKAGES)) build-essential debhelper fakeroot unzip

@@ -9,7 +9,7 @@
     .endm
 
     .section .rodata
-    embed studio_html, build/studio/index.html
-    embed studio_script, build/studio/main.js
-    embed studio_style, build/studio/style.css
+    embed studio_html, index.html
+    embed studio_script, main.js
+    embed studio_style, style.css
     .section .note.GNU-stack, "", %progbits
