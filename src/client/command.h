@@ -51,5 +51,8 @@ char *formatted(const char *format, ...) PRINTF_LIKE(1, 2);
 
 bool ends_with(const char *text, const char *ending);
 
+/* Whether `mark` is within the first hundred bytes of a regular file. */
+bool file_head_has(const char *path, const char *mark);
+
 /* Removes an option that is not the SQL function's, and returns it or NULL. */
 json_t *take_option(const Invocation *invocation, const char *key);

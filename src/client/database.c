@@ -7,13 +7,15 @@
 volatile sig_atomic_t interrupted;
 
 static json_t *settings;
+static const Option *options;
 static char *password, *schema;
 static PGcancel *volatile cancels[MAX_CONNECTIONS];
 static int connections;
 
-void database_configure(json_t *connection_options)
+void database_configure(json_t *connection_options, const Option *command_options)
 {
     settings = connection_options;
+    options = command_options;
 }
 
 static void interrupt(int signal_number)
@@ -34,6 +36,12 @@ static void print_message(const char *severity, const PGresult *result)
         fprintf(stderr, "%s\n", detail + (*detail == '\n'));
     if (hint)
         fprintf(stderr, "hint: %s\n", hint);
+    for (const Option *option = options; option && option->name; option++) {
+        char *argument = formatted(" %s =>", option->key);
+        if ((message && strstr(message, argument)) || (hint && strstr(hint, argument)))
+            fprintf(stderr, "hint: this command takes %s as --%s\n", option->key, option->name);
+        free(argument);
+    }
 }
 
 static void print_notice(void *unused, const PGresult *notice)

@@ -11,7 +11,8 @@ enum { MAX_CONNECTIONS = 65 };
 /* Set by SIGINT, SIGTERM or SIGHUP, which also cancel what each database_connect() connection is doing. */
 extern volatile sig_atomic_t interrupted;
 
-void database_configure(json_t *connection_options);
+/* The server's hints name SQL arguments, which are then explained as `command_options`. */
+void database_configure(json_t *connection_options, const Option *command_options);
 
 /* Asks for a password if need be, and ends the program if it cannot connect or pg3d is missing. */
 PGconn *database_connect(void);

@@ -1,7 +1,9 @@
 /* pg3d export: pg3d_export's rows, as files. */
-#include <libgen.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "client/database.h"
 #include "client/output.h"
@@ -19,90 +21,127 @@ static const char *format_of(const char *target)
         if (ends_with(target, endings[i][0]))
             return endings[i][1];
     fail(EXIT_USAGE,
-         "cannot tell the format from \"%s\"; end it in .glb, .city.json, .city.jsonl, .dae, .obj, .x3d, or "
-         "/ for "
-         "3D Tiles, or give --format",
-         strrchr(target, '/') + 1);
+         "cannot tell the format from \"%s\"; give --format, or end it in .glb, .city.json, .city.jsonl, "
+         ".dae, .obj, .x3d, or / for 3D Tiles",
+         basename(target));
 }
 
-static void delete_contents(const json_t *tile)
-{
-    const char *uri = json_string_value(json_object_get(json_object_get(tile, "content"), "uri"));
-    const json_t *children = json_object_get(tile, "children");
-    if (uri)
-        output_delete(uri);
-    for (size_t i = 0; i < json_array_size(children); i++)
-        delete_contents(json_array_get(children, i));
-}
-
-/* An earlier export of pg3d's is brought up to date, or else loses the tiles that are not written again. */
+/* An earlier export of pg3d's is brought up to date, or else loses the files that are not written again. */
 static void follow_earlier_tileset(const char *folder, bool update, json_t *arguments)
 {
-    json_t *earlier = json_load_file(formatted("%s/%s", folder, tileset_name), 0, NULL);
-    const char *asset = json_dumps(json_object_get(earlier, "asset"), 0);
-    if (!asset || !strstr(asset, "pg3d"))
+    json_t *earlier = json_load_file(formatted("%s/%s", folder, tileset_name), 0, NULL), *files = NULL;
+    const char *generator = "";
+    if (json_unpack(earlier, "{s{s{ss}} s{so}}", "asset", "extras", "generator", &generator, "extras",
+                    "files", &files) ||
+        strcmp(generator, "pg3d") != 0)
         return;
+    output_claim(tileset_name);
+    json_t *present = json_object();
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at)) {
+        const char *path = json_object_iter_key(at);
+        char *file = formatted("%s/%s", folder, path);
+        output_claim(path);
+        if (!update)
+            output_delete(path);
+        else if (access(file, F_OK) == 0)
+            json_object_set(present, path, json_object_iter_value(at));
+        free(file);
+    }
     if (update)
-        json_object_set(arguments, "since", earlier);
-    else
-        delete_contents(json_object_get(earlier, "root"));
+        json_object_set_new(
+            arguments, "since",
+            json_pack("{sO s{so}}", "asset", json_object_get(earlier, "asset"), "extras", "files", present));
 }
 
-/* The export's first file takes the name `first`, if there is one. Returns the bytes written. */
-static size_t receive(PGconn *db, const json_t *arguments, const char *first)
+/* Either a folder of tiles, or a file with others beside it, or with no folder the standard output. */
+typedef struct Target {
+    const char *folder, *file;
+} Target;
+
+static void save(Target target, const char *path, bool is_main, const char *data, size_t size)
+{
+    if (!target.folder && !is_main)
+        fail(EXIT_FAILURE, "the export has a second file, %s; name a file to write, and not -", path);
+    if (!target.folder && fwrite(data, 1, size, stdout) != size)
+        fail(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
+    if (!target.folder)
+        return;
+    if (ends_with(path, ".mtl") && file_head_has(formatted("%s/%s", target.folder, path), "# pg3d\n"))
+        output_claim(path);
+    output_write(is_main && target.file ? target.file : path, data, size);
+}
+
+/* Returns the bytes written. */
+static size_t receive(PGconn *db, const json_t *arguments, Target target)
 {
     if (!send_call(db, "SELECT path, content FROM", "pg3d_export", arguments, "", true))
         required(db, NULL);
     PQsetSingleRowMode(db);
     size_t bytes = 0;
-    char *first_path = NULL;
+    char *first = NULL;
     for (PGresult *row; (row = PQgetResult(db)); PQclear(row)) {
         if (interrupted)
             required(db, NULL);
         if (PQntuples(required(db, row)) == 0)
             continue;
         const char *path = PQgetvalue(row, 0, 0);
-        first_path = first_path ? first_path : formatted("%s", path);
+        first = first ? first : formatted("%s", path);
         if (PQgetisnull(row, 0, 1))
             output_delete(path);
         else
-            output_write(first && strcmp(path, first_path) == 0 ? first : path, PQgetvalue(row, 0, 1),
-                         PQgetlength(row, 0, 1));
+            save(target, path, strcmp(path, first) == 0, PQgetvalue(row, 0, 1), PQgetlength(row, 0, 1));
         bytes += PQgetlength(row, 0, 1);
     }
-    free(first_path);
+    free(first);
     return bytes;
+}
+
+/* A link that the user names is followed, as by any program. */
+static Target target_of(const char *given, bool tiles)
+{
+    if (!*given || (tiles ? strcmp(given, "-") == 0 : ends_with(given, "/")))
+        fail(EXIT_USAGE, "name the %s to write, not \"%s\"", tiles ? "folder" : "file", given);
+    if (strcmp(given, "-") == 0)
+        return (Target){0};
+    if (tiles && strcmp(basename(given), tileset_name) != 0)
+        return (Target){formatted("%.*s", (int)strlen(given) - (given[1] && ends_with(given, "/")), given)};
+    struct stat there;
+    char *real = lstat(given, &there) == 0 && S_ISLNK(there.st_mode) ? realpath(given, NULL) : NULL;
+    const char *path = real && !tiles ? real : given, *file = basename(path);
+    return (Target){file > path ? formatted("%.*s", (int)(file - path) - (file > path + 1), path) : ".",
+                    tiles ? NULL : file};
 }
 
 static int export(const Invocation *invocation)
 {
     const char *given = invocation->operands[2];
-    char *target = formatted("%s%s", strchr(given, '/') ? "" : "./", given);
     json_t *arguments = invocation->options, *more = take_option(invocation, "option");
     bool update = take_option(invocation, "update");
     if (!json_object_get(arguments, "format"))
-        json_object_set_new(arguments, "format", json_string(format_of(target)));
+        json_object_set_new(arguments, "format", json_string(format_of(formatted("./%s", given))));
     bool tiles = strcasecmp(json_string_value(json_object_get(arguments, "format")), "3dtiles") == 0;
     if (update && !tiles)
         fail(EXIT_USAGE, "--update is for 3D Tiles");
-    if (!*given || (!tiles && ends_with(target, "/")))
-        fail(EXIT_USAGE, "name the file to write, not \"%s\"", given);
-
-    const char *file = tiles ? NULL : strrchr(target, '/') + 1, *folder = target;
-    if (!tiles || ends_with(target, "/tileset.json"))
-        folder = dirname(formatted("%s", target));
-    if (file && *file != '.')
-        json_object_set_new(arguments, "name", json_stringn(file, strcspn(file, ".")));
+    Target target = target_of(given, tiles);
+    const char *dot = target.file ? strrchr(target.file, '.') : NULL;
+    if (dot && dot > target.file)
+        json_object_set_new(arguments, "name", json_stringn(target.file, dot - target.file));
     if (json_object_set_new(arguments, "project", json_string(invocation->operands[0])) ||
         json_object_set_new(arguments, "generation", json_string(invocation->operands[1])))
         fail(EXIT_USAGE, "a name is not UTF-8 text");
     json_object_update(arguments, more);
 
     PGconn *db = database_connect();
-    output_begin(folder, tiles);
+    if (!target.folder) {
+        receive(db, arguments, target);
+        return EXIT_SUCCESS;
+    }
+    output_begin(target.folder, tiles);
     if (tiles)
-        follow_earlier_tileset(folder, update, arguments);
-    size_t bytes = receive(db, arguments, file), files = output_finish(tiles ? tileset_name : file);
+        follow_earlier_tileset(target.folder, update, arguments);
+    else
+        output_claim(target.file);
+    size_t bytes = receive(db, arguments, target), files = output_finish(tiles ? tileset_name : target.file);
     printf("%s: %zu file%s, %zu bytes\n", given, files, files == 1 ? "" : "s", bytes);
     return EXIT_SUCCESS;
 }
@@ -114,7 +153,8 @@ const Command export_command = {
     "  city.glb        glTF          city.dae  COLLADA     city/  3D Tiles, in that folder\n"
     "  city.city.json  CityJSON      city.obj  OBJ\n"
     "  city.city.jsonl CityJSONSeq   city.x3d  X3D\n"
-    "Materials and textures go beside the file. If it fails, what was there stays as it was.\n",
+    "Materials and textures go beside the file, but never over a file that pg3d did not write.\n"
+    "If it fails, what was there stays as it was. An OUTPUT of - is the standard output.\n",
     3,
     3,
     (const Option[]){
@@ -127,8 +167,11 @@ const Command export_command = {
          "a source column to include; may be repeated"},
         {"origin", 0, OPTION_TEXT, "origin", "POINT", "what coordinates are relative to, as EWKT"},
         {"group-by", 0, OPTION_TEXT, "group_by", "WHAT", "material, or feature"},
+        {"identify", 0, OPTION_TEXT, "identify", "WHAT", "what a feature is: row, shape or none"},
+        {"instancing", 0, OPTION_TEXT, "instancing", "HOW", "nodes, gpu or none"},
         {"compress", 0, OPTION_FLAG, "compress", NULL, "use meshopt compression"},
         {"lod", 0, OPTION_LIST, "lods", "GENERATION", "a coarser level of detail; may be repeated"},
+        {"tile-size", 0, OPTION_NUMBER, "tile_size", "KB", "how much of the stored meshes fills a tile"},
         {"vertical-crs", 0, OPTION_TEXT, "vertical_crs", "CRS", "what heights are measured from"},
         {"unfinished", 0, OPTION_FLAG, "unfinished", NULL, "export an unfinished generation"},
         {"update", 'u', OPTION_FLAG, "update", NULL, "rewrite only the 3D Tiles that have changed"},

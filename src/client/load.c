@@ -1,6 +1,7 @@
 /* pg3d check and pg3d load: rule files and their parts, from disk to the database. */
 #include <errno.h>
 #include <fts.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,11 @@ static const struct {
              [RULES] = {"rule set", NULL, NULL},
              [LAYER] = {"layer", "pg3d_set_layer", "source"}};
 
-static bool is_in_layers_folder(const char *path)
+/* `folder` is a name after a slash. */
+static bool is_in_folder(const char *path, const char *folder)
 {
     char *full = realpath(path, NULL);
-    const char *name = full ? strrchr(full, '/') : NULL;
-    bool inside = name && name - full >= 7 && strncasecmp(name - 7, "/layers", 7) == 0;
+    bool inside = full && ends_with(dirname(full), folder);
     free(full);
     return inside;
 }
@@ -38,7 +39,7 @@ static PartKind kind_of(const char *path)
                    {".wkt", BOUNDARY}, {".layer", LAYER}, {".pg3d", RULES}};
     for (int i = 0; i < COUNT_OF(endings); i++)
         if (ends_with(path, endings[i].ending))
-            return endings[i].kind == RULES && is_in_layers_folder(path) ? LAYER : endings[i].kind;
+            return endings[i].kind == RULES && is_in_folder(path, "/layers") ? LAYER : endings[i].kind;
     return NOT_A_PART;
 }
 
@@ -144,13 +145,22 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* Exports often land beside the rules. One is loaded only if it is named, or put in a folder of models. */
+static bool is_export(const FTSENT *entry)
+{
+    if (entry->fts_info == FTS_D)
+        return strcmp(entry->fts_name, "pg3d_textures") == 0;
+    return kind_of(entry->fts_path) == MODEL && !is_in_folder(entry->fts_path, "/models") &&
+           file_head_has(entry->fts_path, "\"generator\":\"pg3d\"");
+}
+
 /* Fills an object for each kind, from part names to paths. */
 static void find_parts(char **paths, json_t **found)
 {
     FTS *walk = fts_open(paths, FTS_LOGICAL, by_name);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
         PartKind kind = kind_of(entry->fts_path);
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
+        if (entry->fts_level > 0 && (entry->fts_name[0] == '.' || is_export(entry))) {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
                    (entry->fts_info == FTS_SLNONE && kind != NOT_A_PART)) {
@@ -260,7 +270,8 @@ const Command load_command = {
     "The project is made if it is missing. Each part takes its file's name:\n"
     "  *.pg3d  rule sets       *.layer, layers/*.pg3d  layers\n"
     "  *.glb   models          *.png, *.jpg            textures\n"
-    "  *.wkt   boundaries, as in SRID=4326;POLYGON((...))\n",
+    "  *.wkt   boundaries, as in SRID=4326;POLYGON((...))\n"
+    "In folders it passes over hidden files, and over pg3d's own exports unless they are in models/.\n",
     2,
     INT_MAX,
     (const Option[]){{"dry-run", 'n', OPTION_FLAG, "dry-run", NULL, "check everything, and store nothing"},

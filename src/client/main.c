@@ -1,9 +1,11 @@
 /* The pg3d command: reads the command line and hands over to a subcommand. */
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/database.h"
 
@@ -47,6 +49,17 @@ char *formatted(const char *format, ...)
 bool ends_with(const char *text, const char *ending)
 {
     return strlen(text) >= strlen(ending) && strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
+bool file_head_has(const char *path, const char *mark)
+{
+    char head[100];
+    int file = open(path, O_RDONLY | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    ssize_t size = pread(file, head, sizeof head, 0);
+    close(file);
+    return size > 0 && memmem(head, size, mark, strlen(mark));
 }
 
 json_t *take_option(const Invocation *invocation, const char *key)
@@ -180,7 +193,7 @@ int main(int count, char **words)
     Invocation invocation = {words + taken, count - taken, own};
     if (invocation.count < command->least || invocation.count > command->most)
         fail(EXIT_USAGE, "usage: pg3d %s [OPTION]... %s", command->name, command->operands);
-    database_configure(connection);
+    database_configure(connection, command->options);
     int status = command->run(&invocation);
     if (fflush(stdout))
         fail(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));

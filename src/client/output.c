@@ -12,7 +12,7 @@ static struct {
     char *stage;     /* its files are numbered, so no path from the server is used before the end */
     bool made;       /* whether the folder is new */
     json_t *written; /* from paths to numbers */
-    json_t *doomed;
+    json_t *claimed, *doomed;
     char *current;
     FILE *file;
 } output;
@@ -45,6 +45,7 @@ void output_begin(const char *folder, bool create)
     output.made = create && mkdir(folder, 0777) == 0;
     output.stage = formatted("%s/.pg3d-XXXXXX", folder);
     output.written = json_object();
+    output.claimed = json_object();
     output.doomed = json_object();
     if ((create && !output.made && errno != EEXIST) || !mkdtemp(output.stage))
         cannot_write("");
@@ -89,9 +90,15 @@ void output_write(const char *path, const char *data, size_t size)
         cannot_write(path);
 }
 
-void output_delete(const char *path)
+void output_claim(const char *path)
 {
     if (stays_inside(path))
+        json_object_set_new_nocheck(output.claimed, path, json_true());
+}
+
+void output_delete(const char *path)
+{
+    if (json_object_get(output.claimed, path))
         json_object_set_new(output.doomed, path, json_true());
 }
 
@@ -111,19 +118,41 @@ static int open_parent(const char *path, bool create)
     return folder;
 }
 
+static bool has_same_bytes(const char *file, int folder, const char *name)
+{
+    FILE *ours = fopen(file, "rb"), *theirs = fdopen(openat(folder, name, O_RDONLY | O_NOFOLLOW), "rb");
+    bool same = ours && theirs;
+    for (int byte = 0; same && byte != EOF;)
+        same = (byte = getc_unlocked(ours)) == getc_unlocked(theirs);
+    if (ours)
+        fclose(ours);
+    if (theirs)
+        fclose(theirs);
+    return same;
+}
+
 /* A rehearsal moves nothing, and finds what would stop the move half-way. */
 static void place(const char *path, bool rehearsal)
 {
     struct stat there;
     char *file = staged(json_integer_value(json_object_get(output.written, path)));
-    int folder = open_parent(path, true);
+    int folder = open_parent(path, !rehearsal);
+    if (folder < 0 && errno == ENOENT && rehearsal) {
+        free(file);
+        return;
+    }
     if (folder < 0 && (errno == ELOOP || errno == ENOTDIR))
         fail(EXIT_FAILURE, "cannot write %s/%s: its folder is a link or a file", output.folder, path);
     if (folder < 0 || faccessat(folder, ".", W_OK, 0))
         cannot_write(path);
-    if (fstatat(folder, basename(path), &there, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISREG(there.st_mode) &&
-        !S_ISLNK(there.st_mode))
-        fail(EXIT_FAILURE, "cannot write %s/%s: it is there, and is not a file", output.folder, path);
+    if (rehearsal && fstatat(folder, basename(path), &there, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (!S_ISREG(there.st_mode))
+            fail(EXIT_FAILURE, "cannot write %s/%s: it is there, and is not a file", output.folder, path);
+        if (!json_object_get(output.claimed, path) && !has_same_bytes(file, folder, basename(path)))
+            fail(EXIT_FAILURE, "%s/%s is in the way, and is not pg3d's; move it, or export to another folder",
+                 output.folder, path);
+        chmod(file, there.st_mode & ACCESSPERMS); /* a private file stays so */
+    }
     if (!rehearsal && renameat(AT_FDCWD, file, folder, basename(path)))
         cannot_write(path);
     close(folder);

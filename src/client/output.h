@@ -1,4 +1,4 @@
-/* Files that appear all at once or not at all, and never outside their folder. */
+/* Files that appear all at once or not at all, never outside their folder, and never over another's. */
 #pragma once
 
 #include "client/command.h"
@@ -9,7 +9,10 @@ void output_begin(const char *folder, bool create);
 /* Appends to a file, whose pieces must follow one another. `path` is relative to the folder. */
 void output_write(const char *path, const char *data, size_t size);
 
-/* Notes a file to delete, unless it is also written. */
+/* Lets a file that is there be replaced or deleted. Any other is in the way, unless it has the same bytes. */
+void output_claim(const char *path);
+
+/* Notes a file to delete, if it is claimed and not written. */
 void output_delete(const char *path);
 
 /* Moves the files into place, `main` last, and then deletes. Returns how many were written. */

@@ -19,8 +19,11 @@ const Texture *scene_add_texture(Scene *scene, const char *key, Texture texture)
     texture.mime = image_check(texture.content.data, texture.content.size).mime;
     bool png = text_equal(texture.mime, "image/png");
     texture.has_alpha = png && png_has_alpha(&texture.content);
-    texture.path = text_printf("textures/%s.%s", safe_name(texture.name), png ? "png" : "jpg");
     texture.hash = mix_bytes(0, texture.content.data, texture.content.size);
+
+    /* With its content in its name, a texture never replaces another export's, or goes stale in a cache. */
+    texture.path = text_printf(TEXTURE_FOLDER "%s-%08x.%s", safe_name(texture.name), (uint32_t)texture.hash,
+                               png ? "png" : "jpg");
     Texture *kept = COPY(Texture, &texture, 1);
     dictionary_set(&scene->textures, text_printf("%s", key), kept);
     seq_push(scene->used_textures, kept);

@@ -27,6 +27,8 @@ typedef struct Feature {
     const char *const *values; /* as text, or NULL, for each of the scene's fields */
 } Feature;
 
+#define TEXTURE_FOLDER "pg3d_textures/"
+
 /* A PNG or JPEG image. */
 typedef struct Texture {
     const char *name;

@@ -70,7 +70,7 @@ SELECT count(*) FROM updated u FULL JOIN pg3d_export('town', 'full', '3dtiles', 
 WHERE u.content IS DISTINCT FROM f.content;
 SELECT path, content IS NULL FROM pg3d_export('town', 'blocks', '3dtiles', layers => '{}', since =>
     '{"asset": {"extras": {"origin": [530000, 4555000, 0]}},
-      "extras": {"files": {"../x": "", "tiles/../../x.glb": "", "textures/../x.png": "", "tiles/0-1-2.glb": ""}}}');
+      "extras": {"files": {"../x": "", "tiles/../../x.glb": "", "pg3d_textures/../x.png": "", "tiles/0-1-2.glb": ""}}}');
 
 -- Heights
 CREATE TABLE raised AS SELECT height, ST_Force3D(geom, 90) AS geom FROM few;

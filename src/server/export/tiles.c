@@ -65,8 +65,7 @@ static uint64_t mix_assets(uint64_t hash, Scene *scene, const Mesh *mesh)
         if (face->form == FORM_INSTANCE)
             hash = mix(hash, scene_prototype(scene, face->model)->hash);
         if (face->form == FORM_POLYGON && face->look != look && face->look->texture) {
-            const Texture *texture = scene_texture(scene, face->look->texture);
-            hash = mix(hash, scene->embed ? texture->hash : mix_text(texture->has_alpha, texture->path));
+            hash = mix(hash, scene_texture(scene, face->look->texture)->hash);
             look = face->look;
         }
     }
@@ -206,7 +205,7 @@ static void read_stretch(Tiler *tiler, Tile stretch)
 
 static bool is_texture_path(const char *path)
 {
-    static const char folder[] = "textures/";
+    static const char folder[] = TEXTURE_FOLDER;
     if (strncmp(path, folder, strlen(folder)) != 0)
         return false;
     const char *name = path + strlen(folder),
@@ -255,7 +254,7 @@ static const Texture *texture_at(Export *export, const char *path)
                                           qualified_name(export->project, "pg3d_textures")),
                               NULL);
     for (int i = 0; i < names.rows; i++) {
-        const char *stem = text_printf("textures/%s.", safe_name(utf8_of(names.cells[i])));
+        const char *stem = text_printf(TEXTURE_FOLDER "%s-", safe_name(utf8_of(names.cells[i])));
         if (strncmp(path, stem, strlen(stem)) == 0 &&
             text_equal(scene_texture(&export->scene, names.cells[i])->path, path))
             return scene_texture(&export->scene, names.cells[i]);
