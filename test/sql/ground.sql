@@ -51,6 +51,12 @@ SELECT * FROM ground.run(:'terrain' || $$Lot --> drapeOnShape('Terrain', 1) Done
 UPDATE ground.dem SET rast = ST_SetValue(rast, ground.at('POINT(25 25)'), NULL) WHERE ST_Intersects(rast::geometry, ground.at('POINT(25 25)'));
 SELECT * FROM ground.run($$Lot --> placePolygonOnSurface('dem') Done;$$) WHERE id = 'point';
 
+-- So it is, for the row that asked, when the hole is under a neighbour.
+CREATE TABLE ground.pair AS SELECT * FROM (VALUES ('large', ground.at('POLYGON((10 10,60 10,60 60,10 60,10 10))')),
+                                                  ('small', ground.at('POLYGON((55 55,58 55,58 58,55 58,55 55))'))) v (id, geom);
+ALTER TABLE ground.pair ADD PRIMARY KEY (id);
+SELECT id, problems FROM ground.run($$Lot --> IF area(%s) < 10 THEN levelAt(groundMin(shapeOf(%s, 'Lot'), 'dem')) ENDIF Done;$$, 'ground.pair');
+
 -- A plane in another CRS, in many tiles and pages, gives the plane's height, with or without workers.
 CREATE TABLE ground.wide AS
 SELECT ST_Tile(ST_SetValues(ST_AddBand(ST_MakeEmptyRaster(600, 40, -8.63, 41.148, 0.0001, -0.0001, 0, 0, 4326), '32BF'::text, 0, NULL), 1, 1, 1,

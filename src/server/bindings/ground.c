@@ -15,7 +15,10 @@ static Facets shape_facets(Surface *surface, Ring over);
 
 static void note_use(Call *call, const Surface *surface, const Face *face)
 {
-    call->row = face ? row_of(face) : call->shape->row;
+    /* The face may be a neighbour's, from shapeOf, whose row is only a passing copy. */
+    const Unit *unit = call->run->unit;
+    Row *row = face ? row_of(face) : NULL;
+    call->row = unit && row >= unit->rows && row < unit->rows + unit->count ? row : call->shape->row;
     if (call->row && surface && surface->facets != shape_facets)
         call->row->on_ground = true;
     if (surface && surface->missed)
