@@ -17,7 +17,7 @@ function sql(query: string, database = 'town'): string {
 }
 
 async function until(condition: string): Promise<void> {
-  for (const began = Date.now(); sql(`SELECT ${condition}`) !== 't'; ) {
+  for (const began = Date.now(); sql(`SELECT ${condition}`) !== 't';) {
     assert.ok(Date.now() - began < PATIENCE_MS, `never came true: ${condition}`);
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
@@ -33,10 +33,15 @@ sql(`CREATE EXTENSION pg3d CASCADE; CREATE EXTENSION postgis_raster;
      CREATE TABLE pause AS SELECT 0.0 AS seconds;
      CREATE FUNCTION slowly(float8) RETURNS float8 LANGUAGE sql RETURN (SELECT $1 FROM pause, pg_sleep(seconds))`);
 
-const studio = spawn('build/pg3d', ['studio', '-d', 'town', '--listen', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
+const studio = spawn('build/pg3d', ['studio', '-d', 'town', '--listen', '0'], {
+  stdio: ['ignore', 'pipe', 'ignore'],
+});
 process.on('exit', () => studio.kill());
 const address = String(await once(studio.stdout, 'data')).trim();
-const browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: ['--enable-unsafe-swiftshader'] });
+const browser = await chromium.launch({
+  executablePath: '/usr/bin/chromium',
+  args: ['--enable-unsafe-swiftshader'],
+});
 const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
 const mishaps: string[] = [];
 page.setDefaultTimeout(PATIENCE_MS);
@@ -52,12 +57,15 @@ after(async () => {
 const dialog = page.getByRole('dialog');
 const editor = page.getByLabel('Rule text');
 const card = page.getByLabel('Picked face');
-const press = (name: string, within = page.locator('body')) => within.getByRole('button', { name, exact: true }).click();
-const see = (text: string | RegExp, within = page.locator('body')) => within.getByText(text).first().waitFor();
+const press = (name: string, within = page.locator('body')) =>
+  within.getByRole('button', { name, exact: true }).click();
+const see = (text: string | RegExp, within = page.locator('body')) =>
+  within.getByText(text).first().waitFor();
 const open = (name: string) => page.getByRole('navigation').getByTitle(name, { exact: true }).click();
 
 async function confirm(label: string, fields: Record<string, string> = {}): Promise<void> {
-  for (const [name, value] of Object.entries(fields)) await dialog.getByLabel(name, { exact: true }).fill(value);
+  for (const [name, value] of Object.entries(fields))
+    await dialog.getByLabel(name, { exact: true }).fill(value);
   await press(label, dialog);
   await dialog.waitFor({ state: 'detached' });
 }
@@ -76,7 +84,9 @@ async function clickAt(target: Locator, x: number, y: number): Promise<void> {
 function status(path: string, headers: OutgoingHttpHeaders = {}, body?: string): Promise<number | undefined> {
   return new Promise((resolve, reject) => {
     const method = body === undefined ? 'GET' : 'POST';
-    request(new URL(path, address), { method, headers, agent: false }, (response) => resolve(response.resume().statusCode))
+    request(new URL(path, address), { method, headers, agent: false }, (response) =>
+      resolve(response.resume().statusCode),
+    )
       .on('error', reject)
       .end(body);
   });
@@ -87,7 +97,7 @@ Lot --> extrude(public.slowly(double(record(%p), 'height') + @lift))
         { hasTag(%p, 'Side') %each : Part, hasTag(%p, 'Top') : Part };
 Part --> color('#b5593c') Painted;`;
 
-await test('the server answers only its own page', async () => {
+void test('the server answers only its own page', async () => {
   assert.match(address, /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);
   assert.equal(await status(''), 200);
   assert.equal(await status('rows/pg3d_projects', { Origin: new URL(address).origin }, '{}'), 200);
@@ -101,7 +111,7 @@ await test('the server answers only its own page', async () => {
   assert.equal(await status('rows/pg3d_parts', {}, '{"project => 1); --": 1}'), 422);
 });
 
-await test('a new project shows its source, as text', async () => {
+void test('a new project shows its source, as text', async () => {
   await page.goto(address);
   await press('Create a project');
   await confirm('Create', { Name: 'my town' });
@@ -111,7 +121,7 @@ await test('a new project shows its source, as text', async () => {
   assert.equal(await page.locator('img').count(), 0);
 });
 
-await test('a typo is underlined, and mending it previews', async () => {
+void test('a typo is underlined, and mending it previews', async () => {
   await press('New rule set');
   await confirm('Create', { Name: 'house' });
   await see(/\d\d rows · \d+ polygons/);
@@ -127,14 +137,14 @@ await test('a typo is underlined, and mending it previews', async () => {
   assert.equal(sql(`SELECT count(*) FROM "my town".pg3d_generations`), '0');
 });
 
-await test('a face of the preview leads to its rule', async () => {
+void test('a face of the preview leads to its rule', async () => {
   await clickAt(page.getByLabel('3D view'), 0, 0);
   await see('Painted', card);
   await press('line 4', card);
   assert.match(await page.locator('.cm-activeLine').innerText(), /^Part/);
 });
 
-await test('unsaved text survives a reload, and a newer version is not overwritten unasked', async () => {
+void test('unsaved text survives a reload, and a newer version is not overwritten unasked', async () => {
   sql(`SELECT pg3d_set_rules('my town', 'house', 'Theirs --> NIL;')`);
   await page.reload();
   await see('slowly', editor);
@@ -148,7 +158,7 @@ await test('unsaved text survives a reload, and a newer version is not overwritt
   assert.equal(sql(`SELECT source FROM "my town".pg3d_rules`), RULES);
 });
 
-await test('generating shows progress, and can be cancelled', async () => {
+void test('generating shows progress, and can be cancelled', async () => {
   await page.getByLabel('lift', { exact: true }).fill('2');
   await press('Generate…');
   sql('UPDATE pause SET seconds = 1');
@@ -165,20 +175,22 @@ await test('generating shows progress, and can be cancelled', async () => {
   assert.equal(sql(`SELECT max(ST_ZMax(geom)) FROM "my town".v1_shapes`), '11');
 });
 
-await test('a face of the generation shows its row and its rules; a problem is flown to', async () => {
+void test('a face of the generation shows its row and its rules; a problem is flown to', async () => {
   await see('Click a face');
   await clickAt(page.getByLabel('3D view'), 0, 0);
   await see(HOSTILE, card);
   await see('house, line 3', card);
   await page.getByRole('button', { name: /^Row 121:/ }).click();
   await page.waitForTimeout(1000); // the flight
-  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  await page.evaluate(
+    () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+  );
   await press('×', card);
   await clickAt(page.getByLabel('3D view'), 0, 0);
   await see('Row 121 of buildings', card);
 });
 
-await test('exports download', async () => {
+void test('exports download', async () => {
   const save = async (format: string) => {
     await press('Export…');
     await dialog.getByLabel('Format').selectOption(format);
@@ -192,17 +204,22 @@ await test('exports download', async () => {
   assert.deepEqual(Object.keys(unzipSync(zip)), ['v1.obj', 'v1.mtl']);
 });
 
-await test('a boundary is drawn and measured', async () => {
+void test('a boundary is drawn and measured', async () => {
   await press('New boundary');
   await confirm('Draw', { Name: 'centre' });
   await see('Drag to pan');
-  for (const [x, y] of [[-80, -80], [80, -80], [0, 80]] as const) await clickAt(page.getByLabel('Plan', { exact: true }), x, y);
+  for (const [x, y] of [
+    [-80, -80],
+    [80, -80],
+    [0, 80],
+  ] as const)
+    await clickAt(page.getByLabel('Plan', { exact: true }), x, y);
   await see(/Area [\d,]+ m² · perimeter \d+ m/);
   await press('Save');
   await until(`ST_Intersects(geom, ST_Point(500100, 4500100, 32629)) FROM "my town".pg3d_boundaries`);
 });
 
-await test('a dropped image becomes a texture', async () => {
+void test('a dropped image becomes a texture', async () => {
   const dataTransfer = await page.evaluateHandle(
     (bytes) => {
       const transfer = new DataTransfer();
@@ -216,14 +233,14 @@ await test('a dropped image becomes a texture', async () => {
   await see('16 × 16 pixels');
 });
 
-await test('a custom source comes from a query', async () => {
+void test('a custom source comes from a query', async () => {
   await press('New custom source');
   await confirm('Create', { Name: 'low', Query: 'SELECT * FROM buildings WHERE id <= 7;' });
   await see('Custom source');
   assert.equal(sql(`SELECT count(*) FROM "my town".low`), '7');
 });
 
-await test('terrain is generated and raised', async () => {
+void test('terrain is generated and raised', async () => {
   await press('New terrain');
   await confirm('Generate');
   await see(/heights/);
@@ -234,7 +251,7 @@ await test('terrain is generated and raised', async () => {
   await until(`${total} > ${before} + 10`);
 });
 
-await test('a lost connection is announced, and comes back', async () => {
+void test('a lost connection is announced, and comes back', async () => {
   sql('ALTER DATABASE town ALLOW_CONNECTIONS false', 'postgres');
   sql(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'town'`, 'postgres');
   await open('buildings');
@@ -244,6 +261,6 @@ await test('a lost connection is announced, and comes back', async () => {
   assert.equal(await page.getByRole('alert').count(), 0);
 });
 
-await test('the page threw nothing, and fetched nothing from elsewhere', () => {
+void test('the page threw nothing, and fetched nothing from elsewhere', () => {
   assert.deepEqual(mishaps, []);
 });
