@@ -18,9 +18,10 @@ format:
 	clang-format -i $(C_FILES)
 
 # A file is checked again when it or any header has changed.
+# The analyser's usual budget of 225,000 nodes for each function takes eight times as long.
 build/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(GENERATED)
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(CORE_CFLAGS) -Wall $(TIDY_CFLAGS) \
+	clang-tidy --quiet $< -- $(CORE_CFLAGS) -Wall $(TIDY_CFLAGS) -Xclang -analyzer-config -Xclang max-nodes=20000 \
 	  -isystem $(includedir_server) -isystem $(includedir) 2> $@.log || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
