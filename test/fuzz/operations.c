@@ -2,6 +2,7 @@
 #include "harness/fuzz.h"
 
 #include "kernel/extrude.h"
+#include "kernel/hidden.h"
 #include "kernel/load.h"
 #include "kernel/measure.h"
 #include "kernel/points.h"
@@ -9,11 +10,16 @@
 #include "kernel/roof.h"
 #include "kernel/setback.h"
 #include "kernel/slice.h"
+#include "kernel/smooth.h"
+#include "kernel/span.h"
 #include "kernel/subdivide.h"
+#include "kernel/surface.h"
 #include "kernel/taper.h"
 #include "kernel/tidy.h"
 #include "kernel/transform.h"
+#include "kernel/uv.h"
 #include "kernel/widen.h"
+#include "nature/cracks.h"
 
 enum { STEPS = 3, STEP_BYTES = 6, MOST_POINTS = 60, MOST_FACES = 500 };
 
@@ -26,6 +32,7 @@ typedef enum Operation {
     INNER_RECTANGLE,
     SUBDIVIDE,
     TO_AREA,
+    CRACK,
     TRIANGULATE,
     OFFSET,
     EXTRUDE,
@@ -39,6 +46,10 @@ typedef enum Operation {
     SOLID,
     TURN,
     SCALE,
+    HIDE,
+    DRAPE,
+    SMOOTH,
+    SPAN,
     OPERATIONS
 } Operation;
 
@@ -85,6 +96,14 @@ static void build_roof(Mesh *out, const Face *face, const uint8_t *b)
     roof_build(out, face, &roof, "R");
 }
 
+static void crack(Mesh *out, const Face *face, const uint8_t *b)
+{
+    CrackStyle style = crack_preset((const char *[]){"mud", "concrete", "glass"}[b[0] % 3]);
+    Vec3 origin = vec3_add(face->points[0], (Vec3){number(b[1]), number(b[2]), 0});
+    style.rows = style.columns = 1 + b[0] / 32;
+    crack_face(out, face, style, b[3] & 1 && vec3_in_range(origin) ? &origin : NULL, b[3], "R");
+}
+
 static void part(Mesh *out, const Face *face, Operation operation, const uint8_t *b)
 {
     Vec3 n = {number(b[0]), number(b[1]), number(b[2])};
@@ -104,6 +123,7 @@ static void part(Mesh *out, const Face *face, Operation operation, const uint8_t
         subdivide(out, face, (Subdivision){greater(n.x, face_area(face) / 50), n.y, b[2] / 250.0, b[3]}, "R");
         break;
     case TO_AREA: setback_to_area(out, face, n.x, parting); break;
+    case CRACK: crack(out, face, b); break;
     case TRIANGULATE: split_into_triangles(out, face); break;
     default: offset(out, face, b[3] & 1 ? -n.x : n.x, parting);
     }
@@ -133,6 +153,71 @@ static void shape(Mesh *out, const Face *face, Operation operation, const uint8_
     }
 }
 
+typedef struct Terrain {
+    Surface surface;
+    Facets facets;
+} Terrain;
+
+static Facets all_facets(Surface *surface, Ring over)
+{
+    return ((const Terrain *)surface)->facets;
+}
+
+static double sea_level(Surface *surface, Vec3 point)
+{
+    return 0;
+}
+
+static void stand_on(Mesh *out, const Face *face, const Mesh *ground, const uint8_t *b)
+{
+    Terrain terrain = {{.facets = all_facets, .nearest = sea_level}, {0}};
+    each_face (part, ground)
+        facets_add(&terrain.facets, part);
+    Face level = place_level(&terrain.surface, face), placed = place_points(&terrain.surface, face);
+    drape(out, &terrain.surface, face, number(b[0]));
+    mesh_add(out, &level);
+    mesh_add(out, &placed);
+}
+
+static void hide(Mesh *out, const Face *face, const Mesh *others, double reach)
+{
+    Sight sight = sight_along_normal(face, reach);
+    Mesh covers = {0};
+    each_face (other, others) {
+        face_distance(face, other, reach);
+        Ring slab = other->form == FORM_POLYGON ? sight_slab(&sight, other, 0, false) : (Ring){0};
+        if (slab.count >= 3)
+            mesh_add(&covers, &(Face){.points = slab.points, .count = slab.count, .rings = 1, .normal = UP});
+    }
+    cut_hidden(out, face, &sight, &covers, "R");
+}
+
+static Mesh all_lines(const Spanning *spanning, Vec3 point)
+{
+    return *(const Mesh *)spanning->data;
+}
+
+static double valley(const Spanning *spanning, Vec3 point)
+{
+    return fabs(fmod(point.x, 20));
+}
+
+/* For these, the face's own mesh is its surroundings. */
+static void relate(Mesh *out, const Face *face, Mesh *mesh, Operation operation, const uint8_t *b)
+{
+    double reach = clamped(number(b[1]), 0.1, 1000);
+    if (operation == DRAPE)
+        stand_on(out, face, mesh, b);
+    else if (operation == SMOOTH)
+        smooth_surface(out, mesh, mapping_stretched(face));
+    else if (operation == HIDE && face->form == FORM_POLYGON)
+        hide(out, face, mesh, reach);
+    else if (operation == SPAN && face->form == FORM_LINE) {
+        Face deck = span_line(face, &(Spanning){all_lines, valley, number(b[0]), reach, mesh});
+        mesh_add(out, &deck);
+    }
+}
+
 static double area_along(const Mesh *mesh, Vec3 normal)
 {
     return vec3_dot(mesh_area_vector(mesh), normal);
@@ -156,7 +241,10 @@ void fuzz(const char *data, size_t size)
         const Face *face = &mesh.faces[step[1] % mesh.count];
         Operation operation = step[0] % OPERATIONS;
         Mesh out = {0};
-        (operation <= OFFSET ? part : shape)(&out, face, operation, step + 2);
+        if (operation >= HIDE)
+            relate(&out, face, &mesh, operation, step + 2);
+        else
+            (operation <= OFFSET ? part : shape)(&out, face, operation, step + 2);
         if (!in_range(&out) || out.count > MOST_FACES) /* the server fails the rule, or it would be slow */
             return;
         if (operation <= TRIANGULATE && i == 0)
