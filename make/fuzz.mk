@@ -1,10 +1,12 @@
 # `make fuzz` runs each target in test/fuzz under libFuzzer; TESTS="name ..." picks some, SECONDS sets for how long.
-# It leaves findings in build/fuzz. Once mended, they go in test/fuzz/corpus/<name>, which `make test` replays.
+# It leaves findings in build/fuzz. Once mended, they go in test/fuzz/corpus/<name>, which `make test` replays,
+# and `make sanitize` too.
 TEST_TARGETS += replay
-.PHONY: fuzz replay
+.PHONY: fuzz replay replay-sanitized
 SECONDS := 600
 FUZZ_TARGETS = $(or $(TESTS),$(sort $(basename $(notdir $(wildcard test/fuzz/*.c)))))
 FUZZ_HARNESS := test/fuzz/harness/fuzz.c
+GEOS_LEAK := test/fuzz/harness/geos_leak.c -Wl,--wrap=GEOSMakeValidWithParams_r
 FUZZ_CC = clang $(CPPFLAGS) $(CORE_CFLAGS) -g1 $(SANITIZERS) -fsanitize=float-cast-overflow
 -include $(wildcard $(CORE_SOURCES:%.c=build/fuzz/%.d))
 
@@ -23,11 +25,19 @@ build/fuzz/core.a: $(CORE_OBJECTS:%=build/fuzz/%)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/fuzz/%.run: test/fuzz/%.c $(FUZZ_HARNESS) build/fuzz/core.a
-	$(FUZZ_CC) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(CORE_LIBS)
+	$(FUZZ_CC) -fsanitize=fuzzer $(LDFLAGS) -o $@ $(GEOS_LEAK) $^ $(CORE_LIBS)
 
 replay: $(FUZZ_TARGETS:%=build/replay/%)
-	@for name in $(FUZZ_TARGETS); do build/replay/$$name test/fuzz/corpus/$$name/* || exit 1; done
+replay-sanitized: $(FUZZ_TARGETS:%=build/sanitized/replay/%)
+replay replay-sanitized:
+	@for program in $^; do $$program test/fuzz/corpus/$${program##*/}/* || exit 1; done
+
+sanitize: | $(if $(TESTS),,replay-sanitized)
 
 build/replay/%: test/fuzz/%.c $(FUZZ_HARNESS) test/fuzz/harness/replay.c build/core.a
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CORE_CFLAGS) -Wall -g $(LDFLAGS) -o $@ $^ $(CORE_LIBS)
+
+build/sanitized/replay/%: test/fuzz/%.c $(FUZZ_HARNESS) test/fuzz/harness/replay.c build/sanitized/core.a
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CORE_CFLAGS) $(SANITIZERS) -g $(LDFLAGS) -o $@ $(GEOS_LEAK) $^ $(CORE_LIBS)
