@@ -54,7 +54,7 @@ void patches_add(Patches *patches, const Vec3 *points, int count)
 
 const Planar *patches_join(const Patches *patches)
 {
-    return planar_union(patches->items, patches->count);
+    return patches->count == 1 ? patches->items[0] : planar_union(patches->items, patches->count);
 }
 
 Flank *band_flanks(const Face *face, const Vec2 *flat, const double *depths)
@@ -73,23 +73,95 @@ static Flank deeper(Flank flank)
     return (Flank){flank.along, flank.depth > 0 ? flank.depth + DEEPER : 0};
 }
 
+/* One ring of an outline. Its edges and corners are numbered from 0, and round again. */
+typedef struct Rim {
+    const Vec2 *flat;
+    const Flank *flanks;
+    int count;
+} Rim;
+
+static Vec3 rim_corner(const Rim *rim, int at)
+{
+    return (Vec3){rim->flat[at % rim->count].x, rim->flat[at % rim->count].y, NAN};
+}
+
+static Flank rim_flank(const Rim *rim, int edge)
+{
+    return deeper(rim->flanks[(edge + rim->count) % rim->count]);
+}
+
+static double rim_length(const Rim *rim, int edge)
+{
+    return vec2_length(vec2_sub(rim->flat[(edge + 1) % rim->count], rim->flat[edge]));
+}
+
+/* Where the run of edges from `first` ends, whose bands cover just what one mitred strip does. */
+static int end_of_run(const Rim *rim, int first)
+{
+    double room = rim_length(rim, first);
+    int end = first + 1;
+    for (; end < rim->count - (first == 0); end++) {
+        Flank in = rim_flank(rim, end - 1), out = rim_flank(rim, end);
+        Vec2 mitre;
+        if (out.depth == 0 || !band_mitre(in, out, MITRE_LIMIT, &mitre))
+            break;
+        double sine = vec2_cross(in.along, out.along);
+        double before = -vec2_dot(mitre, in.along), after = vec2_dot(mitre, out.along);
+        if (in.depth != out.depth && (sine > 0 ? lesser(before, after) < 0 : greater(before, after) > 0))
+            break;
+        /* Each band's square end must lie within the other's. */
+        bool fits = greater(before, sine * out.depth) < room;
+        room = rim_length(rim, end) - greater(greater(after, sine * in.depth), 0);
+        if (!fits || room <= 0)
+            break;
+    }
+    return end;
+}
+
+/* Joining patches is what costs, so a run is one patch, or else is halved until it does not overlap itself.
+ */
+static void add_run(Patches *patches, const Rim *rim, int first, int end)
+{
+    Vec3 *points = NEW_ARRAY(Vec3, 2 * (end - first) + 4), start[2];
+    int count = 0;
+    for (int at = first; at <= end; at++)
+        points[count++] = rim_corner(rim, at);
+    count += band_end(points + count, rim_corner(rim, end), rim_flank(rim, end - 1), rim_flank(rim, end),
+                      MITRE_LIMIT, true);
+    for (int at = end - 1; at > first; at--) {
+        Vec2 mitre = {0};
+        band_mitre(rim_flank(rim, at - 1), rim_flank(rim, at), MITRE_LIMIT, &mitre);
+        points[count++] = moved(rim_corner(rim, at), mitre);
+    }
+    for (int i =
+             band_end(start, points[0], rim_flank(rim, first - 1), rim_flank(rim, first), MITRE_LIMIT, false);
+         i > 0; i--)
+        points[count++] = start[i - 1];
+    if (end - first == 1) {
+        patches_add(patches, points, count);
+        return;
+    }
+    const Planar *strip = planar_of_face(&(Face){.points = points, .count = count, .rings = 1}, NULL);
+    if (planar_is_valid(strip)) {
+        seq_push(*patches, strip);
+    } else {
+        add_run(patches, rim, first, (first + end) / 2);
+        add_run(patches, rim, (first + end) / 2, end);
+    }
+}
+
 const Planar *band_of_edges(const Face *face, const Vec2 *flat, const Flank *flanks)
 {
     Patches patches = {0};
-    int *before = NEW_ARRAY(int, face->count);
-    each_edge (a, b, face)
-        before[b] = a;
-    each_edge (a, b, face) {
-        if (flanks[a].depth <= 0)
-            continue;
-        Vec3 points[6] = {{flat[a].x, flat[a].y, NAN}, {flat[b].x, flat[b].y, NAN}}, start[2];
-        int count =
-            2 + band_end(points + 2, points[1], deeper(flanks[a]), deeper(flanks[b]), MITRE_LIMIT, true);
-        for (int i =
-                 band_end(start, points[0], deeper(flanks[before[a]]), deeper(flanks[a]), MITRE_LIMIT, false);
-             i > 0; i--)
-            points[count++] = start[i - 1];
-        patches_add(&patches, points, count);
+    for (int ring = 0; ring < face->rings; ring++) {
+        int start = ring_start(face, ring);
+        Rim rim = {flat + start, flanks + start, ring_end(face, ring) - start};
+        for (int first = 0, end = 0; first < rim.count; first = end) {
+            bool banded = rim.flanks[first].depth > 0;
+            end = banded ? end_of_run(&rim, first) : first + 1;
+            if (banded)
+                add_run(&patches, &rim, first, end);
+        }
     }
     return patches_join(&patches);
 }

@@ -51,7 +51,10 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
         return NULL;
     Vec2 *inset = NEW_ARRAY(Vec2, face->count);
     each_edge (a, b, face) {
-        if (flanks[a].depth < 10 * EPSILON || !band_mitre(flanks[a], flanks[b], MITRE_LIMIT, &inset[b]))
+        bool stays = flanks[a].depth == 0, band_ends = stays != (flanks[b].depth == 0);
+        if ((!stays && flanks[a].depth < 10 * EPSILON) ||
+            (band_ends && vec2_cross(flanks[a].along, flanks[b].along) < 0) ||
+            !band_mitre(flanks[a], flanks[b], MITRE_LIMIT, &inset[b]))
             return NULL;
         inset[b] = vec2_add(inset[b], flat[b]);
     }
@@ -70,41 +73,75 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
     return inset;
 }
 
-/* For a figure that lies strictly inside a flat polygon of one ring. */
-static void add_island(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
-                       Parting parting)
+static Face piece_of_figure(const Face *face, const Scope *scope, const Vec2 *figure, int count)
 {
-    Vec3 *inner = NEW_ARRAY(Vec3, count), *both = NEW_ARRAY(Vec3, face->count + count);
-    memcpy(both, face->points, face->count * sizeof(Vec3));
+    Vec3 *points = NEW_ARRAY(Vec3, count);
     for (int i = 0; i < count; i++)
-        both[face->count + count - 1 - i] = inner[i] =
-            scope_to_world(scope, (Vec3){figure[i].x, figure[i].y, 0});
-    Face inside = face_piece(face, inner, count), border = face_piece(face, both, face->count + count);
-    border.ends = COPY(int, ((int[]){face->count, border.count}), 2);
+        points[i] = scope_to_world(scope, (Vec3){figure[i].x, figure[i].y, 0});
+    return face_piece(face, points, count);
+}
+
+/* For a polygon that lies strictly inside another. Each has one ring. */
+static void add_island(Mesh *out, const Face *outer, const Face *inner, Parting parting)
+{
+    int count = outer->count + inner->count;
+    Vec3 *both = NEW_ARRAY(Vec3, count);
+    memcpy(both, outer->points, outer->count * sizeof(Vec3));
+    for (int i = 0; i < inner->count; i++)
+        both[count - 1 - i] = inner->points[i];
+    Face border = face_piece(outer, both, count);
+    border.ends = COPY(int, ((int[]){outer->count, count}), 2);
     border.rings = 2;
-    inside.tags = parting.inside, border.tags = parting.border;
-    mesh_add(out, &inside);
-    mesh_add(out, &border);
+    mesh_add(out, inner)->tags = parting.inside;
+    mesh_add(out, &border)->tags = parting.border;
+}
+
+/* `inner` has a point for each of the face's. Where some edges stay, each run of the others has a border. */
+static void add_inset(Mesh *out, const Face *face, const Face *inner, const double *depths, Parting parting)
+{
+    int n = face->count, stays = 0;
+    while (stays < n && depths[stays] > 0)
+        stays++;
+    if (stays == n) {
+        add_island(out, face, inner, parting);
+        return;
+    }
+    mesh_add(out, inner)->tags = parting.inside;
+    for (int first = stays + 1, edges = 0; first < stays + n; first += edges + 1) {
+        for (edges = 0; depths[(first + edges) % n] > 0;)
+            edges++;
+        if (edges == 0)
+            continue;
+        int count = 2 * edges + 2;
+        Vec3 *points = NEW_ARRAY(Vec3, count);
+        for (int i = 0; i <= edges; i++) {
+            points[i] = face->points[(first + i) % n];
+            points[count - 1 - i] = inner->points[(first + i) % n];
+        }
+        Face wing = face_piece(face, points, count);
+        mesh_add(out, &wing)->tags = parting.border;
+    }
 }
 
 void setback(Mesh *out, const Face *face, const double *depths, Parting parting)
 {
     Scope scope = face_scope(face);
-    double deepest = 0;
+    double deepest = 0, shallowest = INFINITY;
     for (int i = 0; i < face->count; i++) {
         if (depths[i] < 0 || depths[i] > MAX_COORDINATE)
             refuse(FAULT_VALUE, "a distance must be from 0 to %g m", MAX_COORDINATE);
-        deepest = greater(deepest, depths[i]);
+        deepest = greater(deepest, depths[i]), shallowest = lesser(shallowest, depths[i]);
     }
-    if (deepest < EPSILON) {
-        mesh_add(out, face)->tags = parting.inside;
+    if (deepest < EPSILON || 2 * shallowest >= lesser(scope.size.x, scope.size.y)) {
+        mesh_add(out, face)->tags = deepest < EPSILON ? parting.inside : parting.border;
         return;
     }
     const Vec2 *flat = face_flat_points(face, &scope);
     const Flank *flanks = band_flanks(face, flat, depths);
     const Vec2 *inset = scope.size.z < EPSILON ? plain_inset(face, flat, flanks) : NULL;
     if (inset) {
-        add_island(out, face, &scope, inset, face->count, parting);
+        Face inner = piece_of_figure(face, &scope, inset, face->count);
+        add_inset(out, face, &inner, depths, parting);
         return;
     }
     const Planar *whole = planar_valid(planar_of_face(face, &scope)),
@@ -167,7 +204,16 @@ void offset(Mesh *out, const Face *face, double distance, Parting parting)
     Scope scope = face_scope(face);
     Face back = face_reversed(face);
     const Vec2 *flat = face_flat_points(&back, &scope);
-    const Planar *band = band_of_edges(&back, flat, band_flanks(&back, flat, depths));
+    const Flank *flanks = band_flanks(&back, flat, depths);
+    const Vec2 *outset = scope.size.z < EPSILON ? plain_inset(&back, flat, flanks) : NULL;
+    if (outset) {
+        Face from_behind = piece_of_figure(&back, &scope, outset, face->count),
+             outer = face_reversed(&from_behind);
+        outer = face_piece(face, outer.points, outer.count);
+        add_island(out, &outer, face, parting);
+        return;
+    }
+    const Planar *band = band_of_edges(&back, flat, flanks);
     mesh_add(out, face)->tags = parting.inside;
     add_part(out, planar_difference(band, planar_valid(planar_of_face(face, &scope))), &scope, face,
              parting.border);
@@ -190,7 +236,8 @@ void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 
                     Parting parting)
 {
     if (holds_figure(face, scope, figure, count)) {
-        add_island(out, face, scope, figure, count, parting);
+        Face inner = piece_of_figure(face, scope, figure, count);
+        add_island(out, face, &inner, parting);
         return;
     }
     /* A hair larger, so that a side which lies along an edge is not left just short of it by rounding. */

@@ -121,6 +121,10 @@ static bool find_runs(Half *half, const Stake *ring, int count, double level, do
         seq_push(half->runs, (Stretch){0, count, 0});
         return true;
     }
+    /* Room for just these: nothing is freed before the last strip is cut. */
+    for (int i = 0; i < count; i++)
+        half->stakes.capacity += sign * (ring[i].along - level) < 0;
+    half->stakes.items = NEW_ARRAY(Stake, half->stakes.capacity += 4);
     for (int i = start; i < start + count; i++) {
         Stake a = ring[i % count], b = ring[(i + 1) % count];
         bool a_within = sign * (a.along - level) < 0, b_within = sign * (b.along - level) < 0;
@@ -169,7 +173,10 @@ static bool clip_ring(const Cut *cut, const Stake *ring, int count, int first, i
             return false;
         each_item (start, half.runs) {
             SEQ(Stake) piece = {0};
-            for (Stretch *run = start; run->next >= 0;) {
+            bool alone = start->next == start - half.runs.items;
+            if (alone)
+                piece.items = half.stakes.items + start->first, piece.count = start->end - start->first;
+            for (Stretch *run = start; !alone && run->next >= 0;) {
                 for (int i = run->first; i < run->end; i++)
                     seq_push(piece, half.stakes.items[i]);
                 Stretch *next = &half.runs.items[run->next];

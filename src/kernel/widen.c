@@ -176,18 +176,72 @@ static const Planar *strip_of(const Face *line, double width, const Network *net
     return patches_join(&patches);
 }
 
-typedef struct Overlaps {
-    const Planar **strips;
+/* A long strip is cut into tiles, so that each line that crosses it pays only for the part nearby. */
+typedef struct Tile {
+    const Planar *region;
+    int strip;
+    int seen_by; /* the last strip to have asked */
+} Tile;
+
+typedef struct Paving {
+    SEQ(Tile) tiles; /* in the order of their strips */
+    SEQ(Bounds) boxes;
     int own;
-    SEQ(const Planar *) earlier;
-} Overlaps;
+    const GEOSPreparedGeometry *prepared;
+    Patches earlier;
+} Paving;
+
+/* `box` gives the heights. */
+static void add_tiles(Paving *paving, const Planar *region, int strip, Bounds box)
+{
+    enum { TILE_POINTS = 200 };
+    if (GEOSGeomTypeId_r(geos(), region) >= GEOS_MULTIPOINT) {
+        for (int i = 0; i < GEOSGetNumGeometries_r(geos(), region); i++)
+            add_tiles(paving, GEOSGetGeometryN_r(geos(), region, i), strip, box);
+        return;
+    }
+    if (planar_area(region) == 0)
+        return;
+    GEOSGeom_getExtent_r(geos(), region, &box.low.x, &box.low.y, &box.high.x, &box.high.y);
+    Vec2 size = plan_step(box.low, box.high);
+    if (GEOSGetNumCoordinates_r(geos(), region) <= TILE_POINTS || greater(size.x, size.y) < 1) {
+        seq_push(paving->tiles, (Tile){region, strip, strip});
+        seq_push(paving->boxes, box);
+        return;
+    }
+    Vec2 low = {box.low.x - 1, box.low.y - 1}, high = {box.high.x + 1, box.high.y + 1};
+    Vec2 middle = vec2_scale(vec2_add(low, high), 0.5);
+    Vec2 before = size.x > size.y ? (Vec2){middle.x, high.y} : (Vec2){high.x, middle.y};
+    Vec2 after = size.x > size.y ? (Vec2){middle.x, low.y} : (Vec2){low.x, middle.y};
+    add_tiles(paving, planar_intersection(region, planar_rectangle(low, before)), strip, box);
+    add_tiles(paving, planar_intersection(region, planar_rectangle(after, high)), strip, box);
+}
 
 static bool note_overlap(int number, void *data)
 {
-    Overlaps *overlaps = data;
-    if (number < overlaps->own && overlaps->strips[number])
-        seq_push(overlaps->earlier, overlaps->strips[number]);
+    Paving *paving = data;
+    Tile *tile = &paving->tiles.items[number];
+    if (tile->seen_by < paving->own) {
+        tile->seen_by = paving->own;
+        if (planar_truth(GEOSPreparedIntersects_r(geos(), paving->prepared, tile->region)))
+            seq_push(paving->earlier, tile->region);
+    }
     return false;
+}
+
+static void release_prepared(void *prepared)
+{
+    GEOSPreparedGeom_destroy_r(geos(), prepared);
+}
+
+/* The next strip, less what earlier ones cover. Moves `tile` past its own. */
+static const Planar *uncovered(Paving *paving, const BoxTree *tree, const Planar *strip, int *tile)
+{
+    paving->prepared = arena_own((void *)GEOSPrepare_r(geos(), strip), release_prepared);
+    paving->earlier.count = 0;
+    for (; *tile < paving->tiles.count && paving->tiles.items[*tile].strip == paving->own; ++*tile)
+        box_tree_search(tree, paving->boxes.items[*tile], note_overlap, paving);
+    return paving->earlier.count ? planar_difference(strip, patches_join(&paving->earlier)) : strip;
 }
 
 void widen(Mesh *out, const Mesh *in, double width, const Mesh *others)
@@ -196,27 +250,21 @@ void widen(Mesh *out, const Mesh *in, double width, const Mesh *others)
         refuse(FAULT_VALUE, "the width must be above 0, and at most %g m", MAX_COORDINATE);
     Network network = network_of(in, others);
     const Planar **strips = NEW_ZEROED(const Planar *, in->count);
-    Bounds *boxes = NEW_ARRAY(Bounds, in->count);
+    Paving paving = {0};
     for (int i = 0; i < in->count; i++) {
-        Bounds box = face_bounds(&in->faces[i]);
-        Vec3 reach = {1.5 * width, 1.5 * width, SAME_LEVEL / 2};
-        boxes[i] = (Bounds){vec3_sub(box.low, reach), vec3_add(box.high, reach)};
-        if (in->faces[i].form == FORM_LINE)
-            strips[i] = strip_of(&in->faces[i], width, &network);
+        const Face *line = &in->faces[i];
+        strips[i] = line->form == FORM_LINE ? strip_of(line, width, &network) : NULL;
+        if (strips[i] && in->count > 1)
+            add_tiles(&paving, strips[i], i, bounds_grown(face_bounds(line), SAME_LEVEL / 2));
     }
-    BoxTree tree = box_tree_build(boxes, in->count, false);
-    for (int i = 0; i < in->count; i++) {
-        if (!strips[i]) {
-            mesh_add(out, &in->faces[i]);
-            continue;
+    BoxTree tree = box_tree_build(paving.boxes.items, paving.boxes.count, false);
+    for (int tile = 0; paving.own < in->count; paving.own++) {
+        Face parent = in->faces[paving.own];
+        if (strips[paving.own]) {
+            face_orient(&parent, UP);
+            add_tidied(out, uncovered(&paving, &tree, strips[paving.own], &tile), NULL, &parent);
+        } else {
+            mesh_add(out, &parent);
         }
-        Overlaps overlaps = {strips, i, {0}};
-        box_tree_search(&tree, boxes[i], note_overlap, &overlaps);
-        const Planar *own = strips[i];
-        if (overlaps.earlier.count)
-            own = planar_difference(own, planar_union(overlaps.earlier.items, overlaps.earlier.count));
-        Face parent = in->faces[i];
-        face_orient(&parent, UP);
-        add_tidied(out, own, NULL, &parent);
     }
 }

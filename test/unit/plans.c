@@ -196,6 +196,25 @@ static void strips_meet_without_gap_or_overlap(void **state)
     }
 }
 
+static void a_long_road_gives_way_at_every_crossing(void **state)
+{
+    enum { POINTS = 2001, CROSSINGS = 40 };
+    Vec3 *road = NEW_ARRAY(Vec3, POINTS);
+    for (int i = 0; i < POINTS; i++)
+        road[i] = (Vec3){i, 5 * sin(i / 30.0), 0};
+    Mesh lines = {0}, out = {0};
+    for (int i = 0; i <= CROSSINGS; i++) {
+        Vec3 ends[] = {{48 * i + 40, -20, 0}, {48 * i + 40, 20, 0}};
+        Face line = i == CROSSINGS / 2 ? line_of(road, POINTS) : line_of(ends, 2),
+             moved = on_the_map(&line, 0.3);
+        mesh_add(&lines, &moved);
+    }
+    widen(&out, &lines, 4, &(Mesh){0});
+    /* The road is cut by the crossings before it, and cuts those after it in two. */
+    assert_int_equal(out.count, CROSSINGS / 2 + (CROSSINGS / 2 + 1) + CROSSINGS);
+    assert_near(planar_area(planar_cover(&out, NULL)), mesh_area(&out), 1e-4);
+}
+
 static void a_tangled_line_is_covered_once(void **state)
 {
     uint64_t seed = 3;
@@ -261,6 +280,7 @@ int main(void)
         ARENA_TEST(cuts_along_edges_and_through_corners_leave_valid_pieces),
         ARENA_TEST(repeats_come_nearest_to_their_size),
         ARENA_TEST(strips_meet_without_gap_or_overlap),
+        ARENA_TEST(a_long_road_gives_way_at_every_crossing),
         ARENA_TEST(a_tangled_line_is_covered_once),
         ARENA_TEST(scattered_points_are_even_inside_and_apart),
         ARENA_TEST(cleanup_drops_what_is_too_small_to_matter),
