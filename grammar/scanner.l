@@ -42,7 +42,13 @@ curly   \xe2\x80[\x98-\x9f]
 quoted  [^\"\xe2\r\n]*
 digits  [0-9]+
 
+/* In another encoding every byte outside ASCII is a letter, as it is in SQL. */
+%s OTHER_ENCODING
+byte    [A-Za-z0-9_\x80-\xff]
+
 %%
+
+    BEGIN(yyextra->program->other_encoding ? OTHER_ENCODING : INITIAL);
 
 {space}             ;
 "//"[^\r\n]*        ;
@@ -82,8 +88,11 @@ digits  [0-9]+
 
 {digits}            TOKEN(TOKEN_INTEGER);
 ({digits}("."[0-9]*)?|"."{digits})([eE][-+]?{digits})? TOKEN(TOKEN_DECIMAL);
+<OTHER_ENCODING>[A-Z\x80-\xff]{byte}* |
 ([A-Z]|{foreign}){letter}* TOKEN(TOKEN_SYMBOL);
+<OTHER_ENCODING>[a-z_]{byte}* |
 [a-z_]{letter}*     TOKEN(TOKEN_WORD);
+<OTHER_ENCODING>"@"{byte}+ |
 "@"{letter}+        return yylval->text = text_copy(yytext + 1, yyleng - 1), TOKEN_ATTRIBUTE;
 '([^'\r\n]|'')*'    return yylval->text = unquoted(yytext, yyleng), TOKEN_TEXT;
 

@@ -8,14 +8,14 @@ CREATE TYPE pg3d_mesh;
 CREATE FUNCTION pg3d_core.mesh_in(cstring) RETURNS pg3d_mesh
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_in';
 CREATE FUNCTION pg3d_core.mesh_out(pg3d_mesh) RETURNS cstring
-LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'byteaout';
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_out';
 CREATE FUNCTION pg3d_core.mesh_receive(internal) RETURNS pg3d_mesh
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_receive';
 CREATE FUNCTION pg3d_core.mesh_send(pg3d_mesh) RETURNS bytea
-LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'byteasend';
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_mesh_send';
 CREATE TYPE pg3d_mesh (
-    INPUT = pg3d_core.mesh_in, OUTPUT = pg3d_core.mesh_out, RECEIVE = pg3d_core.mesh_receive, SEND = pg3d_core.mesh_send,
-    STORAGE = extended);
+    INPUT = pg3d_core.mesh_in, OUTPUT = pg3d_core.mesh_out,
+    RECEIVE = pg3d_core.mesh_receive, SEND = pg3d_core.mesh_send, STORAGE = extended);
 CREATE CAST (pg3d_mesh AS bytea) WITHOUT FUNCTION;
 COMMENT ON TYPE pg3d_mesh IS 'A shape''s faces, with their tags, colours, textures and texture coordinates.';
 
@@ -33,7 +33,8 @@ BEGIN
             LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'int8in';
             CREATE FUNCTION pg3d_core.%1$s_out(pg3d_core.%1$s) RETURNS cstring
             LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE AS 'int8out';
-            CREATE TYPE pg3d_core.%1$s (INPUT = pg3d_core.%1$s_in, OUTPUT = pg3d_core.%1$s_out, LIKE = bigint)$sql$, name);
+            CREATE TYPE pg3d_core.%1$s (INPUT = pg3d_core.%1$s_in, OUTPUT = pg3d_core.%1$s_out, LIKE = bigint)$sql$,
+            name);
     END LOOP;
 END $$;
 
@@ -47,7 +48,7 @@ CREATE TYPE pg3d_core.polygons_row AS (
 CREATE TYPE pg3d_core.vertices_row AS (id bigint, geom geometry);
 CREATE TYPE pg3d_core.features_row AS (
     id bigint, hash bigint, bounds box, searched box, place box, srid integer, elevated boolean,
- layer text, source_id text, reports jsonb);
+    layer text, source_id text, reports jsonb);
 CREATE TYPE pg3d_core.problems_row AS (
     feature_id bigint, layer text, source_id text, kind text, rule text, line integer, message text);
 

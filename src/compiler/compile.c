@@ -195,6 +195,7 @@ static Program *compile(const char *name, const char *source, const Surroundings
 {
     Program *program = NEW(Program);
     program->name = name;
+    program->other_encoding = surroundings && surroundings->other_encoding;
     Gathering gathering = {.checker = {.program = program,
                                        .surroundings = surroundings ? surroundings : NEW(Surroundings),
                                        .attributes_checked = NEW(int)}};

@@ -39,7 +39,7 @@ static void add_message(Program *program, Place at, bool error, const char *form
     bytes_vprintf(&text, format, arguments);
     Message message = {at, 1, error, bytes_text(&text)};
     for (const char *c = line_start(at); c < at.file->text + at.offset; c++)
-        message.column += starts_character(*c);
+        message.column += program->other_encoding || starts_character(*c);
 
     seq_push(program->messages, message);
     Message *slot = program->messages.items + program->messages.count - 1;

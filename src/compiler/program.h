@@ -140,6 +140,7 @@ typedef struct Surroundings {
     /* The function that takes those arguments, or NULL. */
     const SqlFunction *(*sql_function)(const char *schema, const char *name, const Terms *arguments);
     void *data;
+    bool other_encoding; /* the text is not UTF-8 */
 } Surroundings;
 
 typedef struct Program {
@@ -151,7 +152,7 @@ typedef struct Program {
     const Definition *start;
     Terms references[MEANING_COUNT]; /* every argument with a meaning */
     Terms sql_calls;
-    bool calls_sql, parallel_unsafe;
+    bool calls_sql, parallel_unsafe, other_encoding;
     const char *attribute_function;
     SEQ(Message) messages; /* in order of place */
     int errors;

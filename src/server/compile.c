@@ -3,6 +3,7 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "utils/array.h"
 #include "utils/tuplestore.h"
 
@@ -20,6 +21,12 @@ typedef struct Importer {
 const char *manifest_name(const char *name, bool layer)
 {
     return text_printf("%s_%016llx", layer ? "layer" : "rules", (unsigned long long)mix_text(0, name));
+}
+
+/* SQL_ASCII names no encoding, so it is read as UTF-8. */
+static bool other_encoding(void)
+{
+    return GetDatabaseEncoding() != PG_UTF8 && GetDatabaseEncoding() != PG_SQL_ASCII;
 }
 
 static const char *request_of(const RuleFile *file)
@@ -65,7 +72,7 @@ static Program *compile_source(Importer *importer, const char *name, const char 
 {
     seq_push(importer->manifest, "");
     seq_push(importer->manifest, source);
-    Surroundings surroundings = {import_from_tables, find_sql_function, importer};
+    Surroundings surroundings = {import_from_tables, find_sql_function, importer, other_encoding()};
     return (layer ? compile_layer : compile_rules)(name, source, &surroundings);
 }
 
@@ -81,7 +88,8 @@ const Program *program_of_manifest(const char *name, bool layer, const Names *ma
 {
     if (manifest->count < FIRST_IMPORT)
         return NULL;
-    Surroundings surroundings = {import_from_manifest, find_sql_function, &(Importer){NULL, *manifest}};
+    Surroundings surroundings = {import_from_manifest, find_sql_function, &(Importer){NULL, *manifest},
+                                 other_encoding()};
     const Program *program =
         (layer ? compile_layer : compile_rules)(name, manifest->items[SOURCE], &surroundings);
     if (program->errors)
