@@ -38,13 +38,29 @@ uint64 row_hash(const Row *row)
                      row->geometry.size);
 }
 
+/* Importers fold case and turn punctuation into underscores, so that building:levels becomes building_levels.
+ */
+static int laundered(char c)
+{
+    return c == ':' || c == '-' || c == ' ' ? '_' : pg_ascii_tolower(c);
+}
+
+static bool names_alike(const char *column, const char *name)
+{
+    while (*column == ' ')
+        column++;
+    while (*name && laundered(*column) == laundered(*name))
+        column++, name++;
+    return !*name && !column[strspn(column, " ")];
+}
+
 const Column *source_column(const Source *source, const char *name)
 {
     each_item (column, source->columns)
         if (strcmp(column->name, name) == 0)
             return column;
     each_item (column, source->columns)
-        if (pg_strcasecmp(column->name, name) == 0)
+        if (names_alike(column->name, name))
             return column;
     return NULL;
 }

@@ -82,8 +82,8 @@ static void take_size(TupleTableSlot *row, void *size)
     *(double *)size = row->tts_isnull[0] ? 0 : DatumGetFloat8(row->tts_values[0]);
 }
 
-/* Degrees without an SRID may spread widely, so it is the size of the rows that gives them away. */
-static Bounds as_largest_row(const Source *source, Bounds extent)
+/* Degrees without their SRID may spread widely, so it is the size of the rows that gives them away. */
+static double largest_row(const Source *source)
 {
     double size = 0;
     query_stream(
@@ -93,7 +93,7 @@ static Bounds as_largest_row(const Source *source, Bounds extent)
             "WHERE %2$s OPERATOR(%1$s.@) %4$s",
             postgis()->schema, source->geometry, source->name, envelope_sql(GLOBE, 0)),
         take_size, &size);
-    return size > 0 ? (Bounds){extent.low, vec3_add(extent.low, (Vec3){size, size, 0})} : extent;
+    return size;
 }
 
 static bool is_on_globe(Bounds extent)
@@ -118,8 +118,15 @@ int source_choose_srid(const Source *source, int preferred)
                                 "%s has SRID %d, but its coordinates are not degrees", source->name, srid);
         }
     }
-    if (srid == 0 && !bounds_empty(extent) && is_on_globe(extent))
-        extent = as_largest_row(source, extent);
+    double size =
+        !crs_of(srid)->geographic && !bounds_empty(extent) && is_on_globe(extent) ? largest_row(source) : 0;
+    if (size > 0 && srid == 0)
+        extent.high = vec3_add(extent.low, (Vec3){size, size, 0});
+    else if (size > 0 && size < 0.1)
+        raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE,
+                        "Give it its true SRID with UpdateGeometrySRID. If that one is right, pass srid too.",
+                        "%s has SRID %d, which is projected, but its coordinates look like degrees",
+                        source->name, srid);
     double turn = crs_turn(srid);
     if (srid && extent.high.x - extent.low.x > turn / 2)
         extent = joined_across(source, srid, extent, turn);

@@ -23,6 +23,10 @@ SELECT name, b.* FROM (VALUES
     ('on the antimeridian', 179.99999, -16.8, 4326)) v (name, lon, lat, srid),
     build(ARRAY[building(lon, lat, srid)]) b;
 
+-- Degrees that were labelled with the CRS that they should have been moved to.
+SELECT * FROM build(ARRAY[ST_SetSRID(building(-8.6, 41.1, 4326), 3857)]);
+SELECT * FROM build(ARRAY[ST_MakeEnvelope(5, 5, 25, 15, 3763)]);
+
 -- Both sides of the antimeridian, in degrees and in Web Mercator; and longitudes that run to 360.
 SELECT * FROM build(ARRAY[building(179.8, -16.8, 4326), building(-179.9, -16.8, 4326)]);
 SELECT * FROM build(ARRAY[building(179.8, -16.8, 3857), building(-179.9, -16.8, 3857)]);

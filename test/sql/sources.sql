@@ -79,6 +79,11 @@ SELECT height_from(c) FROM unnest(ARRAY[
     $$7 AS height, '{"height": 1}'::jsonb AS tags$$, '7 AS height, 1 AS t']) c;
 SELECT height_from('7 AS altura, 1 AS id');
 
+-- Importers turn punctuation into underscores. The exact name comes first.
+SELECT pg3d_set_rules('city', 'tall', $$Lot --> extrude(attr('Building:Levels', 1)) Block;$$);
+SELECT height_from(c) FROM unnest(ARRAY[
+    '7 AS building_levels', '7 AS " BUILDING LEVELS "', '2 AS building_levels, 7 AS "Building:Levels"', '7 AS building_level']) c;
+
 -- Tables are found as SQL would find them, and then ignoring case.
 CREATE TABLE "Old Town" AS SELECT lot() AS "The Geom";
 CREATE VIEW seen AS TABLE "Old Town";
