@@ -90,6 +90,10 @@ BEGIN
     FOR name, layer IN SELECT * FROM pg3d_core.compiled(project) LOOP
         PERFORM pg3d_core.drop_functions(project, name, layer);
     END LOOP;
+    FOR name IN SELECT relname FROM pg_class
+                WHERE relnamespace = quote_ident(project)::regnamespace AND pg3d_core.is_custom_source(oid) LOOP
+        EXECUTE format('DROP TABLE %I.%I', project, name);
+    END LOOP;
     EXECUTE format('DROP TABLE %1$I.pg3d_project, %1$I.pg3d_rules, %1$I.pg3d_layers, %1$I.pg3d_boundaries, '
                    '%1$I.pg3d_textures, %1$I.pg3d_models, %1$I.pg3d_generations', project);
     IF made_schema THEN
@@ -100,14 +104,16 @@ BEGIN
         END;
     END IF;
 END $$;
-COMMENT ON FUNCTION pg3d_drop_project IS 'Drops all that pg3d made in a project, and its schema if that leaves it empty.';
+COMMENT ON FUNCTION pg3d_drop_project IS
+    'Drops all that pg3d made in a project, and its schema if that leaves it empty.';
 
 -- Boundaries, textures and models
 
 CREATE FUNCTION pg3d_core.set_part(project text, what text, relation text, field text, name text, content anyelement)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name(what, name), pg3d_core.require_value(field, content);
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_name(what, name),
+            pg3d_core.require_value(field, content);
     EXECUTE format('INSERT INTO %I.%I VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET %3$I = excluded.%3$I',
                    project, relation, field) USING name, content;
 END $$;

@@ -2,7 +2,7 @@
 -- Rule sets and layers. The source is the truth; the functions can always be made again.
 
 CREATE FUNCTION pg3d_core.compile(project text, name text, source text, layer boolean,
-                             OUT signatures text[], OUT statements text[], OUT imports text[], OUT fingerprint text)
+    OUT signatures text[], OUT statements text[], OUT imports text[], OUT fingerprint text)
 LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'pg3d_compile';
 
 -- Waits for the runs that use a rule set, and keeps new ones out until the transaction ends.
@@ -26,7 +26,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.lock_rules(project, name, layer);
     EXECUTE format($sql$SELECT array_agg(to_regprocedure(format('%%I.%%s', $2, signature)))
-                        FROM %s, unnest(functions) signature WHERE name = $1$sql$, pg3d_core.rules_table(project, layer))
+                        FROM %s, unnest(functions) signature WHERE name = $1$sql$,
+                   pg3d_core.rules_table(project, layer))
     INTO functions USING name, project;
 END $$;
 
@@ -42,8 +43,8 @@ CREATE FUNCTION pg3d_core.drop_functions(project text, name text, layer boolean)
 RETURN pg3d_core.drop_routines(pg3d_core.claim_functions(project, name, layer));
 
 -- An earlier function is replaced in place where it can be: PL/pgSQL never frees what it compiled for a dropped one.
-CREATE FUNCTION pg3d_core.create_functions(project text, name text, source text, layer boolean, earlier regprocedure[] = '{}',
-                                      OUT signatures text[], OUT imports text[])
+CREATE FUNCTION pg3d_core.create_functions(project text, name text, source text, layer boolean,
+    earlier regprocedure[] = '{}', OUT signatures text[], OUT imports text[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET check_function_bodies = off AS $$
 DECLARE
     statements text[];
@@ -52,12 +53,14 @@ DECLARE
 BEGIN
     SELECT c.signatures, c.imports, c.statements INTO signatures, imports, statements
     FROM pg3d_core.compile(project, name, source, layer) c;
-    SELECT array_agg(CASE WHEN old IS NULL THEN new ELSE 'CREATE OR REPLACE' || substr(new, 7) END) FILTER (WHERE new IS NOT NULL),
+    SELECT array_agg(CASE WHEN old IS NULL THEN new ELSE 'CREATE OR REPLACE' || substr(new, 7) END)
+               FILTER (WHERE new IS NOT NULL),
            array_agg(old) FILTER (WHERE new IS NULL)
     INTO statements, stale
     FROM unnest(statements) new FULL JOIN unnest(earlier) old
         ON replace(split_part(new, ' LANGUAGE plpgsql ', 1), 'pg_catalog.', '') = format(
-            'CREATE FUNCTION %s(%s) RETURNS %s', old::regproc, pg_get_function_arguments(old), pg_get_function_result(old));
+            'CREATE FUNCTION %s(%s) RETURNS %s',
+            old::regproc, pg_get_function_arguments(old), pg_get_function_result(old));
     PERFORM pg3d_core.drop_routines(stale);
     FOREACH statement IN ARRAY statements LOOP
         EXECUTE statement;
@@ -71,10 +74,12 @@ DECLARE
     source text;
     made record;
 BEGIN
-    EXECUTE format('SELECT source FROM %s WHERE name = $1', pg3d_core.rules_table(project, layer)) INTO source USING name;
+    EXECUTE format('SELECT source FROM %s WHERE name = $1', pg3d_core.rules_table(project, layer))
+    INTO source USING name;
     IF source IS NOT NULL THEN
         made := pg3d_core.create_functions(project, name, source, layer, earlier);
-        EXECUTE format('UPDATE %s SET functions = $2, imports = $3 WHERE name = $1', pg3d_core.rules_table(project, layer))
+        EXECUTE format('UPDATE %s SET functions = $2, imports = $3 WHERE name = $1',
+                       pg3d_core.rules_table(project, layer))
         USING name, made.signatures, made.imports;
     END IF;
 END $$;
@@ -97,7 +102,8 @@ BEGIN
             pg3d_core.require_name(CASE WHEN layer THEN 'layer' ELSE 'rule set' END, name);
     PERFORM pg3d_core.lock_rules(project, name, layer);
     EXECUTE format('INSERT INTO %s (name, source) VALUES ($1, $2) '
-                   'ON CONFLICT (name) DO UPDATE SET source = $2, modified = DEFAULT', pg3d_core.rules_table(project, layer))
+                   'ON CONFLICT (name) DO UPDATE SET source = $2, modified = DEFAULT',
+                   pg3d_core.rules_table(project, layer))
     USING name, source;
     PERFORM pg3d_core.recompile(project, name, layer);
     IF NOT layer THEN
@@ -120,7 +126,8 @@ END $$;
 
 CREATE FUNCTION pg3d_set_rules(project text, name text, source text) RETURNS void LANGUAGE sql
 RETURN pg3d_core.set_source(project, name, source, false);
-COMMENT ON FUNCTION pg3d_set_rules IS 'Compiles a rule set into one PL/pgSQL function for each rule, in place of any earlier version.';
+COMMENT ON FUNCTION pg3d_set_rules IS
+    'Compiles a rule set into one PL/pgSQL function for each rule, in place of any earlier version.';
 
 CREATE FUNCTION pg3d_drop_rules(project text, name text) RETURNS void LANGUAGE sql
 RETURN pg3d_core.drop_source(project, name, false);

@@ -36,7 +36,8 @@ COMMENT ON FUNCTION pg3d_footprint(geometry) IS 'What it covers from above, as a
 
 CREATE FUNCTION pg3d_geometry(mesh pg3d_mesh) RETURNS geometry
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 50 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION pg3d_geometry IS 'All of a mesh as geometry: its polygons, lines and points, and a point for each model.';
+COMMENT ON FUNCTION pg3d_geometry IS
+    'All of a mesh as geometry: its polygons, lines and points, and a point for each model.';
 
 CREATE FUNCTION pg3d_corners(mesh pg3d_mesh)
 RETURNS TABLE (face integer, ring integer, corner integer, x float8, y float8, z float8,

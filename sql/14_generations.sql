@@ -18,7 +18,8 @@ CREATE FUNCTION pg3d_core.generation_record(project text, generation text, OUT s
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.require_project(project);
-    EXECUTE format('SELECT to_jsonb(g) FROM %I.pg3d_generations g WHERE name = $1', project) INTO stored USING generation;
+    EXECUTE format('SELECT to_jsonb(g) FROM %I.pg3d_generations g WHERE name = $1', project)
+    INTO stored USING generation;
 END $$;
 
 CREATE FUNCTION pg3d_core.require_generation(project text, generation text, OUT stored jsonb)
@@ -35,7 +36,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.lock_generation(project, generation);
     IF NOT replace AND pg3d_core.generation_record(project, generation) IS NOT NULL THEN
-        RAISE duplicate_object USING MESSAGE = format('project "%s" already has a generation "%s"', project, generation),
+        RAISE duplicate_object USING
+            MESSAGE = format('project "%s" already has a generation "%s"', project, generation),
             HINT = 'Pass replace => true to replace it.';
     END IF;
 END $$;
@@ -127,8 +129,9 @@ BEGIN
         IF NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indisprimary) THEN
             EXECUTE format('ALTER TABLE %s ADD PRIMARY KEY (id)', relation);
         END IF;
-        IF part <> 'features' AND NOT EXISTS (SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid
-                                              JOIN pg_am a ON a.oid = relam WHERE indrelid = relation AND amname = 'gist') THEN
+        IF part <> 'features' AND NOT EXISTS (
+            SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+            WHERE indrelid = relation AND amname = 'gist') THEN
             EXECUTE format('CREATE INDEX ON %s USING gist (geom)', relation);
         END IF;
         EXECUTE format('ANALYZE %s', relation);
@@ -136,8 +139,8 @@ BEGIN
 END $$;
 
 -- Records the generation and sees that it has relations. Returns whether those are an earlier one's, in use.
-CREATE FUNCTION pg3d_core.begin_generation(project text, generation text, arguments jsonb, srid integer) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION pg3d_core.begin_generation(project text, generation text, arguments jsonb, srid integer)
+RETURNS boolean LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     earlier jsonb := pg3d_core.generation_record(project, generation);
     store text := coalesce(arguments ->> 'store', 'all');
@@ -171,4 +174,5 @@ END $$;
 
 CREATE FUNCTION pg3d_drop_generation(project text, generation text) RETURNS void LANGUAGE sql
 RETURN pg3d_core.drop_generation(project, generation);
-COMMENT ON FUNCTION pg3d_drop_generation IS 'Drops a generation''s tables. It fails if a view of the user''s depends on them.';
+COMMENT ON FUNCTION pg3d_drop_generation IS
+    'Drops a generation''s tables. It fails if a view of the user''s depends on them.';

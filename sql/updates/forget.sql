@@ -12,3 +12,4 @@ DELETE FROM pg3d_core.builtins;
 DELETE FROM pg3d_core.library;
 DELETE FROM pg3d_core.textures;
 DELETE FROM pg3d_core.models;
+DROP TABLE pg3d_core.species;

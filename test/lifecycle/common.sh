@@ -22,18 +22,23 @@ check() {
 
 # check_contents DATABASE WHEN: the project of project.sql holds what it held when it was made.
 check_contents() {
-    check "contents of $1 $2" \
-        "$(sql "$1" -c "SELECT md5(string_agg(line, E'\n' ORDER BY line COLLATE \"C\")) FROM map.contents() line")" \
-        "$(sql "$1" -c 'TABLE map.digest')"
+    check "contents of $1 $2" "$(sql "$1" -c 'SELECT map.digest_now()')" "$(sql "$1" -c 'TABLE map.digest')"
 }
 
-# exports DATABASE: a hash of each file of each export of that project.
+# exports DATABASE [FORMAT,...]: a hash of each file of each export of that project.
 exports() {
-    sql "$1" -c "SELECT name, format, path, md5(content) FROM kept.pg3d_generations,
-                     unnest('{glb}'::text[]) format, pg3d_export('kept', name, format) ORDER BY 1, 2, 3"
+    sql "$1" -c "SELECT name, format, path, md5(content)
+                 FROM unnest('{tree,all,shapes,merged,refreshed,tiled}'::text[]) name, unnest('{${2:-glb}}'::text[]) format,
+                      pg3d_export('kept', name, format) ORDER BY 1, 2, 3"
 }
 
-# check_alive DATABASE WHEN: it reads, exports, and generates the same city again.
+# differences DATABASE GENERATION GENERATION: how many lines of contents only one of them has.
+differences() {
+    sql "$1" -c "SELECT count(*) FROM map.contents('$2') a FULL JOIN map.contents('$3') b ON a = b
+                 WHERE a IS NULL OR b IS NULL"
+}
+
+# check_alive DATABASE WHEN: it reads, exports, generates the same city again, resumes its tiles and refreshes.
 check_alive() {
     check_contents "$1" "$2"
     local before
@@ -41,4 +46,9 @@ check_alive() {
     sql "$1" -c 'CALL map.generate_again()'
     check_contents "$1" "$2, generated again"
     check "exports of $1 $2, generated again" "$(exports "$1")" "$before"
+    check "resumed tiles of $1 $2" "$(differences "$1" begun tiled)" 0
+    check "a refresh of $1 $2" "$(sql "$1" -c 'DELETE FROM kept.plots WHERE id = 1' \
+        -c "SELECT added, changed, deleted FROM pg3d_refresh('kept', 'refreshed')" \
+        -c "SELECT FROM pg3d_generate('kept', 'anew', 'domes', source => 'kept.plots', key => 'id')")" '0|0|1'
+    check "what a refresh left in $1 $2" "$(differences "$1" refreshed anew)" 0
 }

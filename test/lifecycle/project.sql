@@ -1,4 +1,5 @@
--- A small project with every kind of part and every way to store. It names no library rules, whose look may change.
+-- A small project with every kind of part and mesh, and every way to store. It needs postgis_raster.
+-- It names no library rules, whose look may change.
 CREATE SCHEMA map;
 CREATE TABLE map.lots (id integer PRIMARY KEY, height text, geom geometry(Geometry, 32629));
 INSERT INTO map.lots SELECT id, height, ST_SetSRID(ST_Translate(shape::geometry, 530000, 4555000), 32629) FROM (VALUES
@@ -28,24 +29,46 @@ SELECT pg3d_set_rules('kept', 'town', $$import 'base';
 SELECT FROM unnest('{all,shapes,merged}'::text[]) store,
     pg3d_generate('kept', store, 'town', params => '{"tile": 2}', seed => 7, store => store);
 
--- A line for each polygon, vertex and mesh corner of every generation, without ids.
-CREATE FUNCTION map.contents() RETURNS SETOF text LANGUAGE plpgsql AS $$
+-- Context, ground and smooth faces, from custom sources: refreshed, in tiles, and in tiles that are only begun.
+SELECT pg3d_create_terrain('kept', 'hills', ST_MakeEnvelope(529950, 4554950, 530100, 4555050, 32629), 25, relief => 20);
+SELECT pg3d_create_source('kept', 'plots', 'SELECT id, geom FROM map.lots WHERE geom IS NOT NULL');
+SELECT pg3d_set_rules('kept', 'domes', $$
+    Lot --> placePolygonOnCustomSurface('hills') Plot;
+    Plot --> IF hasNear(%s, 'Plot', 5) THEN extrude(2) Row ELSE cone(2, 3, 3) material(metalness => 1) Dome ENDIF;$$);
+SELECT FROM pg3d_generate('kept', 'refreshed', 'domes', source => 'kept.plots', key => 'id', store => 'shapes');
+UPDATE kept.plots SET geom = ST_Translate(geom, 40, 0) WHERE id = 2;
+SELECT FROM pg3d_refresh('kept', 'refreshed', keys => '{2}');
+CALL pg3d_generate_tiles('kept', 'tiled', 'domes', source => 'kept.plots', key => 'id', store => 'shapes', tile_size => 20);
+CALL pg3d_generate_tiles('kept', 'begun', 'domes', source => 'kept.plots', key => 'id', store => 'shapes', tile_size => 20,
+                         max_tiles => 1);
+
+-- A line for each polygon, vertex and mesh corner of those generations, without ids.
+CREATE FUNCTION map.contents(VARIADIC names text[] = '{tree,all,shapes,merged,refreshed,tiled}')
+RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     name text;
 BEGIN
-    FOR name IN SELECT g.name FROM kept.pg3d_generations g LOOP
+    FOREACH name IN ARRAY names LOOP
         RETURN QUERY EXECUTE format($sql$
             SELECT concat_ws(' ', $1, layer, source_id, symbol, tags, color, ST_AsText(geom, 4)) FROM kept.%1$s_polygons
             UNION ALL SELECT concat_ws(' ', $1, ST_AsText(geom, 4)) FROM kept.%1$s_vertices
             UNION ALL SELECT concat_ws(' ', $1, symbol, face, ring, z::numeric(9, 4), nz::numeric(9, 4), u::numeric(12, 2), color, texture, model)
-                      FROM kept.%1$s_shapes, pg3d_corners(mesh)$sql$, name) USING name;
+                      FROM kept.%1$s_shapes, pg3d_corners(mesh)$sql$, name) USING array_position(names, name);
     END LOOP;
 END $$;
 
-CREATE PROCEDURE map.generate_again() LANGUAGE sql AS $$
-    SELECT FROM pg3d_generate('kept', 'tree', 'base', layers => '{lots}', trace => true, seed => 7, replace => true);
-    SELECT FROM unnest('{all,shapes,merged}'::text[]) store,
+CREATE PROCEDURE map.generate_again() LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg3d_generate('kept', 'tree', 'base', layers => '{lots}', trace => true, seed => 7, replace => true);
+    PERFORM FROM unnest('{all,shapes,merged}'::text[]) store,
         pg3d_generate('kept', store, 'town', params => '{"tile": 2}', seed => 7, store => store, replace => true);
-$$;
+    CALL pg3d_generate_tiles('kept', 'tiled', 'domes', source => 'kept.plots', key => 'id', store => 'shapes',
+                             tile_size => 20, replace => true);
+    CALL pg3d_generate_tiles('kept', 'begun', 'domes', source => 'kept.plots', key => 'id', store => 'shapes',
+                             tile_size => 20);
+END $$;
 
-CREATE TABLE map.digest AS SELECT md5(string_agg(line, E'\n' ORDER BY line COLLATE "C")) FROM map.contents() line;
+CREATE FUNCTION map.digest_now() RETURNS text LANGUAGE sql AS $$
+    SELECT md5(convert_to(string_agg(line, E'\n' ORDER BY line COLLATE "C"), 'UTF8')) FROM map.contents() line;
+$$;
+CREATE TABLE map.digest AS SELECT map.digest_now();
