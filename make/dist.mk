@@ -1,5 +1,6 @@
 # `make dist` packs the last commit for PGXN. `make deb` builds Debian packages from that archive.
 DIST := pg3d-$(RELEASE)
+DEB_PACKAGES := build-essential debhelper fakeroot unzip
 LINT_TARGETS += lint-release
 .PHONY: dist deb lint-release
 
@@ -16,7 +17,7 @@ build/studio/LICENSES: build/studio/index.html
 	  find $$libraries -maxdepth 1 -name 'LICENSE*' -exec tail -n +1 {} + > ../../../$@
 
 deb: dist
-	@make/packages $(sort $(BUILD_PACKAGES)) build-essential debhelper fakeroot unzip
+	@make/packages $(sort $(BUILD_PACKAGES) $(DEB_PACKAGES))
 	rm -rf build/deb && mkdir -p build/deb && unzip -q $(DIST).zip -d build/deb
 	cd build/deb/$(DIST) && version=$$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1) && \
 	  sed -e "s/@BUILD_DEPENDS@/$$(echo $(sort $(BUILD_PACKAGES)) | sed 's/ /, /g')/" -e "s/%/$$version/g" \

@@ -1,10 +1,10 @@
 # `make lint` checks the whole tree. `make lint-c FILES="a.c b.h"` checks some of it, and `make format` mends layout.
-LINT_PACKAGES += clang-format clang-tidy shellcheck
-.PHONY: lint lint-c lint-format lint-shell format
+LINT_PACKAGES += clang-format clang-tidy shellcheck postgresql-%-plpgsql-check
+.PHONY: lint lint-c lint-format lint-shell lint-sql lint-docs lint-locks format
 
 lint:
 	@make/packages $(sort $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
-	@$(MAKE) -s -k $(JOBS) lint-c lint-shell $(LINT_TARGETS)
+	@$(MAKE) -s -k $(JOBS) lint-c lint-shell lint-sql lint-docs lint-locks $(LINT_TARGETS)
 
 OWN_FILES = find $(1) -name node_modules -prune -o -type f $(2) -print
 C_FILES := $(or $(FILES),$(sort $(shell $(call OWN_FILES,src test,-name '*.[ch]'))))
@@ -26,4 +26,15 @@ build/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(GENERATED)
 	@mv $@.log $@
 
 lint-shell:
-	$(call OWN_FILES,$(wildcard .ci debian demo make src test),) | xargs grep -lIE '^#!.*\b(ba)?sh$$' | xargs shellcheck -x
+	$(call OWN_FILES,$(wildcard .ci debian demo make src test),) | \
+	  xargs grep -lIE '^(#!.*\b|# shellcheck shell=)(ba)?sh$$' | xargs shellcheck -x
+
+lint-sql: all
+	@found=$$($(TEST_SERVER) psql -XqAt -v ON_ERROR_STOP=1 -f test/lint/extension.sql) && ! echo "$$found" | grep .
+
+lint-docs:
+	@test/lint/links
+
+# A lock file that names its registry does not install from another.
+lint-locks:
+	@! $(call OWN_FILES,src test,-name package-lock.json) | xargs grep -H -m 1 '"resolved"'
