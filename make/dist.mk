@@ -5,9 +5,7 @@ LINT_TARGETS += lint-release
 .PHONY: dist deb lint-release
 
 # The archive brings the studio's page ready bundled, so that building from it needs no Node.
-dist:
-	@make/packages npm
-	@$(MAKE) -s build/studio/LICENSES
+dist: build/studio/LICENSES
 	git archive --prefix=$(DIST)/studio-page/ $$(printf -- '--add-file=%s ' build/studio/*) \
 	  --prefix=$(DIST)/ --output=$(DIST).zip HEAD
 

@@ -10,7 +10,6 @@ STUDIO_SOURCES = $(shell $(call OWN_FILES,src/studio,! -path '*/test/*'))
 IN_STUDIO := cd src/studio && PATH=$$PWD/node_modules/.bin:$$PATH &&
 
 studio: demo-build
-	@make/packages npm
 	@$(MAKE) -s studio-page
 	@$(DEMO_SERVER) build/pg3d studio demo
 
@@ -19,6 +18,7 @@ studio-page: build/studio/index.html
 	@$(MAKE) -s build/pg3d
 
 $(STUDIO_TOOLS): src/studio/package-lock.json
+	@make/packages npm
 	cd src/studio && npm ci --ignore-scripts --loglevel=error
 
 build/studio/index.html: $(STUDIO_SOURCES) $(STUDIO_TOOLS)
