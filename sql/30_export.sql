@@ -9,7 +9,7 @@ CREATE FUNCTION pg3d_export(
     globe boolean = NULL, lods text[] = NULL, lod_error double precision = NULL, tile_size integer = NULL,
     paths text[] = NULL, since jsonb = NULL, features int8range = NULL, tree boolean = false, unfinished boolean = false)
 RETURNS TABLE (path text, content bytea) LANGUAGE c STABLE ROWS 10 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION pg3d_export IS 'A generation as files. A file longer than 16 MB goes on in the rows that follow.';
+COMMENT ON FUNCTION pg3d_export IS 'A generation as files. A file longer than 15 MB goes on in the rows that follow.';
 
 -- Where the centre of a box lies along the curve that 3D Tiles follow.
 CREATE FUNCTION pg3d_core.tile_key(bounds box) RETURNS bigint

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 volatile sig_atomic_t interrupted;
+bool hide_progress;
 
 static json_t *settings;
 static const Option *options;
@@ -48,8 +49,8 @@ static void print_notice(void *unused, const PGresult *notice)
 {
     const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED),
                *origin = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
-    if (origin && strcmp(origin, "progress_show") == 0 && isatty(STDERR_FILENO))
-        return; /* the bar says as much */
+    if (origin && strcmp(origin, "progress_show") == 0 && hide_progress)
+        return;
     print_message(severity && strcmp(severity, "WARNING") == 0 ? "warning" : "note", notice);
 }
 

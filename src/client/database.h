@@ -11,6 +11,9 @@ enum { MAX_CONNECTIONS = 65 };
 /* Set by SIGINT, SIGTERM or SIGHUP, which also cancel what each database_connect() connection is doing. */
 extern volatile sig_atomic_t interrupted;
 
+/* Drops the server's notices of how far it has got. */
+extern bool hide_progress;
+
 /* The server's hints name SQL arguments, which are then explained as `command_options`. */
 void database_configure(json_t *connection_options, const Option *command_options);
 

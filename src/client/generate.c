@@ -98,8 +98,10 @@ static Work begin(const Invocation *invocation, int jobs)
     Work work = {.count = jobs};
     for (int i = 0; i < jobs; i++)
         work.jobs[i] = database_connect();
-    if (!take_option(invocation, "quiet") && isatty(STDERR_FILENO))
+    bool quiet = take_option(invocation, "quiet");
+    if (!quiet && isatty(STDERR_FILENO))
         work.watcher = database_connect();
+    hide_progress = quiet || work.watcher;
     return work;
 }
 
@@ -167,7 +169,7 @@ const Command generate_command = {
         {"workers", 0, OPTION_NUMBER, "workers", "N", "parallel workers for each connection"},
         {"jobs", 'j', OPTION_NUMBER, "jobs", "N", "share tiles among N connections"},
         {"tile-size", 0, OPTION_TEXT, "tile_size", "METRES", "the side of a tile"},
-        {"quiet", 'q', OPTION_FLAG, "quiet", NULL, "draw no progress bar"},
+        {"quiet", 'q', OPTION_FLAG, "quiet", NULL, "show no progress"},
         {0}},
     generate};
 
@@ -190,6 +192,6 @@ const Command refresh_command = {
     2,
     (const Option[]){{"key", 'k', OPTION_LIST, "keys", "VALUE", "look only at this row; may be repeated"},
                      {"workers", 0, OPTION_NUMBER, "workers", "N", "parallel workers"},
-                     {"quiet", 'q', OPTION_FLAG, "quiet", NULL, "draw no progress bar"},
+                     {"quiet", 'q', OPTION_FLAG, "quiet", NULL, "show no progress"},
                      {0}},
     refresh};

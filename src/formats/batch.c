@@ -13,7 +13,8 @@
 
 enum {
     BATCH_BYTES = 40 << 20,
-    STRIP_VERTICES = 2048 /* welded together, while they are in the processor's cache */
+    BATCH_ROOM = 2 * BATCH_BYTES, /* with its indices, and what its writer makes of it */
+    STRIP_VERTICES = 2048         /* welded together, while they are in the processor's cache */
 };
 
 static const Color white = {255, 255, 255, 255};
@@ -101,9 +102,11 @@ static void flush(Batcher *batcher)
         return;
     ArenaMark mark = arena_mark(current_arena);
     weld_all(gathering);
-    batcher->take(batcher, &gathering->batch);
     arena_release(current_arena, mark);
-    arena_reset(gathering->arena);
+    Arena *outer = arena_switch(gathering->arena);
+    batcher->take(batcher, &gathering->batch);
+    arena_switch(outer);
+    arena_release(gathering->arena, batcher->scene->batch_mark);
     gathering->batch = (Batch){0};
     gathering->weight = 0;
     memset(gathering->primitives, 0, sizeof gathering->primitives);
@@ -329,6 +332,10 @@ Writer *batcher_begin(Batcher *batcher)
 {
     meshopt_setAllocator(allocate_for_meshoptimizer, leave_to_arena); /* its own would throw */
     Scene *scene = batcher->scene;
+    if (!scene->batch_arena) {
+        scene->batch_arena = arena_child(scene->arena);
+        scene->batch_mark = arena_reserve(scene->batch_arena, BATCH_ROOM);
+    }
     batcher->writer = (Writer){take_feature, take_mesh, finish};
     batcher->home = current_arena;
     batcher->gathering = NEW(Gathering);
@@ -336,7 +343,7 @@ Writer *batcher_begin(Batcher *batcher)
                                       .coloring = batcher->coloring,
                                       .globe = scene->globe,
                                       .origin = scene->origin,
-                                      .arena = arena_child(current_arena),
+                                      .arena = scene->batch_arena,
                                       .feature_arena = arena_child(current_arena)};
     return &batcher->writer;
 }

@@ -77,6 +77,9 @@ typedef struct Scene {
     Instancing instancing;
     bool compress, embed;
 
+    Arena *batch_arena; /* one writer at a time has it, from this mark on */
+    ArenaMark batch_mark;
+
     Dictionary textures, prototypes, materials;
     SEQ(const Texture *) used_textures;
 } Scene;

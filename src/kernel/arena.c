@@ -132,6 +132,15 @@ void *arena_grow(size_t size)
     return slab->bytes;
 }
 
+ArenaMark arena_reserve(Arena *arena, size_t size)
+{
+    Arena *outer = arena_switch(arena);
+    if (SLAB_BYTES)
+        arena->free = arena_grow(size);
+    arena_switch(outer);
+    return arena_mark(arena);
+}
+
 void *seq_grow(const void *items, int count, int *capacity, size_t size)
 {
     if (count > INT_MAX / 2)

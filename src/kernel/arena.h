@@ -37,6 +37,9 @@ ArenaMark arena_mark(const Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);
 void arena_reset(Arena *arena);
 
+/* Takes room ahead. Releasing to the returned mark keeps it, so the system need not map its pages again. */
+ArenaMark arena_reserve(Arena *arena, size_t size);
+
 /* Calls `release(object)` when the current arena gives up what it holds now. Returns `object`. */
 void *arena_own(void *object, void (*release)(void *));
 

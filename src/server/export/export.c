@@ -17,12 +17,12 @@
 #include "server/query.h"
 
 /* In the order of sql/30_export.sql. */
-#define ARGUMENTS(X)                                                                                         \
-    X(project)                                                                                               \
-    X(generation)                                                                                            \
-    X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) X(group_by) X(identify)     \
-        X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error) X(tile_size)        \
-            X(paths) X(since) X(features) X(tree) X(unfinished)
+/* clang-format off */
+#define ARGUMENTS(X) \
+    X(project) X(generation) X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) \
+    X(group_by) X(identify) X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error) \
+    X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished)
+/* clang-format on */
 #define AS_NUMBER(name) ARG_##name,
 #define AS_TEXT(name) #name,
 typedef enum Argument { ARGUMENTS(AS_NUMBER) ARGUMENT_COUNT } Argument;

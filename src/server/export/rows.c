@@ -1,21 +1,25 @@
 #include "server/export/rows.h"
 
-#include "storage/buffile.h"
+#include "commands/tablespace.h"
+#include "storage/fd.h"
 #include "utils/resowner.h"
+#include "utils/wait_event.h"
 
-/* A longer file goes on in the next row. */
-enum { ROW_BYTES = 16 << 20 };
+/*
+ * A longer file goes on in short rows, which stay in the processor's cache as PostgreSQL copies them. Both
+ * are multiples of three, so that the rows' base64 can be joined.
+ */
+enum { FIRST_ROW_BYTES = 15 << 20, NEXT_ROW_BYTES = 384 << 10 };
 
 typedef struct Rows {
     Output output;
     ReturnSetInfo *result;
     Arena *home;
-    MemoryContext memory;
     ResourceOwner owner;
     const char *path;
     char *content; /* a varlena */
-    size_t size;
-    BufFile *scratch;
+    size_t size, room;
+    File scratch; /* not a BufFile, which would write it 8 kB at a time */
     uint64_t scratch_size;
 } Rows;
 
@@ -43,45 +47,52 @@ static void write_file(Output *output, const char *path, const void *data, size_
         Arena *outer = arena_switch(rows->home);
         rows->path = text_printf("%s", path);
         arena_switch(outer);
+        rows->room = FIRST_ROW_BYTES;
     }
     for (size_t done = 0, part = 0; done < size; done += part) {
-        part = Min(size - done, ROW_BYTES - rows->size);
+        part = Min(size - done, rows->room - rows->size);
         memcpy(rows->content + VARHDRSZ + rows->size, (const char *)data + done, part);
         rows->size += part;
-        if (rows->size == ROW_BYTES)
+        if (rows->size == rows->room) {
             end_row(rows);
+            rows->room = NEXT_ROW_BYTES;
+        }
     }
 }
 
-static void seek(const Rows *rows, uint64_t at)
+static void require_moved(ssize_t bytes, const char *verb)
 {
-    if (BufFileSeek(rows->scratch, 0, (off_t)at, SEEK_SET) != 0)
-        elog(ERROR, "could not seek in an export's temporary file");
+    if (bytes <= 0)
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not %s an export's temporary file: %m", verb));
 }
 
 static uint64_t spill(Output *output, const void *data, size_t size)
 {
     Rows *rows = (Rows *)output;
     if (!rows->scratch) { /* it must outlive the query whose row is at hand */
-        MemoryContext outer = MemoryContextSwitchTo(rows->memory);
         ResourceOwner owner = CurrentResourceOwner;
         CurrentResourceOwner = rows->owner;
-        rows->scratch = BufFileCreateTemp(false);
+        PrepareTempTablespaces();
+        rows->scratch = OpenTemporaryFile(false);
         CurrentResourceOwner = owner;
-        MemoryContextSwitchTo(outer);
     }
-    seek(rows, rows->scratch_size);
-    BufFileWrite(rows->scratch, (void *)data, size);
+    for (ssize_t done = 0, part = 0; (size_t)done < size; done += part) {
+        part = FileWrite(rows->scratch, (char *)data + done, Min(size - done, INT_MAX),
+                         (off_t)rows->scratch_size + done, WAIT_EVENT_BUFFILE_WRITE);
+        require_moved(part, "write");
+    }
     rows->scratch_size += size;
     return rows->scratch_size - size;
 }
 
 static void recall(Output *output, uint64_t at, void *to, size_t size)
 {
-    const Rows *rows = (Rows *)output;
-    seek(rows, at);
-    if (BufFileRead(rows->scratch, to, size) != size)
-        elog(ERROR, "could not read an export's temporary file");
+    for (ssize_t done = 0, part = 0; (size_t)done < size; done += part) {
+        part = FileRead(((Rows *)output)->scratch, (char *)to + done, Min(size - done, INT_MAX),
+                        (off_t)at + done, WAIT_EVENT_BUFFILE_READ);
+        require_moved(part, "read");
+    }
 }
 
 Output *rows_begin(FunctionCallInfo fcinfo)
@@ -90,9 +101,8 @@ Output *rows_begin(FunctionCallInfo fcinfo)
     *rows = (Rows){.output = {write_file, spill, recall},
                    .result = begin_rows(fcinfo),
                    .home = current_arena,
-                   .memory = CurrentMemoryContext,
                    .owner = CurrentResourceOwner,
-                   .content = allocate(VARHDRSZ + ROW_BYTES, 1)};
+                   .content = allocate(VARHDRSZ + FIRST_ROW_BYTES, 1)};
     return &rows->output;
 }
 
@@ -107,5 +117,5 @@ void rows_finish(Output *output)
     Rows *rows = (Rows *)output;
     end_row(rows);
     if (rows->scratch)
-        BufFileClose(rows->scratch);
+        FileClose(rows->scratch);
 }
