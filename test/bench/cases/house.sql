@@ -1,5 +1,6 @@
 -- Derivation without storage: a detailed house, on one core and on two.
 \set rules `cat :'rules_file'`
+SELECT pg3d_set_texture('p', name[1], pg3d_noise_texture(16)) FROM regexp_matches(:'rules', '@t_(\w+)', 'g') name;
 SELECT pg3d_set_rules('p', 'house', :'rules');
 CREATE TABLE plots AS
 SELECT n AS id, 10.0 AS height, ST_MakeEnvelope(500000 + n % 50 * 30, 4500000 + n / 50 * 30, 500020 + n % 50 * 30, 4500016 + n / 50 * 30, 32629) AS geom
