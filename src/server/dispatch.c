@@ -17,11 +17,14 @@ typedef struct Site {
     int count; /* of those arguments */
     bool spread;
     Kind kinds[MAX_PARAMETERS];
+    bool visited;
+    uint64 run;    /* the serial of the run whose arena holds `literals` */
+    Val *literals; /* the arguments that are constants, read once; the others have no kind */
 } Site;
 
 typedef struct Dispatch {
     FunctionCallInfo fcinfo;
-    const Site *site;
+    Site *site;
     Call *call;
     Datum result;
 } Dispatch;
@@ -34,19 +37,17 @@ static Kind actual_kind(Kind declared, Oid type)
     return kind;
 }
 
-static const Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
+static Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
 {
     const Builtin *builtin = &builtins()[id];
     int declared = builtin->parameters.count;
-    Site site = {builtin,
-                 binding,
-                 actual_kind(builtin->result, get_fn_expr_rettype(fcinfo->flinfo)),
-                 builtin->role == ROLE_FUNCTION    ? 0
-                 : builtin->role == ROLE_VERTEX_OP ? 2
-                                                   : 1,
-                 declared,
-                 false,
-                 {0}};
+    Site site = {.builtin = builtin,
+                 .binding = binding,
+                 .result = actual_kind(builtin->result, get_fn_expr_rettype(fcinfo->flinfo)),
+                 .first = builtin->role == ROLE_FUNCTION    ? 0
+                          : builtin->role == ROLE_VERTEX_OP ? 2
+                                                            : 1,
+                 .count = declared};
     site.spread = builtin->variadic && builtin->parameters.items[declared - 1].kind == KIND_ANY;
     if (site.spread)
         site.count = PG_NARGS();
@@ -77,12 +78,38 @@ static bool holds_null(const Val *value)
     return value->null;
 }
 
+static void read_literals(Site *site, FunctionCallInfo fcinfo, const Run *run)
+{
+    const Node *expression = fcinfo->flinfo->fn_expr;
+    Arena *outer = arena_switch(run->arena);
+    Val *literals = NEW_ZEROED(Val, site->count);
+    for (int i = 0; expression && IsA(expression, FuncExpr) && i < site->count; i++) {
+        if (!IsA(list_nth(((const FuncExpr *)expression)->args, site->first + i), Const))
+            continue;
+        Val value = argument(fcinfo, site->first + i, site->kinds[i]);
+        if (!holds_null(&value) && !kind_is_handle(kind_item(value.kind)))
+            literals[i] = value;
+    }
+    arena_switch(outer);
+    site->literals = literals;
+    site->run = run->serial;
+}
+
 /* Returns the first parameter that must not be NULL and is. */
 static const Parameter *read_arguments(const Dispatch *dispatch, Val *values)
 {
-    const Site *site = dispatch->site;
+    Site *site = dispatch->site;
     const Parameters *parameters = &site->builtin->parameters;
+    /* Not on the first visit: the planner's and the executor's sites get no second, and would fill the arena.
+     */
+    if (site->visited && site->run != dispatch->call->run->serial)
+        read_literals(site, dispatch->fcinfo, dispatch->call->run);
+    site->visited = true;
     for (int i = 0; i < site->count; i++) {
+        if (site->literals && site->literals[i].kind) {
+            values[i] = site->literals[i];
+            continue;
+        }
         const NullableDatum *given = &dispatch->fcinfo->args[site->first + i];
         val_read(&values[i], given->value, given->isnull, site->kinds[i]);
         const Parameter *parameter = &parameters->items[Min(i, parameters->count - 1)];
@@ -236,8 +263,7 @@ static Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding bin
         raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                         "Use pg3d_derive to apply rules to a geometry.",
                         "pg3d's built-ins run only inside a rule");
-    const Site *site =
-        fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : prepare_site(fcinfo, id, binding);
+    Site *site = fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : prepare_site(fcinfo, id, binding);
     Dispatch dispatch = {fcinfo, site, call, 0};
 
     /* The planner may keep a pure function's result, so that must not depend on how the rule is faring. */

@@ -78,8 +78,10 @@ static void define_attributes(Run *run)
 
 Run *run_open(Settings settings)
 {
+    static uint64 serial;
     Run *run = NEW(Run);
     *run = (Run){.settings = settings,
+                 .serial = ++serial,
                  .arena = arena_child(current_arena),
                  .scratch = arena_child(current_arena),
                  .srid = settings.srid};

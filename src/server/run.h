@@ -47,6 +47,7 @@ typedef struct RuleCost {
 
 typedef struct Run {
     Settings settings;
+    uint64 serial; /* differs for each run of this process */
     Arena *arena;
     Arena *scratch;            /* for shapes: rolled back as the derivation leaves each */
     MemoryContext call_memory; /* reset after each rule */
