@@ -1,6 +1,9 @@
 #include "server/json.h"
 
+#include "utils/json.h"
 #include "utils/numeric.h"
+
+#include "kernel/vec.h"
 
 const char *json_text(const JsonbValue *value)
 {
@@ -51,4 +54,29 @@ const JsonbValue *json_item(const JsonbValue *array, int index)
 JsonbValue json_string(const char *text)
 {
     return (JsonbValue){.type = jbvString, .val.string = {(int)strlen(text), (char *)text}};
+}
+
+const char *json_of_text(const char *text)
+{
+    StringInfoData json;
+    initStringInfo(&json);
+    escape_json(&json, text);
+    return text_copy(json.data, json.len);
+}
+
+double json_number(const JsonbValue *value)
+{
+    const char *text = json_text(value);
+    return text ? strtod(text, NULL) : 0;
+}
+
+int64 json_integer(Jsonb *object, const char *name)
+{
+    return (int64)clamped(json_number(json_member(object, name)), -1e18, 1e18);
+}
+
+Jsonb *json_object_member(Jsonb *object, const char *name)
+{
+    const JsonbValue *member = json_member(object, name);
+    return member ? JsonbValueToJsonb((JsonbValue *)member) : NULL;
 }

@@ -1,4 +1,4 @@
-/* Reading jsonb. */
+/* Reading jsonb, and writing JSON text. */
 #pragma once
 
 #include "server/module.h"
@@ -21,3 +21,13 @@ int json_length(const JsonbValue *value);
 const JsonbValue *json_item(const JsonbValue *array, int index);
 
 JsonbValue json_string(const char *text);
+
+/* A JSON string, in the current arena. */
+const char *json_of_text(const char *text);
+
+/* 0 if there is none. */
+double json_number(const JsonbValue *value);
+int64 json_integer(Jsonb *object, const char *name);
+
+/* A member that is an object; NULL if there is none. */
+Jsonb *json_object_member(Jsonb *object, const char *name);

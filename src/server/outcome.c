@@ -1,17 +1,7 @@
 #include "server/outcome.h"
 
-#include "utils/json.h"
-
 #include "server/census.h"
 #include "server/query.h"
-
-const char *json_of_text(const char *text)
-{
-    StringInfoData json;
-    initStringInfo(&json);
-    escape_json(&json, text);
-    return text_copy(json.data, json.len);
-}
 
 const char *json_of_plan(Bounds bounds)
 {
@@ -20,29 +10,12 @@ const char *json_of_plan(Bounds bounds)
                                               bounds.high.x, bounds.high.y);
 }
 
-double json_number(const JsonbValue *value)
-{
-    const char *text = json_text(value);
-    return text ? strtod(text, NULL) : 0;
-}
-
-int64 json_integer(Jsonb *object, const char *name)
-{
-    return (int64)clamped(json_number(json_member(object, name)), -1e18, 1e18);
-}
-
 Bounds plan_of_json(const JsonbValue *value)
 {
     if (json_length(value) != 4)
         return NO_BOUNDS;
     return bounds_in_plan((Bounds){{json_number(json_item(value, 0)), json_number(json_item(value, 1)), 0},
                                    {json_number(json_item(value, 2)), json_number(json_item(value, 3)), 0}});
-}
-
-Jsonb *json_object_member(Jsonb *object, const char *name)
-{
-    const JsonbValue *member = json_member(object, name);
-    return member ? JsonbValueToJsonb((JsonbValue *)member) : NULL;
 }
 
 /* Leaves the object open, and its `state` within it. */

@@ -16,14 +16,6 @@ void outcome_record(Job *job, const char *generation, const char *origins, int64
 /* Gives a job's inputs the ranges of ids that outcome_record() saw. */
 void outcome_restore_ranges(Job *job, Jsonb *state);
 
-/* JSON, in the current arena. */
-const char *json_of_text(const char *text);
+/* A box in plan, as an array of four numbers or null. */
 const char *json_of_plan(Bounds bounds);
 Bounds plan_of_json(const JsonbValue *value);
-
-/* 0 if there is none. */
-double json_number(const JsonbValue *value);
-int64 json_integer(Jsonb *object, const char *name);
-
-/* A member that is an object; NULL if there is none. */
-Jsonb *json_object_member(Jsonb *object, const char *name);
