@@ -26,7 +26,7 @@ build/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(GENERATED)
 	@mv $@.log $@
 
 lint-shell:
-	$(call OWN_FILES,$(wildcard .ci debian demo make src test),) | \
+	@$(call OWN_FILES,$(wildcard .ci debian demo make src test),) | \
 	  xargs grep -lIE '^(#!.*\b|# shellcheck shell=)(ba)?sh$$' | xargs shellcheck -x
 
 lint-sql: all

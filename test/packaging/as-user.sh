@@ -24,6 +24,7 @@ for step in "$@"; do
             folder=$(echo unpacked/*)
         fi
         make -s -C "$folder" -j"$(nproc)"
+        [[ $step == archive ]] || make -s -C pg3d studio-page
         sudo make -s -C "$folder" install
         try_example
         sudo make -s -C "$folder" uninstall
