@@ -9,7 +9,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # Debian's names for what the build needs; % is PostgreSQL's version.
 BUILD_PACKAGES := gcc libc6-dev bison flex postgresql-% postgresql-server-dev-% postgresql-%-postgis-3 \
-	libgeos-dev libproj-dev libpng-dev libmeshoptimizer-dev libcglm-dev libpq-dev
+	libgeos-dev libproj-dev libpng-dev libmeshoptimizer-dev libcglm-dev libjansson-dev
 
 # These need no server, so the unit tests, the fuzzers and the build's own tools link them too.
 CORE_SOURCES := $(wildcard src/kernel/*/*.c $(addsuffix /*.c,src/kernel src/compiler src/nature src/formats)) \
@@ -20,7 +20,7 @@ GENERATED := build/builtins.inc build/parser.h
 
 # Geometry must not differ between machines, so floating point is left as written.
 CORE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Isrc -Ibuild -ffp-contract=off -fno-math-errno $(WERROR)
-CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -lm
+CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -ljansson -lm
 
 MODULE_big = pg3d
 EXTENSION = pg3d

@@ -1,6 +1,6 @@
 # The ray tracer behind test/tools/render, which draws the manual's pictures.
 RENDER_PACKAGES := libembree-dev libstb-dev libcglm-dev
-TEST_PACKAGES += $(RENDER_PACKAGES)
+LINT_PACKAGES += $(RENDER_PACKAGES)
 
 build/render: $(wildcard test/render/*) | build/core.a
 	@make/packages $(RENDER_PACKAGES)
