@@ -33,6 +33,21 @@ BEGIN
     RETURN totals;
 END $$;
 
+-- The text of a function, and of the users' functions that it may call. The catalogue does not record what a body
+-- calls, so any word in it may be a name.
+CREATE FUNCTION pg3d_core.definitions(function oid) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE called (definition) AS (
+        SELECT pg_get_functiondef(function)
+        UNION
+        SELECT pg_get_functiondef(p.oid)
+        FROM called, regexp_matches(definition, '(?:"([^"]+)"|([[:alnum:]_$]+))\s*\(', 'g') word, pg_proc p
+        WHERE p.proname = coalesce(word[1], lower(word[2]))::name AND p.prokind = 'f'
+          AND p.pronamespace <> 'pg_catalog'::regnamespace
+          AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
+    SELECT string_agg(definition, '' ORDER BY definition COLLATE "C") FROM called
+$$;
+
 -- Only a refresh by keys needs these, so the first one makes them. Features lie in spatial order, which suits BRIN.
 CREATE FUNCTION pg3d_core.index_features(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -8,6 +8,16 @@ Bounds bounds_in_plan(Bounds bounds)
                     {lesser(bounds.high.x, MAX_COORDINATE), lesser(bounds.high.y, MAX_COORDINATE), 0}};
 }
 
+static bool any_box(int item, void *data)
+{
+    return true;
+}
+
+bool boxes_meet(const BoxTree *tree, Bounds bounds)
+{
+    return box_tree_search(tree, bounds_in_plan(bounds), any_box, NULL);
+}
+
 void area_add(Area *area, Bounds bounds)
 {
     bounds = bounds_in_plan(bounds);

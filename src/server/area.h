@@ -3,7 +3,7 @@
 
 #include "server/module.h"
 
-#include "kernel/vec.h"
+#include "kernel/box_tree.h"
 
 #define EVERYWHERE ((Bounds){{-MAX_COORDINATE, -MAX_COORDINATE, 0}, {MAX_COORDINATE, MAX_COORDINATE, 0}})
 
@@ -20,6 +20,9 @@ typedef struct Area {
 
 /* Flat, and cut to EVERYWHERE. Empty stays empty. */
 Bounds bounds_in_plan(Bounds bounds);
+
+/* Whether a box of the tree, whose boxes are flat, meets `bounds` in plan. */
+bool boxes_meet(const BoxTree *tree, Bounds bounds);
 
 void area_add(Area *area, Bounds bounds);
 Area area_grown(const Area *area, double by);

@@ -14,6 +14,7 @@ typedef struct Census {
     const Job *job;
     const Layer *layer;
     Cell cells[CELLS];
+    Boxes rows; /* of layers that go by row */
 } Census;
 
 static int cell_along(double value, double low, double high)
@@ -33,14 +34,16 @@ static void count_row(const Bytes *packed, void *data)
     if (census->layer->by_row)
         cell = &census->cells[cell_along(place.low.y, grid.low.y, grid.high.y) * SIDE +
                               cell_along(place.low.x, grid.low.x, grid.high.x)];
+    if (census->layer->by_row)
+        seq_push(census->rows, place);
     cell->sum += mix_bytes(census->layer - census->job->run->layers.items, packed->data, packed->size);
     cell->bounds = bounds_join(cell->bounds, place);
 }
 
-static const Cell *take_census(Job *job)
+static const Census *take_census(Job *job)
 {
     Census *census = NEW(Census);
-    census->job = job;
+    *census = (Census){.job = job};
     for (int i = 0; i < CELLS; i++)
         census->cells[i].bounds = NO_BOUNDS;
     Area surroundings = {0};
@@ -48,11 +51,11 @@ static const Cell *take_census(Job *job)
     each_item (layer, job->run->layers) {
         census->layer = layer;
         if (job->run->boundary && (!layer->by_row || job_input(job, layer)->is_context))
-            source_read(layer->source,
+            source_scan(layer->source,
                         layer->by_row ? job_area_filter(job, layer, &surroundings) : job_filter(job, layer),
                         count_row, census);
     }
-    return census->cells;
+    return census;
 }
 
 static const char *sum_text(uint64 sum)
@@ -62,7 +65,7 @@ static const char *sum_text(uint64 sum)
 
 const char *census_json(Job *job)
 {
-    const Cell *cells = take_census(job);
+    const Cell *cells = take_census(job)->cells;
     Bytes json = {0};
     for (int i = 0; i < CELLS; i++)
         if (!bounds_empty(cells[i].bounds))
@@ -73,9 +76,10 @@ const char *census_json(Job *job)
 
 CensusChanges census_changes(Job *job, const JsonbValue *earlier)
 {
-    const Cell *cells = take_census(job);
+    const Census *census = take_census(job);
+    const Cell *cells = census->cells;
     Jsonb *all = earlier ? JsonbValueToJsonb((JsonbValue *)earlier) : NULL;
-    CensusChanges changes = {0};
+    CensusChanges changes = {.rows = census->rows};
     for (int i = 0; i < CELLS; i++) {
         const JsonbValue *cell = json_member(all, text_printf("%d", i));
         bool known = json_length(cell) == 2;

@@ -8,6 +8,7 @@
 
 typedef struct CensusChanges {
     Boxes places;      /* within which context rows were, or are, different */
+    Boxes rows;        /* the places of all the context rows */
     bool whole_layers; /* some row of such a layer is */
 } CensusChanges;
 

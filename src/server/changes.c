@@ -8,7 +8,6 @@
 #include "utils/geo_decls.h"
 #include "utils/lsyscache.h"
 
-#include "kernel/box_tree.h"
 #include "kernel/hash.h"
 #include "server/census.h"
 #include "server/query.h"
@@ -48,6 +47,7 @@ typedef struct Audit {
     Changes changes;
     Arena *scratch;
     const Layer *layer;   /* being read */
+    int64 open;           /* how many balances are not zero */
     SEQ(Member) suspects; /* source rows that left their balance open */
     Boxes disturbed;      /* where published shapes may differ */
     const BoxTree *cause; /* likewise, one step earlier */
@@ -163,11 +163,17 @@ static void each_feature(Audit *audit, const char *filter, void (*visit)(Audit *
         take_feature, audit);
 }
 
+static Entry *book(Audit *audit, const Member *item, uint64 amount)
+{
+    Entry *entry = entry_of(audit, item);
+    audit->open += (entry->balance + amount != 0) - (entry->balance != 0);
+    entry->balance += amount;
+    return entry;
+}
+
 static void debit_feature(Audit *audit, const Member *feature)
 {
-    Entry *entry = entry_of(audit, feature);
-    entry->balance -= mix(0, feature->hash);
-    entry->was = true;
+    book(audit, feature, -mix(0, feature->hash))->was = true;
 }
 
 static void credit_row(const Bytes *packed, void *data)
@@ -187,9 +193,7 @@ static void credit_row(const Bytes *packed, void *data)
         item.place = job_locate(audit->job, item.layer, packed, &outside);
     if (outside)
         return;
-    Entry *entry = entry_of(audit, &item);
-    entry->balance += item.hash;
-    entry->is = true;
+    book(audit, &item, item.hash)->is = true;
     if (!settles) {
         item.key = text_printf("%s", item.key);
         seq_push(audit->suspects, item);
@@ -231,29 +235,34 @@ static void compare(Audit *audit, const Names *keys)
     each_feature(audit, listed, debit_feature);
     each_item (layer, job->run->layers) {
         audit->layer = layer;
-        source_read(layer->source,
+        source_scan(layer->source,
                     text_printf("%s AND %s AND %s", job_filter(job, layer), share_filter(job, layer),
                                 key_filter(layer->source, keys)),
                     credit_row, audit);
     }
     each_item (suspect, audit->suspects)
         note_if_changed(audit, suspect);
-    each_feature(audit, listed, note_if_changed);
-}
-
-static bool any_box(int item, void *data)
-{
-    return true;
+    if (audit->open)
+        each_feature(audit, listed, note_if_changed);
 }
 
 static void note_if_affected(Audit *audit, const Member *feature)
 {
-    if (box_tree_search(audit->cause, feature->searched, any_box, NULL))
+    if (boxes_meet(audit->cause, feature->searched))
         make_due(audit, feature, entry_of(audit, feature));
 }
 
+/* Rows outside the boundary have no record of their searches, so each may have gone as far as any. */
+static void spread_outside(Audit *audit, const Boxes *rows)
+{
+    const Job *job = audit->job;
+    each_item (place, *rows)
+        if (boxes_meet(audit->cause, bounds_grown(*place, job->tally.farthest)))
+            seq_push(audit->disturbed, bounds_in_plan(bounds_grown(*place, job_drift(job))));
+}
+
 /* A row's queries in one pass see only what earlier passes published, so a change goes one step for each. */
-static void spread(Audit *audit)
+static void spread(Audit *audit, const Boxes *outside_rows)
 {
     for (int step = 0; step < audit->job->tally.passes && audit->disturbed.count; step++) {
         BoxTree cause = box_tree_build(audit->disturbed.items, audit->disturbed.count, false);
@@ -269,12 +278,22 @@ static void spread(Audit *audit)
         audit->cause = &cause;
         audit->disturbed = (Boxes){0};
         each_feature(audit, bytes_text(&filter), note_if_affected);
-        if (audit->changes.keys.count == due)
+        spread_outside(audit, outside_rows);
+        if (audit->changes.keys.count == due && outside_rows->count == 0)
             break;
     }
 }
 
-static Changes audit_rows(const Generation *generation, const Names *keys, const CensusChanges *outside)
+static bool has_whole_context(const Job *job)
+{
+    each_item (layer, job->run->layers)
+        if (!layer->by_row && job_input(job, layer)->is_context)
+            return true;
+    return false;
+}
+
+static Changes audit_rows(const Generation *generation, const Names *keys, const CensusChanges *outside,
+                          Boxes causes)
 {
     Job *job = generation->job;
     Audit audit = {generation, job, .scratch = arena_child(current_arena)};
@@ -282,29 +301,31 @@ static Changes audit_rows(const Generation *generation, const Names *keys, const
     audit.changes.ledger = ledger_create(CurrentMemoryContext, 1024, NULL);
     compare(&audit, keys);
     each_item (place, outside->places)
-        seq_push(audit.disturbed,
-                 bounds_in_plan(bounds_grown(*place, greater(job->tally.drift, UNSEEN_DRIFT))));
+        seq_push(audit.disturbed, bounds_in_plan(bounds_grown(*place, job_drift(job))));
+    each_item (place, causes)
+        seq_push(audit.disturbed, bounds_in_plan(bounds_grown(*place, job->tally.drift)));
     each_item (layer, job->run->layers)
         if (outside->whole_layers && !layer->by_row)
             make_layer_due(&audit, layer);
-    if (job->run->boundary && job->tally.passes > 1 && audit.disturbed.count)
+    audit.changes.causes = audit.disturbed;
+    if (job->run->boundary && job->tally.passes > 1 && has_whole_context(job) && audit.disturbed.count)
         audit.changes.unknown = "the change may be passed on by rows outside the boundary";
     else
-        spread(&audit);
+        spread(&audit, &outside->rows);
     return audit.changes;
 }
 
-Changes changes_find(const Generation *generation, const Names *keys)
+Changes changes_find(const Generation *generation, const Names *keys, Boxes causes)
 {
     CensusChanges outside = census_changes(generation->job, json_member(generation->state, "census"));
-    Changes changes = audit_rows(generation, keys, &outside);
+    Changes changes = audit_rows(generation, keys, &outside, causes);
     /* A neighbour is read anew, so if it too has changed, though not listed, that change must spread as well.
      */
     for (int64 compared = changes.added + changes.changed + changes.deleted;
          keys && !changes.unknown && changes.keys.count > compared;) {
         Names due = changes.keys;
         compared = due.count;
-        changes = audit_rows(generation, &due, &outside);
+        changes = audit_rows(generation, &due, &outside, causes);
     }
     return changes;
 }

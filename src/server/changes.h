@@ -10,11 +10,13 @@ typedef struct Changes {
     const char *unknown;           /* why their reach cannot be told, or NULL */
     Names keys;                    /* of the rows to derive again, in any layer that goes by row */
     bool *layers;                  /* for each layer: whether it has any */
+    Boxes causes;                  /* where the edits themselves may have changed published shapes */
     struct ledger_hash *ledger;
 } Changes;
 
-/* Compares the sources with the features: all, or only the rows with those keys. */
-Changes changes_find(const Generation *generation, const Names *keys);
+/* Compares the sources with the features: all, or only the rows with those keys. Shapes
+ * within `causes`, and as far around as they drift, count as changed too. */
+Changes changes_find(const Generation *generation, const Names *keys, Boxes causes);
 
 /* The ids of the features to remove, in layers that go by row. */
 Ids changes_features(const Generation *generation, const Changes *changes);

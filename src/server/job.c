@@ -3,6 +3,9 @@
 #include "server/context.h"
 #include "server/neighbours.h"
 
+/* A search that reaches farther, in metres, is taken to be an exception. */
+enum { FARTHEST_USUAL = 200 };
+
 Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
 {
     Job *job = NEW(Job);
@@ -16,9 +19,9 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
                  .progress = progress,
                  .inputs = NEW_ZEROED(Input, run->layers.count),
                  .partial = run->boundary != NULL,
-                 .has_unseen = run->boundary != NULL,
+                 .least_drift = run->boundary ? UNSEEN_DRIFT : 0,
                  .assumed_drift = 4 * MAX_COORDINATE,
-                 .tally = {.drift = LEAST_DRIFT, .surroundings = NO_BOUNDS}};
+                 .tally = {.drift = 1, .surroundings = NO_BOUNDS}};
     each_item (layer, run->layers)
         job_input(job, layer)->is_context = run->context && context_needs_layer(run->context, layer);
     job->writer = tuples_create(run, &job->parcel);
@@ -53,12 +56,16 @@ static Bounds derive_watched(Job *job, Unit *unit, Sink *publisher)
     if (run->context)
         neighbours_watch(context_neighbours(run->context), &watch);
     size_t before = job->parcel.bytes.size;
+    int rules = run->context && !publisher ? run->grammar->program->rules.count : 0;
+    const RuleCost *costs = COPY(RuleCost, run->costs, rules);
     if (publisher)
         derive_unit(run, unit, publisher);
     else
         tuples_derive(job->writer, unit);
     if (job->parcel.spoilt)
         job->parcel.bytes.size = before;
+    for (int i = 0; job->parcel.spoilt && i < rules; i++) /* it will be derived again */
+        run->costs[i] = (RuleCost){costs[i].calls, costs[i].shapes, run->costs[i].nanoseconds};
     job->parcel.spoilt = false;
     if (run->context)
         neighbours_watch(context_neighbours(run->context), NULL);
@@ -80,6 +87,11 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
         Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
         if (publisher && layer->by_row)
             report->drift = greater(report->drift, overhang(published, place_of(&unit)));
+        if (layer->by_row && !bounds_empty(unit.rows->searched)) {
+            double reach = overhang(unit.rows->searched, place_of(&unit));
+            report->farthest = greater(report->farthest, publisher ? reach : 0);
+            report->reach = greater(report->reach, reach <= FARTHEST_USUAL ? reach : 0);
+        }
         if (!bounds_empty(missed)) {
             Extent extent = {chunk->extent.offset + (start - data), rows.at - start};
             Miss miss = {{extent, chunk->layer, step, chunk->first + i}, place_of(&unit), missed};
@@ -137,16 +149,22 @@ static void add_costs(Run *run, const RuleCost *costs)
     }
 }
 
+Bounds job_range(const Job *job, const Miss *miss)
+{
+    return job->run->layers.items[miss->rows.layer].by_row ? bounds_grown(miss->place, job_drift(job))
+                                                           : EVERYWHERE;
+}
+
 static void add_miss(Job *job, const Miss *miss)
 {
     const Run *run = job->run;
     Arena *outer = arena_switch(job->arena);
-    if (!context_is_publishing(run->context))
+    if (!context_is_publishing(run->context)) {
         seq_push(job->misses, *miss);
-    else
-        neighbours_doubt(context_neighbours(run->context), run->layers.items[miss->rows.layer].by_row
-                                                               ? bounds_grown(miss->place, job->tally.drift)
-                                                               : EVERYWHERE);
+    } else {
+        seq_push(job->doubts, *miss);
+        neighbours_doubt(context_neighbours(run->context), job_range(job, miss));
+    }
     arena_switch(outer);
 }
 
@@ -157,6 +175,9 @@ static void add_report(Job *job, const ChunkReport *report)
     job->tally.stored[TABLE_POLYGONS] += report->polygons;
     job->tally.stored[TABLE_VERTICES] += report->vertices;
     job->tally.iterations = Max(job->tally.iterations, report->iterations);
+    double *reach = &job->tally.reach[job->run->context && context_is_publishing(job->run->context)];
+    *reach = greater(*reach, ceil(report->reach));
+    job->tally.farthest = greater(job->tally.farthest, ceil(lesser(report->farthest, 2 * MAX_COORDINATE)));
     while (job->tally.drift < lesser(report->drift, 2 * MAX_COORDINATE))
         job->tally.drift *= 2;
 }

@@ -11,8 +11,8 @@
 #include "server/survey.h"
 #include "server/tuples.h"
 
-/* The least drift that is reckoned with, and that for rows which no part of the generation derives. */
-enum { LEAST_DRIFT = 16, UNSEEN_DRIFT = 100 };
+/* The drift that is reckoned with for rows that other tiles derive, and for those that nothing here does. */
+enum { TILE_DRIFT = 16, UNSEEN_DRIFT = 100 };
 
 typedef struct Chunk {
     Extent extent;
@@ -25,8 +25,15 @@ typedef SEQ(Chunk) Chunks;
 typedef struct ChunkReport {
     int rows, iterations;
     int64 polygons, vertices;
-    double drift;
+    double drift, reach, farthest;
 } ChunkReport;
+
+typedef struct PlacedRow {
+    Extent extent;
+    Bounds place;
+} PlacedRow;
+
+typedef SEQ(PlacedRow) PlacedRows;
 
 /* A unit that searched where not all was known. */
 typedef struct Miss {
@@ -48,6 +55,8 @@ typedef struct Tally {
     int iterations;
     int passes;          /* that published: the longest chain of rows by which one can affect another */
     double drift;        /* no published shape lies farther than this from its row's box */
+    double reach[2];     /* how far beyond that box rows usually search: in the last pass, and before it */
+    double farthest;     /* and at most, before it */
     Bounds surroundings; /* of the rows that were read only as context */
 } Tally;
 
@@ -63,13 +72,13 @@ typedef struct Job {
     /* The leader's. */
     Store *store;
     Progress *progress;
-    Input *inputs;   /* one for each layer */
-    bool partial;    /* other rows than the wanted may serve as context */
-    bool has_unseen; /* and some of those are in no part of the generation */
+    Input *inputs;      /* one for each layer */
+    bool partial;       /* other rows than the wanted may serve as context */
+    double least_drift; /* to reckon with for those, if the tally may not cover them */
     Chunks wanted;
-    Area places; /* of the wanted rows, if partial */
-    SEQ(Miss) misses;
-    double assumed_drift; /* the least on which a stored row relies */
+    Boxes places;             /* of the wanted rows, if partial */
+    SEQ(Miss) misses, doubts; /* of the last pass, and of those before it */
+    double assumed_drift;     /* the least on which a stored row relies */
     int64 rows, rows_done, runaways;
     Tally tally;
 } Job;
@@ -80,6 +89,11 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress);
 static inline Input *job_input(const Job *job, const Layer *layer)
 {
     return &job->inputs[layer - job->run->layers.items];
+}
+
+static inline double job_drift(const Job *job)
+{
+    return greater(job->tally.drift, job->least_drift);
 }
 
 /* reading.c */
@@ -94,8 +108,9 @@ typedef struct Selection {
 /* Spools rows that are to be stored, numbering them from `first`. Returns how many. */
 int64 job_want(Job *job, const Layer *layer, Selection selection, int64 first);
 
-/* Spools the rows that may publish shapes and lie within `area`. */
-Chunks job_read_context(Job *job, const Area *area);
+/* Spools the rows that may publish shapes and lie within `area`. Those of layers that go by row are listed.
+ */
+Chunks job_read_context(Job *job, const Area *area, PlacedRows *rows);
 
 /* SQL for the rows that the layer's and the generation's boundaries call for. */
 const char *job_filter(Job *job, const Layer *layer);
@@ -109,6 +124,9 @@ Srids job_srids(Job *job, const Layer *layer);
 Bounds job_locate(const Job *job, const Layer *layer, const Bytes *row, bool *outside);
 
 /* job.c */
+
+/* Where its unit may have put shapes. */
+Bounds job_range(const Job *job, const Miss *miss);
 
 void job_derive_chunk(Job *job, const Chunk *chunk);
 void job_receive(const Bytes *parcel, void *job);

@@ -31,9 +31,12 @@ static int by_shape(const void *left, const void *right)
     const Neighbour *a = left, *b = right;
     if (a->shape != b->shape)
         return a->shape < b->shape ? -1 : 1;
-    return a->face.count != b->face.count
-               ? a->face.count - b->face.count
-               : memcmp(a->face.points, b->face.points, a->face.count * sizeof(Vec3));
+    if (a->face.count != b->face.count)
+        return a->face.count - b->face.count;
+    int order = memcmp(a->face.points, b->face.points, a->face.count * sizeof(Vec3));
+    if (order || a->row.size == 0 || a->row.size != b->row.size)
+        return order ? order : (a->row.size > b->row.size) - (a->row.size < b->row.size);
+    return memcmp(a->row.data, b->row.data, a->row.size); /* twins that share a key */
 }
 
 Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds)

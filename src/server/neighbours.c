@@ -201,11 +201,6 @@ static bool visit_block(int block, void *data)
     return box_tree_search(&search->block->tree, search->bounds, visit_face, search);
 }
 
-static bool any_box(int item, void *data)
-{
-    return true;
-}
-
 /* Notes where the unit looked, for refresh, and whether all that may lie there is known. */
 static void watch_search(const Neighbours *neighbours, const Call *call, Bounds bounds)
 {
@@ -213,8 +208,7 @@ static void watch_search(const Neighbours *neighbours, const Call *call, Bounds 
     Row *row = call->shape->row ? call->shape->row : watch->asker;
     row->searched = bounds_join(row->searched, bounds);
     if (!neighbours->partial || !bounds_empty(watch->missed) ||
-        (area_holds(&neighbours->trusted, bounds) &&
-         !box_tree_search(&neighbours->doubt_tree, bounds_in_plan(bounds), any_box, NULL)))
+        (area_holds(&neighbours->trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
         return;
     watch->missed = bounds;
     watch->parcel->spoilt = true;

@@ -65,7 +65,7 @@ static uint64 of_functions(const Run *run)
     each_item (grammar, run->grammars)
         each_item (call, (*grammar)->program->sql_calls) {
             Answer definition =
-                query_read("SELECT pg_get_functiondef($1::oid)", text_printf("%u", (*call)->sql->oid));
+                query_read("SELECT pg3d_core.definitions($1::oid)", text_printf("%u", (*call)->sql->oid));
             hash = mix_text(hash, answer_at(definition, 0, 0) ? answer_at(definition, 0, 0) : "");
         }
     return hash;

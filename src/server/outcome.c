@@ -37,8 +37,11 @@ static Bytes begin_outcome(const Job *job)
                      json_of_text((*rule)->at.file->name), (*rule)->at.line, (long long)cost->calls,
                      (long long)cost->shapes, (double)cost->nanoseconds / 1e6);
     }
-    bytes_printf(&json, "], \"state\": {\"passes\": %d, \"drift\": %.0f, \"surroundings\": %s", tally->passes,
-                 tally->drift, json_of_plan(tally->surroundings));
+    bytes_printf(&json,
+                 "], \"state\": {\"passes\": %d, \"drift\": %.0f, \"reach\": [%.0f, %.0f], \"farthest\": "
+                 "%.0f, \"surroundings\": %s",
+                 tally->passes, tally->drift, tally->reach[0], tally->reach[1], tally->farthest,
+                 json_of_plan(tally->surroundings));
     return json;
 }
 
@@ -63,6 +66,10 @@ void outcome_add(Job *job, Jsonb *outcome)
     tally->iterations = (int)greater(tally->iterations, json_number(json_member(outcome, "iterations")));
     tally->passes = (int)greater(tally->passes, json_number(json_member(state, "passes")));
     tally->drift = greater(tally->drift, json_number(json_member(state, "drift")));
+    tally->farthest = greater(tally->farthest, json_number(json_member(state, "farthest")));
+    const JsonbValue *reach = json_member(state, "reach");
+    for (int i = 0; i < Min(json_length(reach), COUNT_OF(tally->reach)); i++)
+        tally->reach[i] = greater(tally->reach[i], json_number(json_item(reach, i)));
     tally->surroundings = bounds_join(tally->surroundings, plan_of_json(json_member(state, "surroundings")));
 
     const JsonbValue *profile = json_member(outcome, "profile"), *warnings = json_member(outcome, "warnings");

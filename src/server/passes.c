@@ -1,25 +1,25 @@
 /*
  * The order of a job's passes.
  *
- * A job that wants only some rows works in rounds. Each trusts an area around the rows still wanted, and
- * publishes every row near enough to put a shape there. A search that leaves that area misses. In a
- * publishing pass its row's shapes are then in doubt, and a later search that meets them misses too. In the
- * last pass its row is not stored, but waits for a round with a wider area. So what is stored is what all the
- * rows give.
+ * A job that wants only some rows works in rounds. Each publishes the vicinity of the rows still wanted, and
+ * a search that leaves it misses. In a publishing pass its row's shapes are then in doubt, and a later search
+ * that meets them misses too. In the last pass its row is not stored, but waits for a round with a wider
+ * vicinity. So what is stored is what all the rows give.
  */
 #include "server/job.h"
 
 #include "server/context.h"
 #include "server/neighbours.h"
+#include "server/vicinity.h"
 
-/* Every pass's time counts, but each call only once. */
-static void publish(Job *job, Chunks chunks)
+/* Every pass's time counts, but each call only once. Without a vicinity, all rows are wanted. */
+static void publish(Job *job, const Vicinity *vicinity)
 {
     Run *run = job->run;
     int rules = run->grammar->program->rules.count, passes = 0;
     const RuleCost *before = COPY(RuleCost, run->costs, rules);
     for (; run->context && context_is_publishing(run->context); passes++) {
-        job_pass(job, chunks);
+        job_pass(job, vicinity ? vicinity_begin_pass(vicinity, passes) : job->wanted);
         context_next_pass(run->context);
     }
     for (int i = 0; i < rules; i++)
@@ -28,19 +28,19 @@ static void publish(Job *job, Chunks chunks)
 }
 
 /* Starts again if some shape proves to drift farther than was reckoned with. */
-static void publish_around(Job *job, const Area *trusted, Arena *arena)
+static void publish_around(Job *job, Boxes searches, double slack, Arena *arena)
 {
     double drift = 0;
-    while (drift < job->tally.drift) {
-        drift = job->tally.drift;
+    while (drift < job_drift(job)) {
+        drift = job_drift(job);
+        job->doubts.count = 0;
         arena_reset(arena);
         Arena *outer = arena_switch(arena);
         job->run->context = context_open(job->run);
         arena_switch(outer);
-        neighbours_trust(context_neighbours(job->run->context), trusted);
-        Area read = area_grown(trusted, greater(drift, job->has_unseen ? UNSEEN_DRIFT : 0));
-        job->tally.surroundings = bounds_join(job->tally.surroundings, area_bounds(&read));
-        publish(job, job_read_context(job, &read));
+        Vicinity vicinity = vicinity_read(job, searches, job->tally.reach[1] + slack);
+        neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
+        publish(job, &vicinity);
     }
 }
 
@@ -50,46 +50,42 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* The next round also covers the searches that put in doubt what these rows looked at. */
 static void want_misses(Job *job)
 {
     job->wanted = (Chunks){0};
-    job->places = (Area){0};
-    if (job->misses.count)
-        qsort(job->misses.items, job->misses.count, sizeof(Miss), by_offset);
+    job->places = (Boxes){0};
+    if (job->misses.count == 0)
+        return;
+    qsort(job->misses.items, job->misses.count, sizeof(Miss), by_offset);
     each_item (miss, job->misses) {
         seq_push(job->wanted, miss->rows);
-        area_add(&job->places, bounds_join(miss->place, miss->search));
+        seq_push(job->places, bounds_in_plan(bounds_join(miss->place, miss->search)));
     }
+    BoxTree missed = box_tree_build(job->places.items, job->places.count, false);
+    each_item (doubt, job->doubts)
+        if (boxes_meet(&missed, job_range(job, doubt)))
+            seq_push(job->places, bounds_in_plan(bounds_join(doubt->place, doubt->search)));
     job->misses.count = 0;
-}
-
-/* Only speed depends on this guess. */
-static double first_margin(const Job *job)
-{
-    enum { FARTHEST = 200, BUILDING = 40 };
-    double reach = context_reach(job->run->context, 0);
-    if (reach > FARTHEST) /* such queries look up or down, or nearby first */
-        reach = BUILDING;
-    return reach + BUILDING + (Max(job->tally.passes, 1) - 1) * (reach + BUILDING + job->tally.drift);
 }
 
 void job_run(Job *job)
 {
     if (!job->partial || !job->run->context) {
-        publish(job, job->wanted);
+        publish(job, NULL);
         job_pass(job, job->wanted);
         return;
     }
     Arena *arena = arena_child(current_arena);
-    double margin = first_margin(job);
-    for (int round = 1; job->wanted.count; round++) {
-        Area trusted = area_grown(&job->places, margin);
-        publish_around(job, &trusted, arena);
-        job->assumed_drift = lesser(job->assumed_drift, job->tally.drift);
+    for (double slack = 0; job->wanted.count; slack = slack * 4 + 8) {
+        each_item (box, job->places)
+            *box = bounds_in_plan(bounds_grown(*box, job->tally.reach[0] + slack));
+        publish_around(job, job->places, slack, arena);
+        job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
+        int64 context_rows = job->rows;
         job_pass(job, job->wanted);
-        elog(DEBUG1, "pg3d round %d: %d of %lld rows need more context", round, job->misses.count,
-             (long long)job->rows);
+        elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context", (long long)context_rows,
+             job->misses.count, (long long)job->rows);
         want_misses(job);
-        margin *= 3;
     }
 }

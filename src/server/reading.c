@@ -67,7 +67,8 @@ typedef struct Spooler {
     const Layer *layer;
     Selection selection;
     Chunks *chunks;
-    Area *places; /* NULL unless they are needed */
+    Boxes *places;      /* of the rows within the boundaries, or NULL */
+    PlacedRows *placed; /* all rows, or NULL */
     Chunk chunk;
     Bytes rows;
     int64 count;
@@ -97,10 +98,14 @@ static void spool_row(const Bytes *row, void *data)
     Spooler *spooler = data;
     if (spooler->selection.accept && !spooler->selection.accept(row, spooler->selection.data))
         return;
-    if (spooler->places) {
+    if (spooler->places || spooler->placed) {
         bool outside = false;
         Bounds place = job_locate(spooler->job, spooler->layer, row, &outside);
-        area_add(spooler->places, outside ? NO_BOUNDS : place);
+        Extent extent = {spooler->job->spool->size + (int64)spooler->rows.size, (int64)row->size};
+        if (spooler->placed)
+            seq_push(*spooler->placed, (PlacedRow){extent, place});
+        else if (!outside && !bounds_empty(place))
+            seq_push(*spooler->places, place);
     }
     bytes_put(&spooler->rows, row->data, row->size);
     spooler->chunk.count++;
@@ -129,19 +134,19 @@ int64 job_want(Job *job, const Layer *layer, Selection selection, int64 first)
     selection.filter =
         text_printf("%s AND %s", job_filter(job, layer), selection.filter ? selection.filter : "true");
     /* A whole layer may span the city and ask nothing, so it gets no context until it misses some. */
-    Area *places = job->partial && job->run->context && layer->by_row ? &job->places : NULL;
+    Boxes *places = job->partial && job->run->context && layer->by_row ? &job->places : NULL;
     input->first = first;
     input->count = spool_rows((Spooler){job, layer, selection, &job->wanted, places}, first);
     return input->count;
 }
 
-Chunks job_read_context(Job *job, const Area *area)
+Chunks job_read_context(Job *job, const Area *area, PlacedRows *rows)
 {
     Chunks chunks = {0};
     each_item (layer, job->run->layers)
         if (job_input(job, layer)->is_context) {
             const char *filter = layer->by_row ? job_area_filter(job, layer, area) : job_filter(job, layer);
-            spool_rows((Spooler){job, layer, {filter}, &chunks}, 0);
+            spool_rows((Spooler){job, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL}, 0);
         }
     return chunks;
 }

@@ -3,6 +3,7 @@
 
 #include "access/htup_details.h"
 #include "access/xact.h"
+#include "utils/snapmgr.h"
 
 #include "server/origins.h"
 #include "server/outcome.h"
@@ -56,17 +57,11 @@ static void delete_due(const Generation *generation, const Changes *changes)
         job->tally.stored[table] -= json_integer(removed, table_names[table]);
 }
 
-/* Returns how many rows it derived; or sets `unknown`, and leaves tables that must be refreshed whole. */
-static int64 refresh_due(const Generation *generation, Changes *changes)
+/* Numbers the new features from `next`, and returns the number after theirs. */
+static int64 derive_due(const Generation *generation, const Changes *changes, int64 next)
 {
     Job *job = generation->job;
     const Run *run = job->run;
-    if (!memchr(changes->layers, true, run->layers.count))
-        return 0;
-    delete_due(generation, changes);
-    Tally before = job->tally;
-    const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
-    int64 next = json_integer(generation->state, "next_id");
     job->partial = true;
     each_item (layer, run->layers)
         if (changes->layers[layer - run->layers.items])
@@ -75,15 +70,50 @@ static int64 refresh_due(const Generation *generation, Changes *changes)
                                            : (Selection){share_filter(job, layer)},
                              next);
     generation_derive(job, generation->name, FILL_APPEND);
-    if (job->tally.drift > before.drift) {
-        changes->unknown = "a row's shapes lie farther from it than any did before";
-        return 0;
+    return next;
+}
+
+typedef struct Effect {
+    int64 added, changed, deleted, rederived;
+    const char *reason; /* for deriving everything */
+} Effect;
+
+/* If it sets `reason`, it leaves tables that must be refreshed whole. */
+static Effect refresh_due(const Generation *generation, const Names *keys)
+{
+    Job *job = generation->job;
+    const Run *run = job->run;
+    outcome_add(job, generation->record);
+    outcome_restore_ranges(job, generation->state);
+    const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
+    int64 next = json_integer(generation->state, "next_id");
+    Effect result = {0};
+    Changes changes = {0};
+    bool any = false, new_problems = false;
+    /* Shapes that drift farther than any did before can be seen by more rows, so it looks again. */
+    for (double drift = 0; drift < job->tally.drift;) {
+        drift = job->tally.drift;
+        UpdateActiveSnapshotCommandId();
+        changes = changes_find(generation, keys, changes.causes);
+        result = (Effect){result.added + changes.added, result.changed + changes.changed,
+                          result.deleted + changes.deleted, result.rederived, changes.unknown};
+        if (result.reason)
+            return result;
+        if (!memchr(changes.layers, true, run->layers.count))
+            break;
+        delete_due(generation, &changes);
+        Tally before = job->tally;
+        next = derive_due(generation, &changes, next);
+        result.rederived += job->tally.stored[TABLE_FEATURES] - before.stored[TABLE_FEATURES];
+        new_problems |= job->tally.stored[TABLE_PROBLEMS] > before.stored[TABLE_PROBLEMS];
+        any = true;
     }
     memcpy(run->costs, costs, run->grammar->program->rules.count * sizeof(RuleCost)); /* of a whole run */
-    outcome_record(job, generation->name, "{}", next);
-    if (job->tally.stored[TABLE_PROBLEMS] > before.stored[TABLE_PROBLEMS] || run->warnings.count)
+    if (any)
+        outcome_record(job, generation->name, "{}", next);
+    if (new_problems || run->warnings.count)
         generation_warn(job, generation->name, job->tally.stored[TABLE_PROBLEMS]);
-    return job->tally.stored[TABLE_FEATURES] - before.stored[TABLE_FEATURES];
+    return result;
 }
 
 /* The geometry columns are typed, and changing their type would block readers. */
@@ -127,29 +157,25 @@ SQL_FUNCTION(pg3d_refresh_rows)
     Generation generation = generation_reopen(project, PG_GETARG_JSONB_P(1));
     require_crs(&generation);
     const char *reason = reason_for_all(&generation);
-    Changes changes = {.unknown = reason ? reason : optional_text_argument(fcinfo, 3)};
-    bool counted = !changes.unknown;
-    int64 rederived = 0;
+    Effect result = {.reason = reason ? reason : optional_text_argument(fcinfo, 3)};
+    bool counted = !result.reason;
     if (counted) {
         Names keys = PG_ARGISNULL(2) ? (Names){0} : keys_of_json(PG_GETARG_JSONB_P(2));
-        outcome_add(generation.job, generation.record);
-        outcome_restore_ranges(generation.job, generation.state);
-        changes = changes_find(&generation, PG_ARGISNULL(2) ? NULL : &keys);
+        PushCopiedSnapshot(GetActiveSnapshot());
+        result = refresh_due(&generation, PG_ARGISNULL(2) ? NULL : &keys);
+        PopActiveSnapshot();
     }
-    if (!changes.unknown)
-        rederived = refresh_due(&generation, &changes);
-    if (changes.unknown) {
-        ereport(NOTICE, errmsg("deriving all of \"%s\" again: %s", generation.name, changes.unknown),
+    if (result.reason) {
+        ereport(NOTICE, errmsg("deriving all of \"%s\" again: %s", generation.name, result.reason),
                 errhidecontext(true));
-        rederived = refresh_all(project, generation.record);
+        result.rederived = refresh_all(project, generation.record);
     }
 
     TupleDesc description = NULL;
     get_call_result_type(fcinfo, NULL, &description);
-    Datum values[] = {Int64GetDatum(changes.added), Int64GetDatum(changes.changed),
-                      Int64GetDatum(changes.deleted), Int64GetDatum(rederived),
-                      changes.unknown ? CStringGetTextDatum(changes.unknown) : 0};
-    return HeapTupleGetDatum(
-        heap_form_tuple(BlessTupleDesc(description), values,
-                        (bool[]){!counted, !counted, !counted, false, !changes.unknown}));
+    Datum values[] = {Int64GetDatum(result.added), Int64GetDatum(result.changed),
+                      Int64GetDatum(result.deleted), Int64GetDatum(result.rederived),
+                      result.reason ? CStringGetTextDatum(result.reason) : 0};
+    return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(description), values,
+                                             (bool[]){!counted, !counted, !counted, false, !result.reason}));
 }

@@ -18,6 +18,7 @@ typedef struct Column {
 typedef struct Source {
     Oid relation;
     const char *name;       /* qualified and quoted */
+    const char *copy;       /* SQL for a copy of its rows to read instead, or NULL */
     const char *geometry;   /* SQL for it, on the alias `t` */
     const char *raster;     /* likewise, if the geometry is the outline of a raster; or NULL */
     const char *key;        /* likewise */

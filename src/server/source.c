@@ -219,7 +219,7 @@ Source *source_open(Run *run, const Loading *loading)
 }
 
 typedef struct Reading {
-    void (*visit)(const Bytes *row, void *data);
+    RowVisitor *visit;
     void *data;
     Bytes row;
 } Reading;
@@ -237,8 +237,7 @@ static void pack_row(TupleTableSlot *slot, void *data)
     reading->visit(&reading->row, reading->data);
 }
 
-void source_read(const Source *source, const char *filter, void (*visit)(const Bytes *row, void *data),
-                 void *data)
+static const char *rows_sql(const Source *source, const char *filter)
 {
     Bytes sql = {0};
     bytes_printf(&sql, "SELECT %s", source->key);
@@ -246,7 +245,18 @@ void source_read(const Source *source, const char *filter, void (*visit)(const B
         if (column->slot >= 0)
             bytes_printf(&sql, ", t.%s::pg_catalog.%s", quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "jsonb" : "text");
-    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s ORDER BY %s, 1", source->geometry,
-                 source->name, filter ? filter : "true", source->geometry);
-    query_stream(bytes_text(&sql), pack_row, &(Reading){.visit = visit, .data = data});
+    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry,
+                 source->copy ? source->copy : source->name, filter ? filter : "true");
+    return bytes_text(&sql);
+}
+
+void source_read(const Source *source, const char *filter, RowVisitor *visit, void *data)
+{
+    query_stream(text_printf("%s ORDER BY %s, 1", rows_sql(source, filter), source->geometry), pack_row,
+                 &(Reading){.visit = visit, .data = data});
+}
+
+void source_scan(const Source *source, const char *filter, RowVisitor *visit, void *data)
+{
+    query_stream(rows_sql(source, filter), pack_row, &(Reading){.visit = visit, .data = data});
 }

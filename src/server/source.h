@@ -27,6 +27,10 @@ int source_choose_srid(const Source *source, int preferred);
 /* SQL, on the alias `t`, for "may meet `bounds`", which are in `srid`. An index can serve it. */
 const char *source_filter(const Source *source, Bounds bounds, int srid);
 
+typedef void RowVisitor(const Bytes *row, void *data);
+
 /* Visits the rows that meet `filter` (SQL, or NULL) in Hilbert order, packed for row_unpack(). */
-void source_read(const Source *source, const char *filter, void (*visit)(const Bytes *row, void *data),
-                 void *data);
+void source_read(const Source *source, const char *filter, RowVisitor *visit, void *data);
+
+/* Likewise, in any order. */
+void source_scan(const Source *source, const char *filter, RowVisitor *visit, void *data);

@@ -53,7 +53,8 @@ int64 share_begin(Job *job)
     int64 shares = json_integer(job->arguments, "shares");
     if (shares <= 1)
         return 1;
-    job->partial = job->has_unseen = true;
+    job->partial = true;
+    job->least_drift = UNSEEN_DRIFT;
     return 1 + (json_integer(job->arguments, "share") - 1) * (MOST_FEATURES / shares);
 }
 
@@ -211,6 +212,7 @@ SQL_FUNCTION(pg3d_derive_tile)
     outcome_add(job, generation.record);
     share_begin(job);
     job->partial = true;
+    job->least_drift = greater(job->least_drift, TILE_DRIFT);
     const Layer *layer = layer_named(job->run, json_member_text(tile, "layer"));
     Quota quota = {json_integer(tile, "rows"), 0};
     job_want(job, layer, (Selection){tile_filter(layer, tile), within_quota, &quota},
