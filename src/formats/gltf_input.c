@@ -25,16 +25,17 @@ static void release_json(void *json)
     json_decref(json);
 }
 
+/* Those of materials and lights are not all read, but a model that goes without them is still whole. */
 static void require_known_extensions(const json_t *root)
 {
-    static const char *const known[] = {"KHR_mesh_quantization", "KHR_texture_transform",
-                                        "KHR_materials_unlit", "EXT_mesh_gpu_instancing"};
+    static const char *const known[] = {"KHR_mesh_quantization", "KHR_texture_transform", "KHR_materials_",
+                                        "KHR_lights_", "EXT_mesh_gpu_instancing"};
     const json_t *required = json_object_get(root, "extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         bool found = !name;
-        for (int k = 0; k < COUNT_OF(known); k++)
-            found |= text_equal(name, known[k]);
+        for (int k = 0; k < COUNT_OF(known) && !found; k++)
+            found = strncmp(name, known[k], strlen(known[k])) == 0;
         if (!found)
             refuse(FAULT_VALUE, "the model needs the glTF extension \"%s\"; save it without that",
                    strlen(name) < 100 ? name : "...");

@@ -122,10 +122,13 @@ static const char *read_texture(Reading *reading, Part *part, const json_t *refe
 static void read_material(Reading *reading, Part *part, const json_t *material)
 {
     const json_t *pbr = json_object_get(material, "pbrMetallicRoughness");
-    const json_t *texture = json_object_get(pbr, "baseColorTexture");
+    const json_t *glossy = pbr ? NULL : extension(material, "KHR_materials_pbrSpecularGlossiness");
+    const json_t *texture =
+        glossy ? json_object_get(glossy, "diffuseTexture") : json_object_get(pbr, "baseColorTexture");
     const char *mode = json_string_value(json_object_get(material, "alphaMode"));
     double emission[3] = {0};
     gltf_numbers(pbr, "baseColorFactor", part->tint, 4);
+    gltf_numbers(glossy, "diffuseFactor", part->tint, 4);
     part->opaque = !text_equal(mode, "BLEND");
     reading->model.two_sided |= json_is_true(json_object_get(material, "doubleSided"));
 
@@ -137,7 +140,9 @@ static void read_material(Reading *reading, Part *part, const json_t *material)
     if (!json_object_get(material, "emissiveTexture"))
         gltf_numbers(material, "emissiveFactor", emission, 3);
     look->emission = color_of_linear(emission, 1);
-    if (!json_object_get(pbr, "metallicRoughnessTexture")) {
+    if (glossy) {
+        look->roughness = (float)clamped(1 - gltf_number(glossy, "glossinessFactor", 1), 0, 1);
+    } else if (!json_object_get(pbr, "metallicRoughnessTexture")) {
         look->roughness = (float)clamped(gltf_number(pbr, "roughnessFactor", 1), 0, 1);
         look->metalness = (float)clamped(gltf_number(pbr, "metallicFactor", 1), 0, 1);
     }

@@ -1,5 +1,6 @@
 #include "server/binding.h"
 
+#include "formats/image.h"
 #include "formats/model.h"
 #include "kernel/primitive.h"
 #include "server/parts.h"
@@ -121,6 +122,8 @@ BIND_SHAPE_OP(sphere_fitted)
 SQL_FUNCTION(pg3d_checked_model)
 {
     bytea *glb = PG_GETARG_BYTEA_PP(0);
-    model_read(VARDATA_ANY(glb), VARSIZE_ANY_EXHDR(glb), "");
+    Model model = model_read(VARDATA_ANY(glb), VARSIZE_ANY_EXHDR(glb), "");
+    each_item (image, model.images)
+        image_check(image->data, image->size);
     PG_RETURN_BYTEA_P(glb);
 }
