@@ -319,6 +319,7 @@ term
     | term '/' term { $$ = COMPOUND(TERM_CALL, @2, "/", $1, $3); }
     | term '%' term { $$ = COMPOUND(TERM_CALL, @2, "%", $1, $3); }
     | '-' term %prec NEGATE { $$ = negated(parsing, @1, $2); }
+    | '+' number { $$ = $2; }
     ;
 
 %%
@@ -342,6 +343,8 @@ static const char *advice(const yypcontext_t *context, const Parsing *parsing)
     yysymbol_kind_t found = yypcontext_token(context);
     if (found == YYSYMBOL_ARROW || found == YYSYMBOL_ASSIGN)
         return "is a semicolon missing before this definition?";
+    if (found == YYSYMBOL_COMPARE && expects(context, YYSYMBOL_CONCAT))
+        return "join two comparisons with AND";
     if (expects(context, YYSYMBOL_INTEGER) && expects(context, YYSYMBOL_TEXT))
         return "expected a value";
     static const char *const wanted[] = {"')'", "']'", "'}'", "':'", "THEN", "-->", "'%'"};

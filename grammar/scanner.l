@@ -65,10 +65,10 @@ byte    [A-Za-z0-9_\x80-\xff]
 "%p"                return TOKEN_POLYGON;
 "%v"                return TOKEN_VERTEX;
 "%f"                return TOKEN_FLOATING;
-"%each"             return TOKEN_EACH;
-"%row"              return TOKEN_ROW;
-"%rest"             return TOKEN_REST;
-"%"[a-z]{letter}+   { yyextra->at.offset -= yyleng - 1; yyless(1); return '%'; }
+(?i:%each)          return TOKEN_EACH;
+(?i:%row)           return TOKEN_ROW;
+(?i:%rest)          return TOKEN_REST;
+"%"{letter}{2,}     { yyextra->at.offset -= yyleng - 1; yyless(1); return '%'; }
 
 (?i:if)             return TOKEN_IF;
 (?i:then)           return TOKEN_THEN;
@@ -83,6 +83,8 @@ byte    [A-Za-z0-9_\x80-\xff]
 (?i:and)            return TOKEN_AND;
 (?i:or)             return TOKEN_OR;
 (?i:not)            return TOKEN_NOT;
+"ELSEIF"|"elseif"   MISTAKE("write ELSIF, not %s", yytext);
+(?i:end[ ]+(if|stoc)[ ]*;) { yyless(yyleng - 1); yyextra->at.offset--; MISTAKE("write ENDIF and ENDSTOC as one word"); }
 (?i:true)           return yylval->text = "true", TOKEN_TRUTH;
 (?i:false)          return yylval->text = "false", TOKEN_TRUTH;
 
@@ -104,6 +106,10 @@ byte    [A-Za-z0-9_\x80-\xff]
 }
 {curly}             MISTAKE("%s is a curly quote; text goes in straight single quotes, as in 'Top'", yytext);
 \"                  MISTAKE("text goes in single quotes, as in 'Top', not double ones");
+"=="                MISTAKE("write = to compare");
+"&&"|"!"            MISTAKE("write AND, OR and NOT as words");
+"/*"|"#"|"-- "      MISTAKE("a comment starts with //");
+"^"                 MISTAKE("write a power as pow(base, exponent)");
 "->"|"\xe2\x80"[\x93\x94]"-"?">" MISTAKE("%s is no arrow; write --> with two plain hyphens", yytext);
 [\xc2-\xf4]{tail}+|[!-~] MISTAKE("unexpected character %s", yytext);
 .                   MISTAKE("unexpected byte 0x%02x", (unsigned char)yytext[0]);

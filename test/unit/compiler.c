@@ -36,10 +36,19 @@ static const char *replaced(const char *text, const char *old, const char *new)
 
 static void the_way_a_file_was_typed_changes_nothing(void **state)
 {
-    static const char *const changes[][2] = {
-        {"\n", "\r\n"},   {"\n", "\r"},         {" ", "\t"},
-        {" ", "\u00a0"},  {"-->", "→"},         {"ENDIF", "endif"},
-        {"STOC", "Stoc"}, {"hasTag", "hastag"}, {"storey :=", "\ufeffstorey :="}};
+    static const char *const changes[][2] = {{"\n", "\r\n"},
+                                             {"\n", "\r"},
+                                             {" ", "\t"},
+                                             {" ", "\u00a0"},
+                                             {"-->", "→"},
+                                             {"ENDIF", "endif"},
+                                             {"STOC", "Stoc"},
+                                             {"hasTag", "hastag"},
+                                             {"%each", "%EACH"},
+                                             {"%rest", "%Rest"},
+                                             {"30% A", "30%A"},
+                                             {":= 3", ":= +3"},
+                                             {"storey :=", "\ufeffstorey :="}};
     for (int i = 0; i < COUNT_OF(changes); i++)
         assert_string_equal(code_of(replaced(house, changes[i][0], changes[i][1])), code_of(house));
 }
@@ -70,6 +79,13 @@ static void each_mistake_is_placed_and_explained(void **state)
         {"Lot --> addTag('Top) A;", 1, 16, "no closing quote"},
         {"Lot -> A;", 1, 5, "is no arrow"},
         {"Lot --> IF true THEN A;", 1, 23, "ENDIF"},
+        {"Lot --> IF true THEN A END IF;", 1, 24, "as one word"},
+        {"Lot --> IF true THEN A ELSEIF true THEN B ENDIF;", 1, 24, "write ELSIF"},
+        {"Lot --> IF 1 == 1 THEN A ENDIF;", 1, 14, "write = to compare"},
+        {"Lot --> IF 1 < 2 < 3 THEN A ENDIF;", 1, 18, "with AND"},
+        {"Lot --> IF true && true THEN A ENDIF;", 1, 17, "as words"},
+        {"Lot --> extrude(2^2) A;", 1, 18, "pow(base"},
+        {"Lot --> A; -- done", 1, 12, "starts with //"},
         {"Lot --> IF 1 THEN A ENDIF;", 1, 12, "true or false"},
         {"Lot --> STOC 30% A 30% B ENDSTOC;", 1, 9, "sum to 60%"},
         {"Lot --> POP A;", 1, 9, "no PUSH"},
