@@ -16,6 +16,19 @@ static void check_operands(Checker *checker, Term *call)
     }
 }
 
+/* Smoothing is of the whole shape, yet its sizes may be each polygon's own: that makes two steps. */
+static void smooth_then_map(Step *step)
+{
+    Step *smooth = COPY(Step, step, 1), *map = COPY(Step, step, 1);
+    smooth->term = term_new(TERM_CALL, step->at, step->term->text, step->term->kind);
+    smooth->term->builtin = &builtins()[BUILTIN_surface_optimize];
+    map->term->builtin = &builtins()[BUILTIN_map_overhead];
+    Arm both = {.at = step->at, .test = term_new(TERM_LITERAL, step->at, "true", KIND_BOOLEAN)};
+    seq_push(both.steps, smooth);
+    seq_push(both.steps, map);
+    *step = (Step){.type = STEP_IF, .at = step->at, .arms = {COPY(Arm, &both, 1), 1, 1}};
+}
+
 static void check_operation(Checker *checker, Step *step)
 {
     Term *call = step->term;
@@ -43,11 +56,15 @@ static void check_operation(Checker *checker, Step *step)
     Role role = call->builtin ? call->builtin->role : ROLE_VERTEX_OP;
     if (role == ROLE_VERTEX_OP)
         return;
-    restrict_term(checker, call, role == ROLE_SHAPE_OP ? OF_SHAPE : OF_POLYGON,
+    bool own_sizes =
+        call->builtin == &builtins()[BUILTIN_surface_optimize_tiled] && call->uses & USES_POLYGON;
+    restrict_term(checker, call, role == ROLE_SHAPE_OP && !own_sizes ? OF_SHAPE : OF_POLYGON,
                   text_printf("in the arguments of %s", call->text));
     if (step->condition)
         restrict_term(checker, step->condition, OF_POLYGON,
                       text_printf("in the condition of %s", call->text));
+    if (own_sizes)
+        smooth_then_map(step);
 }
 
 static void check_name(Checker *checker, Step *step, int allowed)

@@ -2,7 +2,7 @@
 
 #include "kernel/weld.h"
 
-static bool is_surface(const Face *face)
+bool is_surface(const Face *face)
 {
     return face->form == FORM_POLYGON && face->normal.z > EPSILON;
 }

@@ -3,6 +3,9 @@
 
 #include "kernel/mesh.h"
 
+/* Whether it is a polygon that faces upward. */
+bool is_surface(const Face *face);
+
 /*
  * Appends the faces. Those polygons that face upward share their points, get a normal at each that is the
  * mean of theirs, and take `mapping`.

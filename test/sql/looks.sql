@@ -19,6 +19,7 @@ SELECT sample.value('1', o) FROM unnest(ARRAY['setUV(0, 1)', 'scaleUV(1e300, 1)'
 CREATE TABLE sample.ridge AS SELECT 'MULTIPOLYGON Z(((0 0 0,4 0 4,4 2 4,0 0 0)),((0 0 0,4 2 4,0 2 0,0 0 0)),
     ((4 0 4,8 0 0,8 2 0,4 2 4,4 0 4)))'::geometry AS geom;
 SELECT * FROM sample.corners('setTexture(@t_arrow) surfaceOptimize()', 'sample.ridge');
+SELECT * FROM sample.corners('sliceX([2, %f], [''A'', ''B'']) surfaceOptimize(width(scope(%p)), 3)');
 SELECT count(DISTINCT normal) AS "a box keeps its six normals" FROM sample.corners('extrude(3) surfaceOptimize(2, 2)');
 
 -- Vertices are read before the operation changes them.

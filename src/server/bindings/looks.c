@@ -112,10 +112,21 @@ BIND_SHAPE_OP(surface_optimize)
                              .overhead = true});
 }
 
+static Mapping overhead_tiles(const Val *a)
+{
+    return (Mapping){.size = texture_size((Vec2){a[0].number, a[1].number}), .overhead = true};
+}
+
 BIND_SHAPE_OP(surface_optimize_tiled)
 {
-    smooth_surface(out, in,
-                   (Mapping){.size = texture_size((Vec2){a[0].number, a[1].number}), .overhead = true});
+    smooth_surface(out, in, overhead_tiles(a));
+}
+
+BIND_POLYGON_OP(map_overhead)
+{
+    Face *mapped = mesh_add(out, face);
+    if (is_surface(face))
+        face_set_mapping(mapped, overhead_tiles(a));
 }
 
 BIND_SHAPE_OP(create_skybox)
