@@ -134,7 +134,7 @@ static Bounds plan_of_box(const TupleTableSlot *row, int column)
 {
     if (row->tts_isnull[column])
         return NO_BOUNDS;
-    const BOX *box = DatumGetBoxP(row->tts_values[column]);
+    const BOX *box = DatumGetBoxP(checked_value(row, column, BOXOID));
     return bounds_in_plan((Bounds){{box->low.x, box->low.y, 0}, {box->high.x, box->high.y, 0}});
 }
 
@@ -143,11 +143,11 @@ static void take_feature(TupleTableSlot *row, void *data)
     Audit *audit = data;
     if (memchr(row->tts_isnull, true, 4))
         return;
-    const char *name = TextDatumGetCString(row->tts_values[0]);
+    const char *name = TextDatumGetCString(checked_value(row, 0, InvalidOid));
     each_item (layer, audit->job->run->layers)
         if (strcmp(layer->name, name) == 0)
             audit->visit(audit,
-                         &(Member){layer, TextDatumGetCString(row->tts_values[1]),
+                         &(Member){layer, TextDatumGetCString(checked_value(row, 1, InvalidOid)),
                                    DatumGetInt64(row->tts_values[2]), DatumGetUInt64(row->tts_values[3]),
                                    plan_of_box(row, 4), plan_of_box(row, 5)});
 }

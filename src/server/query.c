@@ -100,6 +100,15 @@ void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data
     AtEOXact_GUC(true, level);
 }
 
+Datum checked_value(const TupleTableSlot *row, int column, Oid type)
+{
+    const FormData_pg_attribute *found = TupleDescAttr(row->tts_tupleDescriptor, column);
+    if (row->tts_isnull[column] || (type ? found->atttypid != type : found->attlen != -1))
+        raise_with_hint(ERRCODE_DATATYPE_MISMATCH, "Drop the generation and generate it again.",
+                        "the generation's column \"%s\" was changed", NameStr(found->attname));
+    return row->tts_values[column];
+}
+
 const char *qualified_name(const char *schema, const char *name)
 {
     return text_printf("%s.%s", quote_identifier(schema), quote_identifier(name));

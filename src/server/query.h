@@ -34,5 +34,11 @@ Answer query_texts(bool read_only, const char *sql, const char *const *arguments
  */
 void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data), void *data);
 
+/*
+ * A value that C will read through its pointer, from a table whose owner may have changed the column. It must
+ * be of that type, or with InvalidOid of any whose length varies.
+ */
+Datum checked_value(const TupleTableSlot *row, int column, Oid type);
+
 /* `"schema"."name"`, in the current arena. */
 const char *qualified_name(const char *schema, const char *name);

@@ -39,6 +39,15 @@ struct Store {
     MemoryContext memory, batch_memory;
 };
 
+/* As pg3d_core.made_relation tells it. */
+static bool is_marked(const TupleConstr *constraints)
+{
+    for (int i = 0; constraints && i < constraints->num_check; i++)
+        if (strcmp(constraints->check[i].ccname, "made_by_pg3d") == 0)
+            return true;
+    return false;
+}
+
 /* Bulk insertion bypasses the executor, and with it every check of rights and types. Users may add columns.
  */
 static void require_fit(Relation relation, RecordType table)
@@ -46,6 +55,9 @@ static void require_fit(Relation relation, RecordType table)
     if (!has_privs_of_role(GetUserId(), relation->rd_rel->relowner))
         aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, RelationGetRelationName(relation));
     TupleDesc own = RelationGetDescr(relation), wanted = table_columns(table);
+    if (!is_marked(own->constr))
+        raise_with_hint(ERRCODE_WRONG_OBJECT_TYPE, "Rename it, and generate again.",
+                        "\"%s\" is not a table that pg3d made", RelationGetRelationName(relation));
     bool fits = relation->rd_rel->relkind == RELKIND_RELATION && own->natts >= wanted->natts;
     for (int i = 0; fits && i < own->natts; i++) {
         const FormData_pg_attribute *column = TupleDescAttr(own, i);

@@ -38,6 +38,7 @@ SELECT p.oid AS function, p.oid::regproc::text AS callee, p.prosrc LIKE 'pg3d\_b
                                                         CASE WHEN a.name <> 'source' THEN 'r' WHEN p.proname ~ 'lsystem|plant' THEN 'F; F = F[+F]F'
                                                              WHEN p.proname ~ 'generat' THEN 'sample.lot' ELSE 'Lot --> A;' END)
             WHEN a.name = 'terrain' THEN ST_AddBand(ST_MakeEmptyRaster(5, 3, 500000, 6, 2, -2, 0, 0, 32629), '32BF'::text, 1)::text
+            WHEN t.typname = 'regclass' THEN 'sample.lot'
             WHEN t.typname = 'geometry' THEN (SELECT geom::text FROM sample.lot)
             WHEN t.typname = 'pg3d_mesh' THEN (SELECT mesh::text FROM sample.g_shapes)
             WHEN t.typcategory = 'N' OR t.typnamespace = 'pg3d_core'::regnamespace AND t.typcategory = 'U' THEN '2'
@@ -76,7 +77,30 @@ RETURN format($$SELECT pg3d_set_rules('sample', 'odd', %L); SELECT pg3d_derive('
 CREATE VIEW sample.examples AS SELECT DISTINCT role = 'function' AS function,
     CASE role WHEN 'function' THEN 'addTag(text(' || example || '))' ELSE example END AS successor FROM pg3d_core.builtins WHERE example IS NOT NULL;
 
-SET statement_timeout = '20s';
+-- A project's owner can change its tables, so C may trust no column's type or value.
+CREATE PROCEDURE sample.tamper(change text) LANGUAGE plpgsql AS $$
+DECLARE
+    use text;
+BEGIN
+    EXECUTE change;
+    UPDATE sample.lot SET height = '5';
+    FOREACH use IN ARRAY ARRAY[$u$pg3d_refresh('sample', 'kept')$u$, $u$pg3d_generate('sample', 'kept', 'kept', 'sample.lot', replace => true)$u$,
+                               $u$pg3d_export('sample', 'kept', 'glb', attributes => '{height}', boundary => 'all')$u$,
+                               $u$pg3d_export('sample', 'kept', '3dtiles')$u$] LOOP
+        BEGIN
+            EXECUTE 'SELECT count(*) FROM ' || use;
+            RAISE SQLSTATE 'OK000';
+        EXCEPTION WHEN OTHERS THEN
+            IF SQLSTATE ~ '^(XX|53)' THEN RAISE; END IF;
+        END;
+    END LOOP;
+END $$;
+SELECT pg3d_set_boundary('sample', 'all', ST_Expand(geom, 9)), pg3d_set_model('sample', 'tree', pg3d_plant_model('F', 1)),
+       pg3d_set_rules('sample', 'kept', $$Lot --> setTexture(@t_arrow) report('a', attr('height', 1)) IF in(%s, @b_all) THEN A insert(@m_tree) B ENDIF;$$)
+FROM sample.lot;
+SELECT shapes FROM pg3d_generate('sample', 'kept', 'kept', 'sample.lot');
+
+SET statement_timeout = '120s';
 \set ECHO none
 SELECT DISTINCT sample.trial(replace(statement, '''glb''', quote_literal(format)))
 FROM sample.calls, unnest('{glb,3dtiles,cityjson,obj}'::text[]) format WHERE NOT builtin \gexec
@@ -85,6 +109,10 @@ FROM sample.calls, sample.lot WHERE builtin \gexec
 SELECT sample.trial(format('SELECT sample.use(%L)', damaged))
 FROM sample.g_shapes, generate_series(0, length(mesh::bytea) - 1) i,
      unnest(ARRAY[set_byte(mesh::bytea, i, 255), set_byte(mesh::bytea, i, get_byte(mesh::bytea, i) # 65), substr(mesh::bytea, 1, i)]) damaged \gexec
+SELECT sample.trial(format('CALL sample.tamper(%L)', format(change, oid::regclass, attname)))
+FROM pg_class JOIN pg_attribute ON attrelid = oid AND attnum > 0 AND attlen < 0,
+     unnest(ARRAY['ALTER TABLE %s DROP %I, ADD %2$I integer DEFAULT 1', 'UPDATE %s SET %I = NULL']) change
+WHERE relnamespace = 'sample'::regnamespace AND relkind = 'r' AND relname ~ '^(pg3d|kept)_(?!polygons|vertices|problems|layers)' \gexec
 -- Each number in each example is replaced by extremes, and each operation meets each odd geometry.
 SELECT DISTINCT sample.trial(sample.derivation(regexp_replace(successor, '(?<![\w#.])\d+(\.\d+)?(?![\w.])', extreme, 1, n), geom))
 FROM sample.examples, sample.lot, generate_series(1, regexp_count(successor, '(?<![\w#.])\d+(\.\d+)?(?![\w.])')) n,

@@ -1,6 +1,7 @@
 -- Everything runs with the caller's rights, whatever the names and the search path.
 \set VERBOSITY terse
 SET client_min_messages = error;
+CREATE EXTENSION IF NOT EXISTS postgis_raster;
 CREATE ROLE regress_alice;
 CREATE ROLE regress_bob;
 GRANT CREATE ON DATABASE :DBNAME TO regress_alice, regress_bob;
@@ -16,6 +17,11 @@ CREATE TABLE cadastre.ground AS SELECT owner, ST_Force3D(ST_MakeEnvelope(0, -9, 
 ALTER TABLE cadastre.ground ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON cadastre.ground USING (owner = current_user);
 GRANT SELECT ON cadastre.ground TO PUBLIC;
+CREATE TABLE cadastre.dem AS SELECT owner, ST_AddBand(ST_MakeEmptyRaster(70, 2, 0, 1000, 1000), '32BF'::text, ST_ZMax(geom)) AS rast
+    FROM cadastre.ground ORDER BY owner DESC;
+ALTER TABLE cadastre.dem ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON cadastre.dem USING (owner = current_user);
+GRANT SELECT ON cadastre.dem TO PUBLIC;
 CREATE TABLE cadastre.secret AS TABLE cadastre.ground;
 CREATE FUNCTION cadastre.private() RETURNS integer RETURN 1;
 REVOKE ALL ON FUNCTION cadastre.private FROM PUBLIC;
@@ -31,8 +37,26 @@ SELECT features, problems FROM pg3d_generate('alice', 'g', 'r', workers => 2);
 SELECT count(*) FILTER (WHERE source_id::integer % 3 <> 0) AS "others' rows", min(ST_ZMin(geom)), max(ST_ZMax(geom)) FROM alice.g_shapes;
 SELECT split_part(reports ->> 'who', ' ', 1) AS role, count(DISTINCT reports) > 1 AS "in workers" FROM alice.g_features GROUP BY 1;
 SELECT count(*) FROM pg3d_export('alice', 'g', 'glb', attributes => '{height}');
-SELECT count(*) FROM pg3d_refresh('alice', 'g');
 SELECT pg3d_recompile('alice');
+RESET ROLE;
+UPDATE cadastre.lots SET owner = CASE id WHEN 3 THEN 'regress_bob' ELSE 'regress_alice' END WHERE id <= 3;
+SET ROLE regress_alice;
+SELECT FROM pg3d_refresh('alice', 'g');
+SELECT source_id FROM alice.g_features WHERE source_id::integer < 6 ORDER BY 1;
+SELECT pg3d_set_rules('alice', 'dem', $$Lot --> placePolygonOnSurface('cadastre.dem') Mass;$$);
+CALL pg3d_generate_tiles('alice', 'tiled', 'dem', tile_size => 30000, workers => 2);
+SELECT count(*), round(max(ST_ZMax(geom))) AS ground FROM alice.tiled_shapes;
+SELECT format, count(*) > 0 AS files FROM unnest('{3dtiles,cityjson,obj}'::text[]) format, pg3d_export('alice', 'tiled', format) GROUP BY 1 ORDER BY 1;
+SELECT convert_from(content, 'UTF8')::jsonb #> '{generation,features}' AS previewed
+FROM pg3d_preview('alice', 'r', 'Lot --> Draft;') WHERE path = 'preview.json';
+SELECT symbol FROM pg3d_pick('alice', 'tiled', '{25,3,5}');
+SELECT count(*) AS drawn FROM pg3d_plan('cadastre.lots');
+SELECT pg3d_create_terrain('alice', 'hills', ST_MakeEnvelope(0, 0, 60, 40), 10), pg3d_sculpt('alice', 'hills', 'raise', 'POINT(5 5)', 9, 1),
+       pg3d_set_texture('alice', 'spots', pg3d_pattern('spots', 8, cells => 8)), pg3d_set_model('alice', 'tree', pg3d_plant_model('F', 1)),
+       pg3d_create_source('alice', 'few', 'SELECT id, geom FROM cadastre.lots WHERE id < 3');
+SELECT pg3d_set_rules('alice', 'park', $$Lot --> placeVertexOnCustomSurface('hills') setTexture(@t_spots) Lawn insert(@m_tree) Tree;$$);
+SELECT shapes, problems FROM pg3d_generate('alice', 'park', 'park', 'alice.few');
+SELECT pg3d_drop_source('alice', 'hills'), pg3d_drop_source('alice', 'few');
 
 -- It reads nothing that it could not select.
 SELECT features FROM pg3d_generate('alice', 'h', 'r', 'cadastre.secret');
@@ -44,6 +68,10 @@ SELECT pg3d_set_rules('alice', 'price', $$Lot --> extrude(attr('price', 1)) Mass
 SELECT features FROM pg3d_generate('alice', 'h', 'price', 'cadastre.lots');
 SELECT features FROM pg3d_generate('alice', 'h', 'secret', 'cadastre.lots', workers => 2);
 SELECT features FROM pg3d_generate('alice', 'h', 'private', 'cadastre.lots');
+SELECT count(*) FROM pg3d_preview('alice', 'price', source => 'cadastre.lots');
+SELECT count(*) FROM pg3d_plan('cadastre.secret');
+SELECT pg3d_create_source('alice', 'copy', 'TABLE cadastre.secret');
+SELECT count(*) FROM pg3d_sources('alice') WHERE name = 'secret';
 DELETE FROM pg3d_core.library;
 
 -- Another role gets nothing of that project; with grants to read, it reads and no more.
@@ -68,21 +96,31 @@ SET ROLE regress_alice;
 GRANT INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA alice TO regress_bob;
 SET ROLE regress_bob;
 SELECT features FROM pg3d_generate('alice', 'g', 'r', replace => true);
+CALL pg3d_generate_tiles('alice', 'g', 'r', replace => true);
 SET ROLE regress_alice;
 SELECT count(*) FROM alice.g_shapes;
 
 -- What pg3d did not make, it neither overwrites nor drops.
 CREATE TABLE alice.mine_polygons AS SELECT 'kept' AS note;
 SELECT features FROM pg3d_generate('alice', 'mine', 'r', replace => true);
+SELECT pg3d_create_source('alice', 'mine_polygons', 'SELECT geom FROM cadastre.lots', replace => true);
+CREATE TABLE alice.own_tiles AS SELECT 'kept' AS note;
+CALL pg3d_generate_tiles('alice', 'own', 'r', replace => true);
 DROP TABLE alice.g_problems;
-CREATE TABLE alice.g_problems AS SELECT 'kept' AS note;
+CREATE TABLE alice.g_problems (LIKE alice.tiled_problems);
+INSERT INTO alice.g_problems (feature_id, message) SELECT id, 'kept' FROM alice.g_features WHERE source_id = '1';
+RESET ROLE;
+UPDATE cadastre.lots SET height = 3 WHERE id = 1;
+SET ROLE regress_alice;
+SELECT changed FROM pg3d_refresh('alice', 'g');
+CALL pg3d_generate_tiles('alice', 'g', 'r', replace => true);
 SELECT features FROM pg3d_generate('alice', 'g', 'r', replace => true);
 CREATE VIEW alice.tall AS SELECT id FROM alice.g_shapes;
 SELECT pg3d_drop_generation('alice', 'g');
 DROP VIEW alice.tall;
 CREATE FUNCTION alice.r_lot() RETURNS text RETURN 'kept';
 SELECT pg3d_drop_project('alice');
-SELECT (TABLE alice.mine_polygons), (TABLE alice.g_problems), alice.r_lot(),
+SELECT (TABLE alice.mine_polygons), (TABLE alice.own_tiles), (SELECT message FROM alice.g_problems), alice.r_lot(),
        (SELECT count(*) FROM pg_class WHERE relnamespace = 'alice'::regnamespace) AS relations,
        (SELECT count(*) FROM pg_proc WHERE pronamespace = 'alice'::regnamespace) AS functions;
 
@@ -97,6 +135,13 @@ SELECT pg3d_set_rules(:'odd', :'odd', replace($rules$// ODD
     'ODD', replace(:'odd', '''', '''''')));
 SET standard_conforming_strings = off;
 SELECT features FROM pg3d_generate(:'odd', :'odd', :'odd', format('%1$I.%1$I', :'odd'), key => :'odd', params => jsonb_build_object('given', :'odd'));
+UPDATE :"odd".:"odd" SET "geo""m" = ST_MakeEnvelope(0, 0, 2, 2);
+SELECT changed FROM pg3d_refresh(:'odd', :'odd', ARRAY[:'odd']);
+CALL pg3d_generate_tiles(:'odd', :'odd', :'odd', format('%1$I.%1$I', :'odd'), key => :'odd', params => jsonb_build_object('given', :'odd'), replace => true);
+SELECT count(*) FROM pg3d_export(:'odd', :'odd', 'cityjson', attributes => ARRAY[:'odd']);
+SELECT fields ->> :'odd' = :'odd' AS picked FROM pg3d_pick(:'odd', :'odd', '{1,1,0}');
+SELECT count(*) FROM pg3d_preview(:'odd', :'odd', source => format('%1$I.%1$I', :'odd'));
+SELECT rows FROM pg3d_describe_source(format('%1$I.%1$I', :'odd')::regclass);
 RESET standard_conforming_strings;
 \set features :odd _features
 \set polygons :odd _polygons
@@ -131,7 +176,7 @@ END $$;
 CREATE TABLE cadastre.degrees AS SELECT ST_MakeEnvelope(-8 + id * 0.001, 41, -7.9998 + id * 0.001, 41.0002, 4326) AS geom, '{"height": 4}'::jsonb AS tags
     FROM generate_series(1, 600) id;
 CREATE TABLE cadastre.hill AS SELECT ST_Force3D(ST_MakeEnvelope(-8.1, 40.9, -7.3, 41.1, 4326), 7) AS geom;
-SELECT geom AS hill FROM cadastre.hill \gset
+SELECT geom AS hill, ST_MakeEnvelope(0, 0, 40, 40) AS plot FROM cadastre.hill \gset
 SET search_path = trap, pg_catalog;
 SELECT 1 + 1;
 SELECT public.pg3d_create_project('safe'), public.pg3d_set_boundary('safe', 'all', :'hill'), public.pg3d_set_rules('safe', 'r', $$
@@ -141,7 +186,21 @@ SELECT public.pg3d_create_project('safe'), public.pg3d_set_boundary('safe', 'all
     Wall --> IF hasInFront(%s, 'Wall', 1) OR [1, 2][1] = 2 THEN NIL ELSE STOC 50% Open 50% Open ENDSTOC ENDIF;$$);
 SELECT srid, shapes, problems FROM public.pg3d_generate('safe', 'g', 'r', store => 'shapes', trace => true, boundary => 'all', workers => 2);
 SELECT shapes FROM public.pg3d_generate('safe', 'g', 'r', store => 'shapes', trace => true, replace => true);
-SELECT FROM public.pg3d_refresh('safe', 'g');
+DELETE FROM cadastre.degrees WHERE ctid OPERATOR(pg_catalog.=) '(0,1)';
+SELECT deleted FROM public.pg3d_refresh('safe', 'g');
+SELECT deleted FROM public.pg3d_refresh('safe', 'g', '{a}');
+CALL public.pg3d_generate_tiles('safe', 'tiled', 'r', tile_size => 30000);
+SELECT finished FROM public.pg3d_tile_progress('safe', 'tiled');
+SELECT path FROM public.pg3d_export('safe', 'tiled', '3dtiles') WHERE path OPERATOR(pg_catalog.=) 'tileset.json';
+SELECT path FROM public.pg3d_preview('safe', 'r', 'Lot --> Draft;', source => 'cadastre.hill');
+SELECT public.pg3d_create_terrain('safe', 'hills', :'plot', 10), public.pg3d_sculpt('safe', 'hills', 'smooth', :'plot', 9, 1),
+       public.pg3d_create_source('safe', 'copy', 'TABLE cadastre.hill');
+SELECT cell FROM public.pg3d_heights('safe.hills');
+SELECT public.pg3d_set_rules('safe', 'draped', $$Lot --> drape('safe.hills') Out;$$);
+SELECT symbol FROM public.pg3d_derive('safe', 'draped', :'plot');
+SELECT rows, crs, public.pg3d_sample_area('safe.copy') IS NOT NULL AS area FROM public.pg3d_describe_source('safe.copy');
+SELECT name FROM public.pg3d_sources('safe') WHERE custom;
+SELECT public.pg3d_drop_source('safe', 'hills'), public.pg3d_drop_source('safe', 'copy');
 SELECT path FROM public.pg3d_export('safe', 'g', 'glb', boundary => 'all', attributes => '{height}');
 SELECT path FROM public.pg3d_export('safe', 'g', 'cityjson');
 SELECT symbol, public.pg3d_slope(geom), public.pg3d_footprint(mesh) IS NOT NULL AS footprint FROM public.pg3d_city_at('safe', 'g', 2) LIMIT 1;

@@ -144,10 +144,11 @@ static void read_portion(TupleTableSlot *row, void *data)
     Reading *reading = data;
     const char **values = NEW_ZEROED(const char *, row->tts_nvalid);
     for (int i = AT_VALUES; i < row->tts_nvalid; i++)
-        values[i - AT_VALUES] = row->tts_isnull[i] ? NULL : utf8_of(text_of_datum(row->tts_values[i]));
+        values[i - AT_VALUES] =
+            row->tts_isnull[i] ? NULL : utf8_of(text_of_datum(checked_value(row, i, InvalidOid)));
     if (values[0] && !row->tts_isnull[AT_MESH]) {
         int64 id = DatumGetInt64(row->tts_values[AT_FEATURE]);
-        const bytea *mesh = DatumGetByteaPP(row->tts_values[AT_MESH]);
+        const bytea *mesh = DatumGetByteaPP(checked_value(row, AT_MESH, InvalidOid));
         Portion portion = {{feature_name(reading, id, values), values[0], values},
                            id != reading->feature || reading->export->identify == IDENTIFY_SHAPE,
                            DatumGetInt64(row->tts_values[AT_KEY]),
@@ -238,7 +239,7 @@ static void survey_portion(TupleTableSlot *row, void *data)
     int64 id = DatumGetInt64(row->tts_values[0]);
     if (id < survey->to || row->tts_isnull[1])
         return;
-    Mesh mesh = mesh_of_datum(row->tts_values[1], &(int){0});
+    Mesh mesh = mesh_of_datum(checked_value(row, 1, InvalidOid), &(int){0});
     if (region_meets(&survey->run, &survey->region, &mesh)) {
         if (id > survey->to) {
             end_stretch(survey);
