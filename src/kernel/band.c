@@ -1,5 +1,7 @@
 #include "kernel/band.h"
 
+#include "kernel/planar_limits.h"
+
 /* Bands that should just meet must overlap in spite of rounding, or a hair of ground is left between them. */
 #define DEEPER 1e-8
 #define LONGER 1e-5
@@ -152,6 +154,7 @@ static void add_run(Patches *patches, const Rim *rim, int first, int end)
 
 const Planar *band_of_edges(const Face *face, const Vec2 *flat, const Flank *flanks)
 {
+    refuse_long_offset(face->count);
     Patches patches = {0};
     for (int ring = 0; ring < face->rings; ring++) {
         int start = ring_start(face, ring);

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "kernel/planar_limits.h"
+
 static char last_error[200];
 
 /* GEOS is C++: nothing may jump out of its callbacks. */
@@ -23,7 +25,7 @@ GEOSContextHandle_t geos(void)
 
 static _Noreturn void refuse_for_geos(void)
 {
-    poll_host(); /* a cancel reaches GEOS through PostGIS, and looks like an error */
+    poll_host(); /* a cancel that reaches GEOS looks like an error */
     refuse(FAULT_VALUE, "GEOS failed: %s", last_error);
 }
 
@@ -127,6 +129,7 @@ const Planar *planar_valid(const Planar *region)
 {
     if (planar_is_valid(region))
         return region;
+    refuse_tangle(region);
     GEOSMakeValidParams *options = GEOSMakeValidParams_create_r(geos());
     GEOSMakeValidParams_setMethod_r(geos(), options, GEOS_MAKE_VALID_STRUCTURE);
     GEOSMakeValidParams_setKeepCollapsed_r(geos(), options, false);

@@ -44,6 +44,12 @@ const Tag *tags_without(const Tag *tags, TagPattern pattern)
 
 Tagger tagger_for(const Tag *tags, const char *rule, const char *const *names, int count)
 {
+    enum { MAX_TAGS = 1000 };
+    int held = 0;
+    for (const Tag *tag = tags; tag; tag = tag->next)
+        held++;
+    if (held >= MAX_TAGS)
+        refuse(FAULT_LIMIT, "a polygon passes the limit of %d tags; use clearAllTags", MAX_TAGS);
     size_t length = strlen(rule);
     for (int i = 0; tags && i < count; i++)
         tags = tags_without(tags, (TagPattern){rule, names[i], length});

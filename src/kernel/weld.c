@@ -58,6 +58,7 @@ static int find(const Weld *weld, Vec3 p)
 int weld_add(Weld *weld, Vec3 point)
 {
     enum { FEW = 20 }; /* quicker to scan than to hash */
+    enum { POLL_EVERY = 4096 };
     if (!vec3_in_range(point))
         refuse(FAULT_VALUE, "a point lies more than %g m from the origin", MAX_COORDINATE);
     int number = find(weld, point);
@@ -66,6 +67,8 @@ int weld_add(Weld *weld, Vec3 point)
 
     number = weld->points.count;
     seq_push(weld->points, point);
+    if (number % POLL_EVERY == POLL_EVERY - 1)
+        poll_host();
     if (number >= FEW && number >= weld->capacity / 2) {
         int capacity = 128;
         while (capacity / 2 <= number || capacity < weld->points.capacity)

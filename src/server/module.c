@@ -2,6 +2,7 @@
 
 #include "utils/memutils.h"
 
+#include "kernel/planar.h"
 #include "server/call.h"
 
 PG_MODULE_MAGIC;
@@ -23,8 +24,20 @@ static void poll_server(void)
     check_stack_depth();
 }
 
+static GEOSInterruptCallback *earlier_callback;
+
+/* PostGIS 3.3 passes a cancel on to GEOS, but not the request to end that a worker gets. */
+static void poll_for_geos(void)
+{
+    if (current_arena && (QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED())
+        GEOS_interruptRequest();
+    if (earlier_callback)
+        earlier_callback();
+}
+
 void _PG_init(void)
 {
+    earlier_callback = GEOS_interruptRegisterCallback(poll_for_geos);
     host.raise = raise_failure;
     host.poll = poll_server;
 }

@@ -6,6 +6,7 @@ export PGDATABASE=${0##*/}
 createdb
 sql >/dev/null <<'SQL'
 CREATE EXTENSION pg3d CASCADE;
+CREATE EXTENSION postgis_raster;
 CREATE TABLE lots AS SELECT id, 6 + id % 9 AS height,
     ST_MakeEnvelope(500000 + id % 20 * 12, id / 20 * 12, 500010 + id % 20 * 12, 8 + id / 20 * 12, 32629) AS geom
 FROM generate_series(1, 400) id;

@@ -3,6 +3,7 @@
 
 #include "utils/lsyscache.h"
 
+#include "kernel/planar_limits.h"
 #include "kernel/box_tree.h"
 #include "kernel/measure.h"
 #include "server/crs.h"
@@ -83,6 +84,7 @@ BIND_POLYGON_OP(level_at)
 
 static const Planar *mitred(const Planar *region, double by)
 {
+    refuse_long_offset(GEOSGetNumCoordinates_r(geos(), region));
     return planar_own(GEOSBufferWithStyle_r(geos(), region, by, 1, GEOSBUF_CAP_FLAT, GEOSBUF_JOIN_MITRE, 10));
 }
 
