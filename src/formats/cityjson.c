@@ -12,23 +12,8 @@
 /* A polygon that faces down is on the ground if it comes this near to its building's lowest point. */
 #define GROUND_MARGIN 0.5
 
-typedef struct ObjectType {
-    const char *name;
-    const char *words; /* a layer whose name has one of these holds such objects */
-    bool surfaces_only;
-} ObjectType;
-
-static const ObjectType types[] = {
-    {"Building", "building"},
-    {"CityFurniture", "furniture lamp bench"},
-    {"SolitaryVegetationObject", "tree vegetation"},
-    {"Road", "road street highway", true},
-    {"Railway", "rail railway", true},
-    {"WaterBody", "water river lake", true},
-    {"LandUse", "landuse park green", true},
-    {"GenericCityObject", ""},
-};
-static const ObjectType *const building = types, *const generic = types + COUNT_OF(types) - 1;
+/* Millimetres. Without it, the copies of a corner at exactly half a millimetre could round apart. */
+#define OFF_TIES 0.00123
 
 typedef struct Copy {
     int template, point;
@@ -44,6 +29,7 @@ typedef struct Object {
     SEQ(Copy) copies;
     double lowest;
     bool has_wall, has_roof, has_slope;
+    bool has_named[PURPOSES];
 } Object;
 
 /* Numbers count from the start of the file, or in CityJSONSeq from the start of the feature. */
@@ -69,6 +55,7 @@ typedef struct City {
 static int point_number(City *city, Vec3 point)
 {
     Vec3 local = vec3_scale(vec3_sub(point, city->scene->origin), 1000);
+    local = vec3_add(local, (Vec3){OFF_TIES, OFF_TIES, OFF_TIES});
     local = (Vec3){rint(local.x) / 1000, rint(local.y) / 1000, rint(local.z) / 1000};
     city->object.lowest = lesser(city->object.lowest, local.z);
     return weld_add(&city->object.points, local);
@@ -137,12 +124,16 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     city->extent = bounds_join(city->extent, mesh_bounds(mesh));
     Arena *outer = arena_switch(city->arena);
     Facets polygons = {0};
+    Purpose purpose = FOR_ANY;
     each_face (face, mesh) {
+        if (face == mesh->faces || face->symbol != face[-1].symbol)
+            purpose = purpose_of_symbol(face->symbol);
         if (face->form == FORM_INSTANCE) {
             add_copy(city, face);
             continue;
         }
         Facet facet = facet_of(city, face);
+        facet.purpose = purpose;
         Facets *list = face->form == FORM_POLYGON ? &polygons
                        : face->form == FORM_LINE  ? &object->lines
                                                   : &object->dots;
@@ -151,6 +142,7 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     }
     each_item (facet, polygons) {
         double rise = facet->normal.z;
+        object->has_named[facet->purpose] = true;
         object->has_wall |= fabs(rise) <= WALL_LEAN;
         object->has_roof |= rise > WALL_LEAN;
         object->has_slope |= rise > WALL_LEAN && rise < 1 - EPSILON;
@@ -161,30 +153,14 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     arena_switch(outer);
 }
 
-static bool has_word(const char *text, const char *word, size_t length)
-{
-    for (const char *at = text; *at; at++) {
-        bool begins = at == text || (at[-1] | 32) < 'a' || (at[-1] | 32) > 'z';
-        const char *end = begins && strncasecmp(at, word, length) == 0 ? at + length : NULL;
-        end = end && (*end | 32) == 's' ? end + 1 : end;
-        if (end && ((*end | 32) < 'a' || (*end | 32) > 'z'))
-            return true;
-    }
-    return false;
-}
-
 static const ObjectType *type_of(const Object *object)
 {
     bool polygons = object->open.count || object->solids.count;
     bool others = object->lines.count || object->dots.count || object->copies.count;
-    for (const ObjectType *type = types; type < generic; type++)
-        for (const char *word = type->words; *word; word += strspn(word, " ")) {
-            size_t length = strcspn(word, " ");
-            if (has_word(object->feature.layer, word, length))
-                return (type->surfaces_only && others) || (type == building && !polygons) ? generic : type;
-            word += length;
-        }
-    return object->has_wall && object->has_roof ? building : generic;
+    const ObjectType *type = type_of_layer(object->feature.layer);
+    if (!type)
+        return object->has_wall && object->has_roof ? building_type : generic_type;
+    return (type->surfaces_only && others) || (type == building_type && !polygons) ? generic_type : type;
 }
 
 static int color_number(Palette *palette, Color color)
@@ -194,15 +170,19 @@ static int color_number(Palette *palette, Color color)
     if (known)
         return *known;
     Bytes item = {0};
-    bytes_printf(&item, "{\"name\":\"%s\",\"diffuseColor\":[%.4g,%.4g,%.4g],\"transparency\":%.3g}", name,
-                 color.r / 255.0, color.g / 255.0, color.b / 255.0, 1 - color.a / 255.0);
+    bytes_printf(&item, "{\"name\":\"%s\",\"diffuseColor\":[", name);
+    const int parts[] = {color.r, color.g, color.b, 255 - color.a};
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        put_decimal(&item, parts[i] / 255.0, 4);
+        bytes_puts(&item, (const char *[]){",", ",", "],\"transparency\":", "}"}[i]);
+    }
     return remember(palette->home, &palette->numbers, name, stream_item(&palette->materials, &item));
 }
 
-static void put_number(Bytes *json, bool first, double number)
+static void put_number(Bytes *json, bool first, int64_t number)
 {
     bytes_put(json, ",", !first);
-    put_decimal(json, number, 0);
+    put_integer(json, number);
 }
 
 /* With `depth` of brackets around each facet's corners: 2 for polygons, 1 for lines and 0 for points. */
@@ -214,7 +194,7 @@ static void put_boundaries(const City *city, Bytes *json, const Facets *facets, 
         for (int ring = 0, start = 0; ring < facet->rings; start = facet->ends[ring++]) {
             bytes_puts(json, ring ? "],[" : "");
             for (int i = start; i < facet->ends[ring]; i++)
-                put_number(json, i == start, (double)(city->first_vertex + facet->corners[i]));
+                put_number(json, i == start, city->first_vertex + facet->corners[i]);
         }
         bytes_put(json, "]]", depth);
     }
@@ -222,8 +202,16 @@ static void put_boundaries(const City *city, Bytes *json, const Facets *facets, 
 
 static const char *surface_type(const Object *object, const Facet *facet)
 {
-    if (facet->normal.z >= -WALL_LEAN)
-        return facet->normal.z > WALL_LEAN ? "RoofSurface" : "WallSurface";
+    if (facet->purpose == FOR_WINDOW || facet->purpose == FOR_DOOR)
+        return facet->purpose == FOR_DOOR ? "Door" : "Window";
+    if (fabs(facet->normal.z) <= WALL_LEAN)
+        return "WallSurface";
+
+    /* Where the rules name a roof, what they call a wall is one even if it faces up, as under a window. */
+    if (facet->normal.z > 0)
+        return facet->purpose == FOR_LEDGE                                 ? "OuterFloorSurface"
+               : facet->purpose == FOR_WALL && object->has_named[FOR_ROOF] ? "WallSurface"
+                                                                           : "RoofSurface";
     for (int i = 0; i < facet->ends[0]; i++)
         if (object->points.points.items[facet->corners[i]].z <= object->lowest + GROUND_MARGIN)
             return "GroundSurface";
@@ -249,13 +237,18 @@ static void put_semantics(const Object *object, Bytes *json, const Facets *facet
     bytes_puts(json, "]}");
 }
 
+static int lod_of(const Object *object)
+{
+    return object->has_named[FOR_WINDOW] || object->has_named[FOR_DOOR] ? 3 : object->has_slope ? 2 : 1;
+}
+
 /* These append an item to a list of geometries. */
 static void put_surfaces(City *city, Bytes *json, const Facets *facets, bool solid, bool semantics)
 {
     if (facets->count == 0)
         return;
     bytes_printf(json, "%s{\"type\":\"%s\",\"lod\":\"%d\",\"boundaries\":%s", json->size ? "," : "",
-                 solid ? "Solid" : "MultiSurface", city->object.has_slope ? 2 : 1, solid ? "[[" : "[");
+                 solid ? "Solid" : "MultiSurface", lod_of(&city->object), solid ? "[[" : "[");
     put_boundaries(city, json, facets, 2);
     bytes_put(json, "]]", 1 + solid);
     if (semantics)
@@ -313,27 +306,53 @@ static void add_child(Family *family, const char *type, Bytes geometry)
                  json_quoted(family->parent), bytes_text(&geometry));
 }
 
-/* An object has one body. A building's several become its parts; any other's become one set of surfaces. */
-static Bytes geometry_of(City *city, const ObjectType *type, Family *family)
+static bool touches_ground(const Object *object, const Facets *facets)
+{
+    each_item (facet, *facets)
+        if (text_equal(surface_type(object, facet), "GroundSurface"))
+            return true;
+    return false;
+}
+
+/* Its several bodies become its parts. What is stuck onto closed bodies becomes an installation. */
+static Bytes building_geometry(City *city, Family *family)
+{
+    Object *object = &city->object;
+    Facets open = {0};
+    shells_mend(&object->open, object->points.points.items, object->points.points.count, &object->solids,
+                &open);
+    bool grounded = false;
+    for (int i = 0; open.count && i < object->solids.count; i++)
+        grounded |= touches_ground(object, &object->solids.items[i]);
+    bool stuck_on = grounded && !touches_ground(object, &open);
+    bool one_body = object->solids.count == 1 && (stuck_on || open.count == 0);
+    Bytes own = {0}, trimmings = {0}, others = {0};
+    each_item (solid, object->solids) {
+        Bytes part = {0};
+        put_surfaces(city, one_body ? &own : &part, solid, true, true);
+        add_child(family, "BuildingPart", part);
+    }
+    put_surfaces(city, stuck_on ? &trimmings : &own, &open, false, true);
+    add_child(family, "BuildingInstallation", trimmings);
+    put_others(city, &others);
+    add_child(family, "BuildingInstallation", others);
+    return own;
+}
+
+/* One solid, or else one set of surfaces. */
+static Bytes other_geometry(City *city, const ObjectType *type)
 {
     Object *object = &city->object;
     Facets open = {0};
     shells_find(&object->open, object->points.points.items, &object->solids, &open);
-    bool one_body = object->solids.count + (open.count > 0) == 1;
-    Bytes own = {0}, others = {0};
-    each_item (solid, object->solids) {
-        Bytes part = {0};
-        if (type == building || (one_body && !type->surfaces_only))
-            put_surfaces(city, one_body ? &own : &part, solid, true, type == building);
-        else
-            each_item (facet, *solid)
-                seq_push(open, *facet);
-        add_child(family, "BuildingPart", part);
-    }
-    put_surfaces(city, &own, &open, false, type == building);
-    put_others(city, type == building ? &others : &own);
-    add_child(family, "BuildingInstallation", others);
-    return own;
+    bool solid = object->solids.count == 1 && open.count == 0 && !type->surfaces_only;
+    each_item (shell, object->solids)
+        each_item (facet, *shell)
+            seq_push(open, *facet);
+    Bytes json = {0};
+    put_surfaces(city, &json, &open, solid, false);
+    put_others(city, &json);
+    return json;
 }
 
 static Bytes vertices_of(const Object *object)
@@ -341,9 +360,9 @@ static Bytes vertices_of(const Object *object)
     Bytes json = {0};
     each_item (point, object->points.points) {
         bytes_puts(&json, json.size ? ",[" : "[");
-        put_number(&json, true, point->x * 1000);
-        put_number(&json, false, point->y * 1000);
-        put_number(&json, false, point->z * 1000);
+        put_number(&json, true, llrint(point->x * 1000));
+        put_number(&json, false, llrint(point->y * 1000));
+        put_number(&json, false, llrint(point->z * 1000));
         bytes_u8(&json, ']');
     }
     return json;
@@ -358,7 +377,8 @@ static void write_object(City *city)
         city->palette = (Palette){.home = city->arena, .materials = stream_begin(NULL)};
     const ObjectType *type = type_of(object);
     Family family = {object->feature.name};
-    Bytes geometry = geometry_of(city, type, &family), vertices = vertices_of(object), json = {0};
+    Bytes geometry = type == building_type ? building_geometry(city, &family) : other_geometry(city, type);
+    Bytes vertices = vertices_of(object), json = {0};
     bytes_printf(&json, "%s:{\"type\":\"%s\",\"attributes\":%s,\"geometry\":[%s]", json_quoted(family.parent),
                  type->name, feature_json(city->scene, &object->feature), bytes_text(&geometry));
     if (family.count)

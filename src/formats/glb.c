@@ -69,8 +69,7 @@ static int material_number(Glb *glb, const Substance *material)
 static inline Accessor float_attribute(const Primitive *primitive, size_t offset, int components, float *room)
 {
     float *next = room;
-    each_vertex(vertex, primitive)
-    {
+    each_vertex (vertex, primitive) {
         memcpy(next, (const char *)vertex + offset, components * sizeof *next);
         next += components;
     }
@@ -100,8 +99,7 @@ static int add_uvs(Glb *glb, const Primitive *primitive, float *room)
 static int add_colors(Glb *glb, const Primitive *primitive, void *room)
 {
     char *next = room;
-    each_vertex(vertex, primitive)
-    {
+    each_vertex (vertex, primitive) {
         Color color = vertex->color;
         uint16_t parts[] = {glb->linear[color.r], glb->linear[color.g], glb->linear[color.b], color.a * 257};
         memcpy(next, parts, sizeof parts);
@@ -117,8 +115,11 @@ static int add_indices(Glb *glb, const Primitive *primitive)
     uint32_t *longs = NEW_ARRAY(uint32_t, wide ? primitive->index_count : 0);
     uint16_t *shorts = NEW_ARRAY(uint16_t, wide ? 0 : primitive->index_count);
     int count = 0;
-    each_index(index, primitive) if (wide) longs[count++] = *index;
-    else shorts[count++] = *index;
+    each_index (index, primitive)
+        if (wide)
+            longs[count++] = *index;
+        else
+            shorts[count++] = *index;
     return gltf_add_accessor(
         &glb->gltf,
         (Accessor){wide ? (void *)longs : shorts, count, wide ? GL_UNSIGNED_INT : GL_UNSIGNED_SHORT, 1,

@@ -23,8 +23,7 @@ static void drain(Stream *out, Bytes *text, size_t least)
 void list_vertices(Stream *out, const Primitive *primitive, Listed what)
 {
     Bytes text = {0};
-    each_vertex(vertex, primitive)
-    {
+    each_vertex (vertex, primitive) {
         const float *xyz = what == LIST_NORMALS ? vertex->normal : vertex->position;
         Color color = vertex->color;
         if (what == LIST_COLORS)
@@ -45,9 +44,9 @@ void list_indices(Stream *out, const Primitive *primitive, const char *end)
 {
     Bytes text = {0};
     int listed = 0;
-    each_index(index, primitive)
-    {
-        put_decimals(&text, &(double){*index}, 1, 0);
+    each_index (index, primitive) {
+        put_integer(&text, *index);
+        bytes_u8(&text, ' ');
         if (++listed % corners_of(primitive) == 0)
             bytes_puts(&text, end);
         drain(out, &text, PIECE_BYTES);

@@ -57,22 +57,21 @@ static void put_line(Bytes *text, const char *keyword, Vec3 values, int count, i
 static void put_corner(const Obj *obj, Bytes *text, const Primitive *primitive, uint32_t index)
 {
     bytes_u8(text, ' ');
-    put_decimal(text, (double)(obj->written[LIST_POSITIONS] + index + 1), 0);
+    put_integer(text, obj->written[LIST_POSITIONS] + index + 1);
     if (primitive->form != FORM_POLYGON)
         return;
     bytes_u8(text, '/');
     if (primitive_has(primitive, LIST_UVS))
-        put_decimal(text, (double)(obj->written[LIST_UVS] + index + 1), 0);
+        put_integer(text, obj->written[LIST_UVS] + index + 1);
     bytes_u8(text, '/');
-    put_decimal(text, (double)(obj->written[LIST_NORMALS] + index + 1), 0);
+    put_integer(text, obj->written[LIST_NORMALS] + index + 1);
 }
 
 static void put_primitive(Obj *obj, Bytes *text, const Primitive *primitive, Vec3 anchor)
 {
     define_material(obj, primitive->material);
     bytes_printf(text, "usemtl %s\n", primitive->material->key);
-    each_vertex(vertex, primitive)
-    {
+    each_vertex (vertex, primitive) {
         put_line(text, "v ", vec3_add(anchor, vec3_of_floats(vertex->position)), 3, POSITION_PLACES);
         if (primitive_has(primitive, LIST_NORMALS))
             put_line(text, "vn ", vec3_of_floats(vertex->normal), 3, NORMAL_PLACES);
@@ -81,8 +80,7 @@ static void put_primitive(Obj *obj, Bytes *text, const Primitive *primitive, Vec
         drain(obj, text, PIECE_BYTES);
     }
     int corners = corners_of(primitive), listed = 0;
-    each_index(index, primitive)
-    {
+    each_index (index, primitive) {
         bytes_put(text, &"plf"[corners - 1], listed % corners == 0);
         put_corner(obj, text, primitive, *index);
         bytes_put(text, "\n", ++listed % corners == 0);

@@ -47,23 +47,49 @@ const char *xml_escaped(const char *text)
     return bytes_text(&out);
 }
 
-/* printf() takes ten times as long, and text formats are little else. */
+enum { LONGEST_NUMBER = 24 };
+
+/* printf() takes ten times as long, and text formats are little else. Returns where the digits begin. */
+static inline char *digits_before(char *end, uint64_t value)
+{
+    for (; value >= 100; value /= 100) {
+        unsigned pair = value % 100;
+        *--end = (char)('0' + pair % 10);
+        *--end = (char)('0' + pair / 10);
+    }
+    end[-1] = (char)('0' + value % 10);
+    end[-2] = (char)('0' + value / 10);
+    return end - 1 - (value >= 10);
+}
+
+/* Copies a fixed length, which takes no call, so that much must be readable. */
+static inline void put_digits(Bytes *out, bool negative, char *from, const char *end)
+{
+    from[-1] = '-';
+    from -= negative;
+    memcpy(bytes_extend(out, LONGEST_NUMBER), from, LONGEST_NUMBER);
+    out->size -= LONGEST_NUMBER - (end - from);
+}
+
+void put_integer(Bytes *out, int64_t value)
+{
+    char room[2 * LONGEST_NUMBER], *end = room + LONGEST_NUMBER;
+    put_digits(out, value < 0, digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value), end);
+}
+
 void put_decimal(Bytes *out, double value, int decimals)
 {
     static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     int64_t scaled = llrint(clamped(value * scales[decimals], -9e18, 9e18));
     uint64_t rest = scaled < 0 ? -scaled : scaled;
-    for (; decimals > 0 && rest % 10 == 0; decimals--)
-        rest /= 10;
-    char digits[24], *end = digits + sizeof digits, *at = end;
-    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
-        if (place == decimals && place)
-            *--at = '.';
-        *--at = (char)('0' + rest % 10);
-    }
-    if (scaled < 0)
-        *--at = '-';
-    bytes_put(out, at, end - at);
+    char room[2 * LONGEST_NUMBER], *point = room + LONGEST_NUMBER - decimals,
+                                   *end = room + LONGEST_NUMBER + 1;
+    for (char *at = end - 1; at > point; at--, rest /= 10)
+        *at = (char)('0' + rest % 10);
+    *point = '.';
+    while (end[-1] == '0')
+        end--;
+    put_digits(out, scaled < 0, digits_before(point, rest), end - (end == point + 1));
 }
 
 void put_decimals(Bytes *out, const double *values, int count, int decimals)

@@ -11,6 +11,8 @@ const char *json_quoted(const char *text);
 /* For an attribute or an element. Characters that XML forbids become U+FFFD. */
 const char *xml_escaped(const char *text);
 
+void put_integer(Bytes *out, int64_t value);
+
 /* Rounded to `decimals` places, at most 9, with no exponent and no trailing zeros. */
 void put_decimal(Bytes *out, double value, int decimals);
 

@@ -1,5 +1,4 @@
-/* The formats besides glTF and 3D Tiles. Each writes its main file, named after the scene, and then the rest.
- */
+/* The formats besides glTF and 3D Tiles. Each writes its main file, named after the scene, first. */
 #pragma once
 
 #include "formats/scene.h"

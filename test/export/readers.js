@@ -210,6 +210,44 @@ test('CityJSON has solids, semantics, parts, attributes and templates', () => {
   assertNear(boundsOf(placed), assimp(save('full', 'glb', "layers => '{trees}'")[0]).bounds, 0.002);
 });
 
+psql('-c', `CREATE TABLE town.turned AS SELECT id, ST_Rotate(geom, id * 0.37, ST_Centroid(geom)) AS geom FROM town.lots WHERE id BETWEEN 3 AND 30;
+  SELECT pg3d_set_rules('town', 'facades', $$
+    Lot --> extrude(9) { hasTag(%p, 'Lot.Top') : Top, hasTag(%p, 'Lot.Side') %each : Side, %rest : Base };
+    Top --> roofHip(height => 2) Roof;
+    Side --> sliceY([3, %f], ['Low', 'High']) { hasTag(%p, 'Side.Low') : Low, %rest : High };
+    Low --> sliceX([%f, 1, %f], ['Pier', 'Way', 'Pier']) { hasTag(%p, 'Low.Way') : FrontDoor, %rest : Wall };
+    High --> PUSH sliceY([%f, 0.3], ['Under', 'Crown']) { hasTag(%p, 'High.Crown') : Crown } POP
+             sliceX([1, %f, 1], ['Pier', 'Bay', 'Pier']) sliceY([1, 2, %f], ['Sill', 'Pane', 'Lintel'], hasTag(%p, 'High.Bay'))
+             { hasTag(%p, 'High.Pane') : Recess, %rest : Wall };
+    Crown --> extrude(0.2) { NOT hasTag(%p, 'Crown.Bottom') : Cornice };
+    Recess --> extrude(-0.25) { hasTag(%p, 'Recess.Top') : Window, %rest : Wall };$$);
+  SELECT pg3d_generate('town', 'facades_' || store, 'facades', 'town.turned', key => 'id', store => store)
+  FROM unnest('{all,shapes,merged}'::text[]) store`);
+
+for (const store of ['all', 'shapes', 'merged']) {
+  test(`a facade of many shapes is one solid with windows, doors and a cornice, stored as '${store}'`, () => {
+    const { CityObjects: objects, vertices } = readJson(save(`facades_${store}`, 'cityjson')[0]);
+    const kinds = ({ semantics }) => semantics.values.flat().map((number) => semantics.surfaces[number].type);
+    const count = (geometry, kind) => kinds(geometry).filter((each) => each === kind).length;
+    for (let id = 3; id <= 30; id++) {
+      const { geometry: [body], children } = objects[id];
+      assert.deepEqual([body.type, body.lod, ...['Window', 'Door', 'RoofSurface', 'GroundSurface'].map((kind) => count(body, kind))],
+        ['Solid', '3', 4, 4, 4, 1]);
+      const sides = body.boundaries.flat(2).flatMap((ring) => ring.map((corner, i) => [corner, ring[(i + 1) % ring.length]]));
+      assert.deepEqual([...new Set(sides.map((side) => side.join()))].sort(), sides.map(([a, b]) => `${b},${a}`).sort());
+      const local = vertices.map((vertex) => vertex.map((value, i) => value - vertices[sides[0][0]][i]));
+      assertNear([solidVolume(body, local)], [540 + 48 - 24 * 2 * 0.25], 0.2);
+      assert.deepEqual(children.map((child) => [objects[child].type, count(objects[child].geometry[0], 'OuterFloorSurface')]),
+        [['BuildingInstallation', 4]]);
+    }
+  });
+}
+
+test('every way to store a city gives the same triangles', () => {
+  const [all, ...others] = ['all', 'shapes', 'merged'].map((store) => assimp(save(`facades_${store}`, 'glb')[0]));
+  for (const other of others) assertNear(Object.values(other).flat(), Object.values(all).flat(), 0.01);
+});
+
 test('CityJSONSeq has the same features, a line each', () => {
   const [header, ...features] = sequence(ATTRIBUTES);
   assert.deepEqual([header.type, header.CityObjects, header.vertices, features.length], ['CityJSON', {}, [], 208]);
@@ -222,6 +260,7 @@ test('CityJSON passes its schema', { skip: !schemaFile && 'CITYJSON_SCHEMA is no
   const validate = new Ajv({ strict: false, validateFormats: false, validateSchema: false }).compile(readJson(schemaFile));
   const [header, ...features] = sequence(ATTRIBUTES);
   const wholes = [ATTRIBUTES, "layers => '{}'", "identify => 'shape'"].map((options) => readJson(save('full', 'cityjson', options)[0]));
+  wholes.push(readJson(save('facades_all', 'cityjson')[0]));
   const singles = features.map(({ CityObjects, vertices, appearance }) => ({ ...header, CityObjects, vertices, appearance }));
   for (const city of [...wholes, header, ...singles]) assert.ok(validate(city), JSON.stringify(validate.errors?.slice(0, 3)));
 });

@@ -1,5 +1,4 @@
-/* The source columns and reports that an export was asked for. They are read now, with the caller's rights.
- */
+/* The source columns and reports that an export was asked for, read now and with the caller's rights. */
 #include "server/export/export.h"
 
 #include "catalog/pg_type.h"

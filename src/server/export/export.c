@@ -41,7 +41,7 @@ typedef struct Format {
     const char *name;
     Writer *(*begin)(Scene *scene); /* NULL for 3D Tiles */
     unsigned takes;                 /* of FOR_SOME */
-    bool names_features;
+    bool semantic;                  /* it names its features and their surfaces */
 } Format;
 
 static const Format formats[] = {
@@ -218,7 +218,8 @@ static void read_style(Export *export, FunctionCallInfo fcinfo, const Format *fo
                     export->identify == IDENTIFY_NONE ? "identify => 'none'" : "group_by => 'material'");
     if (only_nodes && !scene->by_feature)
         export->identify = IDENTIFY_NONE;
-    export->needs_names = scene->by_feature || format->names_features;
+    export->needs_names = scene->by_feature || format->semantic;
+    export->needs_symbols = format->semantic;
 }
 
 static void read_filters(Export *export, FunctionCallInfo fcinfo)

@@ -36,7 +36,7 @@ typedef struct Export {
     bool tree;
     Identify identify;
     int attributes; /* how many of the scene's last fields are those */
-    bool needs_names;
+    bool needs_names, needs_symbols;
     Dictionary twins; /* ids of features that have the key of an earlier one */
 
     const Names *paths;
@@ -57,6 +57,7 @@ typedef struct Portion {
     int64 key;   /* a tile_key(), if tiles are being read */
     const char *mesh;
     size_t size;
+    const char *symbol; /* if the format tells surfaces by it */
 } Portion;
 
 typedef void (*PortionVisit)(const Portion *portion, void *data);

@@ -10,7 +10,7 @@
 /* The last feature whose shapes' ids a bigint can hold. */
 #define LAST_FEATURE (PG_INT64_MAX / IDS_PER_FEATURE)
 
-enum { AT_FEATURE, AT_KEY, AT_MESH, AT_VALUES };
+enum { AT_FEATURE, AT_KEY, AT_MESH, AT_SYMBOL, AT_VALUES };
 
 static const Property row_fields[] = {{"layer", PROPERTY_TEXT}, {"source_id", PROPERTY_TEXT, true}};
 static const Property shape_fields[] = {{"id", PROPERTY_INT64},
@@ -153,7 +153,8 @@ static void read_portion(TupleTableSlot *row, void *data)
                            id != reading->feature || reading->export->identify == IDENTIFY_SHAPE,
                            DatumGetInt64(row->tts_values[AT_KEY]),
                            VARDATA_ANY(mesh),
-                           VARSIZE_ANY_EXHDR(mesh)};
+                           VARSIZE_ANY_EXHDR(mesh),
+                           row->tts_isnull[AT_SYMBOL] ? NULL : text_of_datum(row->tts_values[AT_SYMBOL])};
         reading->feature = id;
         reading->visit(&portion, reading->data);
     }
@@ -173,8 +174,8 @@ static void put_columns(Bytes *sql, const Export *export, const char *key)
     /* Each layer's portions of no row are a feature, which needs a number of its own. */
     bytes_printf(sql,
                  "SELECT CASE WHEN p.feature" IS "0 THEN OPERATOR(pg_catalog.-) (p.id OPERATOR(pg_catalog./) "
-                 "%lld) ELSE p.feature END, %s, p.mesh, p.layer, p.source_id",
-                 (long long)IDS_PER_FEATURE, key);
+                 "%lld) ELSE p.feature END, %s, p.mesh, %s" TEXT ", p.layer, p.source_id",
+                 (long long)IDS_PER_FEATURE, key, export->needs_symbols ? "p.symbol" : "NULL");
     for (int i = 0; export->identify == IDENTIFY_SHAPE && i < COUNT_OF(shape_fields); i++)
         bytes_printf(sql, ", p.%s" TEXT, shape_fields[i].name);
     for (int i = 0; i < export->attributes; i++)
@@ -213,6 +214,9 @@ void selection_read(const Export *export, const Level *level, const Tile *stretc
 void portion_write(const Portion *portion, Writer *writer)
 {
     Mesh mesh = mesh_unpack(portion->mesh, portion->size, &(int){0});
+    for (int i = 0; portion->symbol && i < mesh.count; i++)
+        if (!mesh.faces[i].symbol)
+            mesh.faces[i].symbol = portion->symbol;
     if (portion->begins)
         writer->feature(writer, &portion->feature);
     writer->mesh(writer, &mesh);
