@@ -20,6 +20,7 @@ struct Context {
      */
     Stamp *horizons, *earlier_horizons;
     Stamp *blocked;
+    int64 postponed;
     Neighbours *neighbours;
 };
 
@@ -158,10 +159,16 @@ bool context_admits(Context *context, Shape *shape, const Definition *rule)
     Stamp stamp = stamp_of(shape->iteration + 1, rule->order);
     if (stamp > context->horizons[rule->order]) {
         context->blocked[rule->order] = Min(context->blocked[rule->order], stamp);
+        context->postponed++;
         return false;
     }
     shape->fresh |= stamp > context->earlier_horizons[rule->order];
     return true;
+}
+
+int64 context_postponed(const Context *context)
+{
+    return context->postponed;
 }
 
 Bytes context_blocked(const Context *context)

@@ -25,6 +25,9 @@ bool context_needs_layer(const Context *context, const Layer *layer);
 /* Whether to apply a rule in this publishing pass. Marks the shape fresh if no earlier pass did. */
 bool context_admits(Context *context, Shape *shape, const Definition *rule);
 
+/* How many applications context_admits() has put off to a later pass, in this process. */
+int64 context_postponed(const Context *context);
+
 /* A symbol's number among those asked about, or -1. */
 int context_symbol(const Context *context, const char *symbol);
 

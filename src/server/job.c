@@ -72,6 +72,14 @@ static Bounds derive_watched(Job *job, Unit *unit, Sink *publisher)
     return watch.missed;
 }
 
+static void note_unfinished(Chunk *range, Chunk rows)
+{
+    if (range->count == 0)
+        *range = rows;
+    range->extent.size = rows.extent.offset + rows.extent.size - range->extent.offset;
+    range->count = (int)(rows.first + rows.count - range->first);
+}
+
 static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkReport *report)
 {
     Run *run = job->run;
@@ -83,7 +91,12 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
     for (int i = 0; i < chunk->count; i += step) {
         const char *start = rows.at;
         Unit unit = unit_load(run, layer, &rows, step, chunk->first + i);
+        Chunk own = {
+            {chunk->extent.offset + (start - data), rows.at - start}, chunk->layer, step, chunk->first + i};
+        int64 postponed = publisher ? context_postponed(run->context) : 0;
         Bounds missed = derive_watched(job, &unit, publisher);
+        if (publisher && context_postponed(run->context) > postponed)
+            note_unfinished(&report->unfinished, own);
         Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
         if (publisher && layer->by_row)
             report->drift = greater(report->drift, overhang(published, place_of(&unit)));
@@ -93,8 +106,7 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
             report->reach = greater(report->reach, reach <= FARTHEST_USUAL ? reach : 0);
         }
         if (!bounds_empty(missed)) {
-            Extent extent = {chunk->extent.offset + (start - data), rows.at - start};
-            Miss miss = {{extent, chunk->layer, step, chunk->first + i}, place_of(&unit), missed};
+            Miss miss = {own, place_of(&unit), missed};
             parcel_put(&job->parcel, RECORD_MISS, &miss, sizeof miss);
         } else if (unit.ran_away && unit.problems.count) {
             const char *message = problem_text(&unit, &unit.problems.items[unit.problems.count - 1]);
@@ -171,6 +183,10 @@ static void add_miss(Job *job, const Miss *miss)
 /* Drift goes by doubling, so that a little more of it seldom undoes what was done. */
 static void add_report(Job *job, const ChunkReport *report)
 {
+    Arena *outer = arena_switch(job->arena);
+    if (report->unfinished.count)
+        seq_push(job->unfinished, report->unfinished);
+    arena_switch(outer);
     job->rows_done += report->rows;
     job->tally.stored[TABLE_POLYGONS] += report->polygons;
     job->tally.stored[TABLE_VERTICES] += report->vertices;

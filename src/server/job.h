@@ -26,6 +26,7 @@ typedef struct ChunkReport {
     int rows, iterations;
     int64 polygons, vertices;
     double drift, reach, farthest;
+    Chunk unfinished; /* from the first row with more to publish to the last */
 } ChunkReport;
 
 typedef struct PlacedRow {
@@ -76,6 +77,7 @@ typedef struct Job {
     bool partial;       /* other rows than the wanted may serve as context */
     double least_drift; /* to reckon with for those, if the tally may not cover them */
     Chunks wanted;
+    Chunks unfinished;        /* what the last publishing pass left to the next */
     Boxes places;             /* of the wanted rows, if partial */
     SEQ(Miss) misses, doubts; /* of the last pass, and of those before it */
     double assumed_drift;     /* the least on which a stored row relies */

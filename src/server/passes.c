@@ -19,7 +19,9 @@ static void publish(Job *job, const Vicinity *vicinity)
     int rules = run->grammar->program->rules.count, passes = 0;
     const RuleCost *before = COPY(RuleCost, run->costs, rules);
     for (; run->context && context_is_publishing(run->context); passes++) {
-        job_pass(job, vicinity ? vicinity_begin_pass(vicinity, passes) : job->wanted);
+        Chunks left = passes ? job->unfinished : job->wanted;
+        job->unfinished = (Chunks){0};
+        job_pass(job, vicinity ? vicinity_begin_pass(vicinity, passes) : left);
         context_next_pass(run->context);
     }
     for (int i = 0; i < rules; i++)
