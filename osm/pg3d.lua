@@ -29,7 +29,7 @@ local add_part = define('parts', 'area', 'multipolygon', 'building:part')
 local add_water = define('water', 'area', 'multipolygon', 'natural')
 local add_park = define('parks', 'area', 'multipolygon', 'leisure', 'landuse', 'natural')
 local add_road = define('roads', 'way', 'linestring', 'highway')
-local add_tree = define('trees', 'node', 'point', 'natural')
+local add_tree = define('trees', 'any', 'geometry', 'natural')
 local add_furniture = define('furniture', 'node', 'point', 'highway', 'amenity')
 
 local function set_of(words)
@@ -41,18 +41,27 @@ local function set_of(words)
 end
 
 local green = {
-    leisure = set_of('park garden pitch playground golf_course'),
-    landuse = set_of('grass forest meadow cemetery recreation_ground village_green allotments orchard'),
-    natural = set_of('wood scrub grassland heath'),
+    leisure = set_of('park garden pitch playground golf_course common'),
+    landuse = set_of('grass forest meadow cemetery recreation_ground village_green allotments orchard '
+        .. 'farmland vineyard'),
+    natural = set_of('wood scrub grassland heath wetland sand beach'),
+    amenity = set_of('parking'),
+    place = set_of('square'),
 }
 local wet = {
     natural = set_of('water'),
     waterway = set_of('riverbank dock'),
     landuse = set_of('reservoir basin'),
+    leisure = set_of('swimming_pool'),
+}
+local other_ways = {
+    railway = set_of('rail light_rail narrow_gauge subway funicular tram'),
+    waterway = set_of('river stream canal ditch'),
 }
 local furniture = {
     highway = set_of('street_lamp bus_stop traffic_signals'),
     amenity = set_of('bench waste_basket post_box'),
+    emergency = set_of('fire_hydrant'),
 }
 local not_a_road = set_of('proposed construction abandoned platform corridor elevator')
 
@@ -76,7 +85,7 @@ local function adder_for_area(tags)
         return add_part
     elseif is_among(tags, wet) then
         return add_water
-    elseif is_among(tags, green) then
+    elseif is_among(tags, green) or tags.highway == 'pedestrian' and (tags.area == 'yes' or tags.type) then
         return add_park
     end
 end
@@ -94,7 +103,9 @@ function osm2pgsql.process_way(object)
     local add_area = object.is_closed and adder_for_area(tags)
     if add_area then
         add_area(object, object:as_polygon())
-    elseif tags.highway and not not_a_road[tags.highway] and tags.area ~= 'yes' then
+    elseif tags.natural == 'tree_row' then
+        add_tree(object, object:as_linestring())
+    elseif tags.area ~= 'yes' and (tags.highway and not not_a_road[tags.highway] or is_among(tags, other_ways)) then
         add_road(object, object:as_linestring())
     end
 end
