@@ -107,17 +107,49 @@ static Color window_blind(Vec2 at)
     return lit((Color){214, 206, 186, 255}, fraction(at.y * 16) < 0.3 ? 0.82 : 1);
 }
 
+static Color window_plain(Vec2 at)
+{
+    if (at.y < 0.04)
+        return surround;
+    bool bar = !within(at, 0.05, 0.08, 0.95, 0.96) || fabs(at.x - 0.62) < 0.025;
+    return lit(bar ? frame : glass(at), at.y > 0.92 ? 0.65 : 1);
+}
+
+static Color window_shutters(Vec2 at)
+{
+    double aside = fabs(at.x - 0.5);
+    if (aside < 0.27)
+        return window((Vec2){(at.x - 0.23) / 0.54, at.y});
+    bool slats = within((Vec2){aside, at.y}, 0.3, 0.05, 0.47, 0.95) && fabs(at.y - 0.5) > 0.025;
+    return lit((Color){70, 102, 84, 255}, slats && fraction(at.y * 21) < 0.4 ? 0.66 : 1);
+}
+
+/* A lancet of leaded glass in a slab of stone. */
+static Color window_arched(Vec2 at)
+{
+    double aside = fabs(at.x - 0.5), up = greater(at.y - 0.75, 0) * 3;
+    double inside = lesser(0.72 - hypot(aside + 0.32, up), (at.y - 0.03) * 3);
+    if (inside < 0 || aside < 0.025)
+        return lit(surround, inside > -0.05 ? 0.75 : 1);
+    Unit pane = unit_at(at, 8, 32, 0.5);
+    return lit(glass(at), pane.inside.x < 0.13 || pane.inside.y < 0.25 ? 0.55 : 0.7 + 0.6 * pane.chance);
+}
+
+/* Doors are grey, to be tinted. */
 static Color door(Vec2 at)
 {
-    if (!within(at, 0.09, 0, 0.91, 0.95))
-        return surround;
-    if (within(at, 0.15, 0.82, 0.85, 0.92))
-        return glass(at);
-    if (within(at, 0.53, 0.36, 0.57, 0.42))
-        return (Color){200, 176, 110, 255};
+    if (within(at, 0.08, 0.84, 0.92, 0.96))
+        return grey(0.3);
     Vec2 leaf = {fabs(at.x - 0.5), at.y};
-    bool panel = within(leaf, 0.09, 0.07, 0.33, 0.32) || within(leaf, 0.09, 0.44, 0.33, 0.74);
-    return lit((Color){96, 64, 44, 255}, (leaf.x < 0.01 ? 0.5 : panel ? 0.8 : 1) + 0.08 * grain(at, 16, 2));
+    if (leaf.x < 0.012 || within(leaf, 0.03, 0.38, 0.06, 0.44))
+        return grey(0.4);
+    bool panel = within(leaf, 0.1, 0.07, 0.4, 0.33) || within(leaf, 0.1, 0.45, 0.4, 0.76);
+    return grey((panel ? 0.76 : 0.93) + 0.06 * grain(at, 16, 2));
+}
+
+static Color garage_door(Vec2 at)
+{
+    return grey(within(at, 0.45, 0.3, 0.55, 0.34) ? 0.3 : fraction(at.y * 8) < 0.13 ? 0.68 : 0.95);
 }
 
 static Color shopfront(Vec2 at)
@@ -133,11 +165,11 @@ static Color shopfront(Vec2 at)
     return pane;
 }
 
-/* Four bays of a curtain wall. */
+/* Four bays of a curtain wall, grey to be tinted. */
 static Color glazing(Vec2 at)
 {
     Unit pane = unit_at(at, 8, 1, 0);
-    return within(pane.inside, 0.07, 0.04, 1, 0.96) ? lit(glass(at), 1.15 + 0.45 * pane.chance) : grey(0.55);
+    return grey(within(pane.inside, 0.07, 0.04, 1, 0.96) ? 0.55 + 0.2 * at.y + 0.17 * pane.chance : 1);
 }
 
 /* Four windows between piers, for walls too large to cut each window out of. */
@@ -170,7 +202,11 @@ const char *building_texture(int number, Bytes *png)
                     {"roof_felt", roof_felt, 128, 64},
                     {"window", window, 64, 128},
                     {"window_blind", window_blind, 64, 128},
+                    {"window_plain", window_plain, 64, 64},
+                    {"window_shutters", window_shutters, 128, 128},
+                    {"window_arched", window_arched, 64, 128},
                     {"door", door, 64, 128},
+                    {"garage_door", garage_door, 32, 64},
                     {"shopfront", shopfront, 128, 128},
                     {"glazing", glazing, 128, 32},
                     {"window_row", window_row, 128, 32},

@@ -29,6 +29,15 @@ INSERT INTO areas VALUES
 SELECT run('areas', '{"lod": 1}');
 SELECT * FROM summary();
 
+CREATE TABLE spellings AS
+SELECT key || '=' || value AS id, jsonb_build_object('building', 'yes', key, value) AS tags,
+       box_at(20 * row_number() OVER (), 0, 10, 6) AS geom
+FROM (SELECT 'height', unnest('{5 m,12m,237;16,2:5,0,-4,1e9}'::text[])
+      UNION ALL SELECT 'building:levels', unnest('{1.5,"1,5",1;3,"40,41,42",-1,0,many}'::text[])) tag (key, value);
+ALTER TABLE spellings ADD PRIMARY KEY (id);
+SELECT run('spellings', '{"lod": 1}');
+SELECT id, CASE reports ->> 'height' WHEN 'read' THEN top END AS read, top BETWEEN 3 AND 12 AS homely FROM summary();
+
 -- A height includes the roof, and levels do not. Directions and colours are read.
 CREATE TABLE tagged (id text PRIMARY KEY, tags jsonb, geom geometry);
 INSERT INTO tagged VALUES
@@ -40,6 +49,32 @@ SELECT run('tagged', '{"overhang": 0}');
 SELECT source_id, min(ST_ZMin(geom))::numeric(9, 2) AS eaves, max(ST_ZMax(geom))::numeric(9, 2) AS ridge,
        max(ST_XMax(geom) - ST_XMin(geom))::numeric(9, 2) AS width_of_slope, bool_and(color = '#102030') AS painted
 FROM osm.g_polygons WHERE symbol = 'Roof' GROUP BY 1 ORDER BY 1;
+
+-- An angle holds on any plan. Materials give textures and colours, and a colour's name is toned down.
+CREATE TABLE looks (id text PRIMARY KEY, tags jsonb, geom geometry);
+INSERT INTO looks VALUES
+    ('ell', '{"building:levels": 2, "roof:shape": "hipped", "roof:angle": 40, "building:material": "Brick", "roof:material": "slate"}',
+     ST_Union(box_at(0, 0, 30, 12), box_at(0, 0, 4, 30))),
+    ('named', '{"building:levels": 2, "roof:shape": "gabled", "roof:angle": 25, "building:colour": "red", "roof:colour": "green"}',
+     box_at(40, 0, 10, 6)),
+    ('hex', '{"building:levels": 2, "roof:shape": "flat", "building:colour": "#123456", "roof:colour": "654321"}',
+     box_at(60, 0, 10, 6));
+SELECT run('looks', '{"overhang": 0}');
+SELECT DISTINCT source_id, symbol, color, round(pg3d_slope(geom)) AS slope
+FROM osm.g_polygons WHERE symbol <> 'Base' ORDER BY 1, 2;
+
+-- Each shape of roof reaches the tagged height and no further, with dormers, chimneys and machinery too.
+CREATE TABLE forms AS
+SELECT shape AS id, 'yes' AS building, 20 AS height, 5 AS roof_height, shape AS roof_shape,
+       box_at(30 * n, 0, 24, 14) AS geom
+FROM unnest('{flat,gabled,hipped,skillion,pyramidal,mansard,dome,round}'::text[]) WITH ORDINALITY shapes (shape, n);
+ALTER TABLE forms ADD PRIMARY KEY (id);
+SELECT run('forms', '{"overhang": 0}');
+SELECT source_id, max(ST_ZMax(geom))::numeric(9, 2) AS top, count(*) AS slopes
+FROM osm.g_polygons WHERE symbol = 'Roof' GROUP BY 1 ORDER BY 1;
+SELECT run('forms', '{"lod": 3, "dormers": 1}');
+SELECT min(top), max(top) FROM summary();
+SELECT DISTINCT symbol FROM osm.g_shapes WHERE symbol IN ('Dormer', 'Chimney', 'Machinery') ORDER BY 1;
 
 -- With no tags, a garage is low and flats are not, and the run says that it is guessing.
 CREATE TABLE bare (id text PRIMARY KEY, building text, geom geometry);
@@ -65,6 +100,21 @@ SELECT run('whole', '{"lod": 1, "parts": "lines", "ground": "hill"}');
 SELECT id, foot, top, volume FROM summary();
 SELECT run('whole', '{"lod": 1, "parts": "whole"}');
 SELECT count(*) AS blocks FROM osm.g_shapes;
+
+-- No surface is made twice: not of buildings drawn twice or overlapping, nor of a part that rises out of another.
+CREATE TABLE twice (id text PRIMARY KEY, tags jsonb, geom geometry);
+INSERT INTO twice VALUES
+    ('copy 1', '{"building": "yes", "height": 9, "roof:shape": "gabled", "roof:height": 3}', box_at(0, 0, 10, 6)),
+    ('copy 2', '{"building": "yes", "height": 9, "roof:shape": "gabled", "roof:height": 3}', box_at(0, 0, 10, 6)),
+    ('lap 1', '{"building": "yes", "height": 9, "roof:shape": "flat"}', box_at(20, 0, 10, 6)),
+    ('lap 2', '{"building": "yes", "height": 9, "roof:shape": "flat"}', box_at(26, 0, 10, 6)),
+    ('low', '{"building:part": "yes", "height": 10}', box_at(40, 0, 10, 6)),
+    ('rising', '{"building:part": "yes", "height": 20, "min_height": 6}', box_at(40, 0, 5, 6));
+SELECT run('twice', '{"overhang": 0}');
+SELECT source_id, round(sum(pg3d_area(geom))) AS south_wall, reports ->> 'skipped' AS skipped
+FROM osm.g_features f LEFT JOIN (SELECT source_id, geom FROM osm.g_polygons WHERE ST_YMax(geom) < 4555000.01) p
+     USING (source_id)
+GROUP BY 1, 3 ORDER BY 1;
 
 -- A terrace on that slope, with a street to its south. The last house spans 10 m of relief.
 CREATE TABLE terrace AS
@@ -92,6 +142,14 @@ CREATE TABLE shop AS SELECT 1 AS id, 'retail' AS building, 7 AS height, box_at(0
 SELECT run('shop', '{"lod": 3, "roads": "street"}');
 SELECT symbol, count(*) FROM osm.g_polygons WHERE symbol IN ('Door', 'Shopfront') GROUP BY 1 ORDER BY 1;
 
+-- A row of garages has a door to each, all on the street. A corner house has one door.
+CREATE TABLE garages AS SELECT 1 AS id, 'garages' AS building, 3 AS height, box_at(0, 0, 12, 20) AS geom
+UNION ALL SELECT 2, 'house', 7, ST_Buffer(box_at(33, 3, 4, 4), 3, 1);
+ALTER TABLE garages ADD PRIMARY KEY (id);
+SELECT run('garages', '{"lod": 3, "roads": "street"}');
+SELECT source_id, count(*), bool_and(ST_YMax(geom) < 4555003) AS on_the_street
+FROM osm.g_polygons WHERE symbol = 'Door' GROUP BY 1 ORDER BY 1;
+
 -- extrude: a CRS in feet says nothing of a field's unit.
 CREATE TABLE feet (id text PRIMARY KEY, roof float8, geom geometry);
 INSERT INTO feet VALUES ('known', 100, ST_MakeEnvelope(980000, 190000, 980100, 190100, 2263)),
@@ -110,6 +168,13 @@ SELECT pg3d_set_rules('osm', 'party', $$Lot --> Site;
              sliceX([0.5, %f], ['Thin', 'Wide']) removeSlivers(1) levelAt(2) extrude(1) Out;$$);
 SELECT run('terrace', '{}', 'party');
 SELECT foot, volume, reports FROM summary() ORDER BY (reports ->> 'party')::float8, volume;
+SELECT pg3d_set_rules('osm', 'shared', $$Lot --> Site;
+    Site --> report('intrudes', text(intrudes(%s, 'Site'))) extrude(attr('height', 0)) Mass;
+    Mass --> cutShared('Mass', hasTag(%p, 'Side')) report('hidden', area(%p), hasTag(%p, 'Hidden')) Out;$$);
+SELECT run('twice', '{}', 'shared');
+SELECT id, reports FROM summary();
+SELECT run('terrace', '{}', 'shared');
+SELECT DISTINCT reports FROM summary();
 
 RESET search_path;
 SELECT pg3d_drop_project('osm');

@@ -5,9 +5,14 @@
 
 #include "kernel/planar_limits.h"
 #include "kernel/box_tree.h"
+#include "kernel/hash.h"
+#include "kernel/hidden.h"
 #include "kernel/measure.h"
 #include "server/crs.h"
 #include "server/nearby.h"
+
+#define LEVEL 0.01 /* metres: heights that differ by less are the same */
+#define FLUSH 0.03 /* and walls that are nearer are in one plane */
 
 BIND_FUNCTION(has_column)
 {
@@ -21,6 +26,24 @@ BIND_FUNCTION(comes_from)
         return val_boolean(false);
     return val_boolean(text_equal(source->name, a[0].text) ||
                        pg_strcasecmp(get_rel_name(source->relation), a[0].text) == 0);
+}
+
+BIND_FUNCTION(shape_attr)
+{
+    const Mesh *mesh = a[0].null ? NULL : &a[0].view->mesh;
+    const Row *row = mesh && mesh->count && !a[1].null ? row_of(mesh->faces) : NULL;
+    return val_or_default(row ? row_field(row, a[1].text) : NULL, a[2]);
+}
+
+BIND_FUNCTION(within)
+{
+    return a[0].number > 0 && a[0].number <= a[1].number ? val_float(a[0].number) : NULL_VAL;
+}
+
+BIND_FUNCTION(draw)
+{
+    double seed = a[0].number + 0.0; /* -0 is 0 */
+    return val_float(unit_chance(mix(mix_bytes(0, &seed, sizeof seed), (uint64_t)a[1].integer)));
 }
 
 BIND_FUNCTION(source_unit)
@@ -114,9 +137,45 @@ static bool takes_precedence(const Call *call, const Neighbour *neighbour)
                  : other->source != own->source && strcmp(other->source->name, own->source->name) < 0;
 }
 
+/* Of two shapes in one place, the one with the higher top keeps it, or else the one with the lower foot. */
+static bool outranks(const Call *call, const Neighbour *neighbour, Bounds span, double low, double high)
+{
+    if (fabs(span.high.z - high) > LEVEL)
+        return span.high.z > high;
+    return fabs(span.low.z - low) > LEVEL ? span.low.z < low : takes_precedence(call, neighbour);
+}
+
+BIND_POLYGON_OP(cut_shared)
+{
+    Sight sight = sight_along_normal(face, 0);
+    Bounds own = face_bounds(face);
+    Nearby nearby =
+        face->form == FORM_POLYGON ? nearby_faces(call, a[0].text, bounds_grown(own, FLUSH)) : (Nearby){0};
+    Mesh covers = {0};
+    each_item (neighbour, nearby) {
+        const Face *other = &neighbour->face;
+        if (other->form != FORM_POLYGON || vec3_dot(other->normal, face->normal) < 0.999 ||
+            !outranks(call, neighbour, face_bounds(other), own.low.z, own.high.z))
+            continue;
+        Vec3 *points = NEW_ARRAY(Vec3, other->count);
+        double gap = 0, reverse_gap = 0;
+        for (int i = 0; i < other->count; i++) {
+            points[i] = scope_to_local(&sight.frame, other->points[i]);
+            gap = greater(gap, fabs(vec3_dot(vec3_sub(other->points[i], face->points[0]), face->normal)));
+        }
+        /* A short wall may lie flush in a long one whose far end strays from its plane. */
+        for (int i = 0; i < face->count; i++)
+            reverse_gap = greater(reverse_gap,
+                                  fabs(vec3_dot(vec3_sub(face->points[i], other->points[0]), other->normal)));
+        if (lesser(gap, reverse_gap) < FLUSH)
+            mesh_add(&covers, other)->points = points;
+    }
+    cut_hidden(out, face, &sight, &covers, call->rule);
+}
+
 BIND_POLYGON_OP(subtract_spanning)
 {
-    const double slack = 0.01, low = a[1].number, high = a[2].number;
+    const double low = a[1].number, high = a[2].number;
     if (face->form != FORM_POLYGON || face->normal.z != 1)
         refuse(FAULT_VALUE, "subtractSpanning needs a level polygon that faces up");
     Nearby nearby = nearby_faces(call, a[0].text, bounds_column(face_bounds(face)));
@@ -125,8 +184,7 @@ BIND_POLYGON_OP(subtract_spanning)
         const Neighbour *first = &nearby.items[next];
         Mesh solid = nearby_next_shape(&nearby, &next);
         Bounds span = mesh_bounds(&solid);
-        if (span.low.z < low + slack && span.high.z > high - slack &&
-            (span.low.z < low - slack || span.high.z > high + slack || takes_precedence(call, first)))
+        if (span.low.z <= low + LEVEL && outranks(call, first, span, low, high))
             each_face (top, &solid)
                 if (top->normal.z > 0)
                     mesh_add(&tops, top);
@@ -141,6 +199,50 @@ BIND_POLYGON_OP(subtract_spanning)
                     NULL, face);
     each_face (piece, &rest)
         bind_level_at(call, out, piece, (Val[]){val_float(face->points[0].z)});
+}
+
+/* Whether `other` covers a point just inside `face`, near the start or the middle of one of a few edges. */
+static bool reaches_into(const Face *face, const Face *other)
+{
+    enum { MOST_EDGES = 32 };
+    const double depth = 0.1;
+    Bounds box = bounds_column(face_bounds(other));
+    each_edge (a, b, face) {
+        Vec3 way = vec3_sub(face->points[b], face->points[a]);
+        double length = vec3_length(way);
+        if (a % (face->count / MOST_EDGES + 1) || length < 4 * depth)
+            continue;
+        Vec3 inside = vec3_step(face->points[a], vec3_cross(face->normal, way), depth / length);
+        for (int middle = 0; middle < 2; middle++) {
+            Vec3 probe = vec3_step(inside, way, middle ? 0.5 : 2 * depth / length);
+            if (bounds_meet(box, (Bounds){probe, probe}) && face_covers(other, probe) &&
+                face_covers(face, probe))
+                return true;
+        }
+    }
+    return false;
+}
+
+typedef struct Intrusion {
+    const Call *call;
+    const Face *face;
+} Intrusion;
+
+static bool intrudes_on(const Neighbour *neighbour, void *data)
+{
+    const Intrusion *own = data;
+    const Face *other = &neighbour->face;
+    return other->form == FORM_POLYGON && !neighbour_is_own(own->call, neighbour) &&
+           (reaches_into(own->face, other) || reaches_into(other, own->face));
+}
+
+BIND_FUNCTION(intrudes)
+{
+    each_face (face, &a[0].view->mesh)
+        if (face->form == FORM_POLYGON && neighbours_search(call, a[1].text, bounds_column(face_bounds(face)),
+                                                            intrudes_on, &(Intrusion){call, face}))
+            return val_boolean(true);
+    return val_boolean(false);
 }
 
 typedef struct Side {
