@@ -40,8 +40,10 @@ WHERE NOT ST_Equals(geom, 'LINESTRING(-85 -92, -85 -30)'::geometry)
 ORDER BY geom;
 
 INSERT INTO plan VALUES
-    ('road', '{"highway": "secondary", "bridge": "yes"}', 'LINESTRING(0 -30, 0 30)'),
-    ('road', '{"highway": "footway", "bridge": "yes", "width": "3"}', 'LINESTRING(-170 -30, -170 30)'),
+    ('road', '{"highway": "secondary", "bridge": "yes"}', 'LINESTRING(0 -25, 0 25)'),
+    ('road', '{"highway": "secondary"}', 'LINESTRING(0 -30, 0 -25)'),
+    ('road', '{"highway": "secondary"}', 'LINESTRING(0 25, 0 30)'),
+    ('road', '{"highway": "footway", "bridge": "yes", "width": "3"}', 'LINESTRING(-170 -25, -170 25)'),
     ('road', '{"highway": "secondary"}', pg_temp.curve('LINESTRING(0 216, 0 280, 120 330, 150 430, 40 520, 20 600)')),
     ('road', '{"highway": "secondary"}', pg_temp.curve('LINESTRING(0 -150, 0 -220, -70 -290, -90 -380)')),
     ('road', '{"highway": "unclassified", "sidewalk": "no"}', pg_temp.curve('LINESTRING(255 30, 330 30, 450 60, 640 50)')),
@@ -143,6 +145,6 @@ SELECT pg3d_level(hills, pg_temp.bent(ST_MakeEnvelope(-700, -20, 700, 20)), 20, 
 FROM pg3d_terrain(:land, 10, seed => 5, relief => 150, base => 15, size => 520, roughness => 0.36) hills;
 
 SELECT pg3d_create_project('demo');
-SELECT * FROM pg3d_generate('demo', 'town', 'osm_city', store => 'shapes', params => '{
+SELECT * FROM pg3d_generate('demo', 'town', 'osm_city', key => 'id', store => 'shapes', params => '{
     "lod": 3, "ground": "dem", "margin": 1000, "buildings": "buildings", "roads": "roads", "water": "water",
     "parks": "parks", "trees": "trees", "furniture": "furniture"}');

@@ -148,6 +148,11 @@ Planar *planar_difference(const Planar *a, const Planar *b)
     return planar_own(GEOSDifference_r(geos(), a, b));
 }
 
+Planar *planar_clip(const Planar *plan, Bounds box)
+{
+    return planar_own(GEOSClipByRect_r(geos(), plan, box.low.x, box.low.y, box.high.x, box.high.y));
+}
+
 double planar_area(const Planar *region)
 {
     double area = 0;

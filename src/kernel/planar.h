@@ -40,6 +40,10 @@ const Planar *planar_valid(const Planar *region);
 
 Planar *planar_intersection(const Planar *a, const Planar *b);
 Planar *planar_difference(const Planar *a, const Planar *b);
+
+/* The part within a box, in plan. Much faster than an intersection, but the result need not be valid. */
+Planar *planar_clip(const Planar *plan, Bounds box);
+
 double planar_area(const Planar *region);
 
 /* Appends the region's polygons as pieces of `parent`, facing along the scope's z. Specks are left out. */

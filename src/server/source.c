@@ -145,7 +145,8 @@ static const char *key_sql(Source *source, const char *key)
 {
     static const char contents[] = "pg_catalog.to_hex(pg_catalog.hashtextextended(ROW(t.*)::pg_catalog.text "
                                    "COLLATE pg_catalog.\"C\", 0))";
-    if (key) {
+    /* A key that is meant for the map's tables need not be in the raster that they stand on. */
+    if (key && (!source->raster || source_column(source, key) || strcmp(quote_identifier(key), key) != 0)) {
         const Column *column = source_column(source, key);
         if (!column && strcmp(quote_identifier(key), key) == 0)
             raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no column \"%s\" to be the key", source->name, key);

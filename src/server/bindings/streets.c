@@ -1,6 +1,8 @@
 #include "server/binding.h"
 
+#include "kernel/measure.h"
 #include "kernel/span.h"
+#include "kernel/sweep.h"
 #include "server/ground.h"
 #include "server/nearby.h"
 
@@ -41,6 +43,16 @@ BIND_POLYGON_OP(span)
     mesh_add(out, &deck);
 }
 
+BIND_POLYGON_OP(sweep)
+{
+    if (a[0].count != a[1].count || a[0].count < 2)
+        refuse(FAULT_VALUE, "a profile needs two or more points, each with an offset and a height");
+    Vec2 *profile = NEW_ARRAY(Vec2, a[0].count);
+    for (int i = 0; i < a[0].count; i++)
+        profile[i] = (Vec2){a[0].items[i].number, a[1].items[i].number};
+    sweep(out, face, profile, a[0].count, call->rule);
+}
+
 /* The point of a region's outline that is nearest to `point`. */
 static Vec3 nearest_on_outline(const Planar *region, const Planar *point, double z)
 {
@@ -58,8 +70,7 @@ static const Planar *streets_around(Call *call, const char *symbol, Vec3 at, dou
     SEQ(const Planar *) parts = {0};
     each_face (street, &streets)
         if (street->form == FORM_POLYGON && street->normal.z > 0.01)
-            seq_push(parts, planar_own(GEOSClipByRect_r(geos(), planar_of_face(street, NULL), at.x - reach,
-                                                        at.y - reach, at.x + reach, at.y + reach)));
+            seq_push(parts, planar_clip(planar_of_face(street, NULL), bounds_grown((Bounds){at, at}, reach)));
     return planar_own(GEOSBuffer_r(geos(), planar_collect(parts.items, parts.count), 0.001, 1));
 }
 
@@ -96,4 +107,54 @@ BIND_SHAPE_OP(extent)
     Face rectangle = face_offshoot(in->faces, corners, 4);
     rectangle.x = EAST;
     mesh_add(out, &rectangle);
+}
+
+BIND_POLYGON_OP(clip_to)
+{
+    if (face->form != FORM_POLYGON || face->normal.z < 0.99)
+        refuse(FAULT_VALUE, "it works on level polygons that face up");
+    Nearby nearby = nearby_faces(call, a[0].text, bounds_column(face_bounds(face)));
+    Mesh others = nearby_mesh(&nearby), pieces = {0};
+    if (others.count)
+        planar_to_faces(
+            &pieces,
+            planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(&others, NULL)), NULL,
+            face);
+    each_face (piece, &pieces)
+        for (Vec3 *point = (Vec3 *)piece->points; point < piece->points + piece->count; point++)
+            point->z = face->points->z;
+    mesh_append(out, &pieces);
+}
+
+static bool is_other(const Neighbour *neighbour, void *call)
+{
+    return !neighbour_is_own(call, neighbour);
+}
+
+BIND_FUNCTION(is_surrounded)
+{
+    Bounds own = bounds_column(face_bounds(a[0].face)), strips[] = {own, own, own, own};
+    strips[0].low.x -= a[2].number, strips[1].high.x += a[2].number;
+    strips[2].low.y -= a[2].number, strips[3].high.y += a[2].number;
+    for (int i = 0; i < COUNT_OF(strips); i++)
+        if (!neighbours_search(call, a[1].text, strips[i], is_other, call))
+            return val_boolean(false);
+    return val_boolean(true);
+}
+
+BIND_FUNCTION(built_share)
+{
+    Nearby nearby = nearby_faces(call, a[1].text, bounds_column(face_bounds(a[0].face)));
+    double built = 0;
+    each_item (neighbour, nearby) {
+        const Face *other = &neighbour->face;
+        if (other->form != FORM_POLYGON || other->normal.z < 0.5)
+            continue;
+        int corners = other->count, step = corners / 8 + 1, tried = 0, inside = 0;
+        Vec3 centre = face_centre(other);
+        for (int i = 0; i < corners; i += step, tried++)
+            inside += face_covers(a[0].face, vec3_lerp(centre, other->points[i], 0.7));
+        built += face_area(other) * inside / tried;
+    }
+    return val_measure(lesser(built / greater(face_area(a[0].face), EPSILON), 1));
 }
