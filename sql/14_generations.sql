@@ -58,7 +58,7 @@ DECLARE
     part text;
     relation text;
 BEGIN
-    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems,tiles}'::text[] LOOP
+    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems,tiles,tile_rows}'::text[] LOOP
         relation := pg3d_core.relation(project, generation, part);
         CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
         EXECUTE format('DROP %s %s', (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END

@@ -5,6 +5,11 @@ CREATE TYPE pg3d_summary AS (
     srid integer, features bigint, shapes bigint, polygons bigint, vertices bigint, iterations integer,
     problems bigint, elapsed interval);
 
+-- Runs a statement, whose parameters are text, so that its errors have no CONTEXT from within. For the same reason,
+-- the public functions assign what they would otherwise PERFORM.
+CREATE FUNCTION pg3d_core.quietly(statement text, VARIADIC parameters "any") RETURNS text
+LANGUAGE c AS 'MODULE_PATHNAME', 'pg3d_quietly';
+
 CREATE FUNCTION pg3d_core.build(project text, generation text, arguments jsonb) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_build';
 
@@ -45,12 +50,13 @@ CREATE FUNCTION pg3d_generate(
 RETURNS SETOF pg3d_summary LANGUAGE plpgsql ROWS 1 AS $$
 DECLARE
     began timestamp with time zone := pg_catalog.clock_timestamp();
+    ignored pg_catalog.text;
 BEGIN
-    PERFORM pg3d_core.claim_generation(project, generation, replace IS TRUE);
-    PERFORM pg3d_core.drop_tiles(project, generation);
-    PERFORM pg3d_core.build(project, generation,
-                       pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed,
-                                           max_iterations, params, srid, store, trace, on_problem, workers));
+    ignored := pg3d_core.quietly('SELECT pg3d_core.claim_generation($1, $2, $3::boolean), pg3d_core.drop_tiles($1, $2)',
+                                 project, generation, replace IS TRUE);
+    ignored := pg3d_core.build(project, generation, pg3d_core.pack_arguments(
+        rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params, srid, store, trace,
+        on_problem, workers));
     RETURN NEXT pg3d_core.summary(project, generation, began);
 END $$;
 COMMENT ON FUNCTION pg3d_generate IS 'Derives a city and stores it, atomically, in the caller''s transaction.';

@@ -3,8 +3,8 @@
 
 -- Removes the features in those ranges of ids, or with NULL all, and what they made. Returns how many rows each
 -- part lost. Each range is one descent of a primary key.
-CREATE FUNCTION pg3d_core.delete_features(project text, generation text, firsts bigint[], counts bigint[]) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION pg3d_core.delete_features(project text, generation text, firsts bigint[], counts bigint[])
+RETURNS jsonb LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     edges bigint[] := ARRAY(SELECT edge FROM unnest(firsts, counts) r (first, count),
                                              unnest(ARRAY[first, first + count]) edge ORDER BY edge);
@@ -17,8 +17,8 @@ BEGIN
     FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems}'::text[] LOOP
         relation := pg3d_core.relation(project, generation, part);
         IF (SELECT relkind FROM pg_class WHERE oid = relation) = 'v' THEN
-            EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d_core.unpack_%s(mesh, numbering))), 0) FROM %s t, %s',
-                           part, pg3d_core.relation(project, generation, 'shapes'), within)
+            EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d_core.unpack_%s(mesh, numbering))), 0) '
+                           'FROM %s t, %s', part, pg3d_core.relation(project, generation, 'shapes'), within)
             INTO removed USING firsts, counts, edges, 10000000;
         ELSE
             EXECUTE format('DELETE FROM %s t %s', relation,
@@ -64,19 +64,17 @@ BEGIN
 END $$;
 
 -- A generation's row, with the caller's number of workers if they give one.
-CREATE FUNCTION pg3d_core.with_workers(stored jsonb, workers integer) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.with_workers(stored jsonb, workers integer) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN jsonb_set_lax(stored, '{arguments,workers}', to_jsonb(workers), true, 'return_target');
 
 CREATE FUNCTION pg3d_core.refresh_rows(project text, stored jsonb, keys jsonb, reason_for_all text,
     OUT added bigint, OUT changed bigint, OUT deleted bigint, OUT rederived bigint, OUT reason text)
 LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_refresh_rows';
 
-CREATE FUNCTION pg3d_refresh(project text, generation text, keys text[] = NULL, workers integer = NULL)
-RETURNS TABLE (added bigint, changed bigint, deleted bigint, rederived bigint, reason text, elapsed interval)
-LANGUAGE plpgsql ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    began timestamptz := clock_timestamp();
-    stored jsonb;
+-- Locks a finished generation, and returns its row.
+CREATE FUNCTION pg3d_core.claim_refresh(project text, generation text, by_keys boolean, OUT stored jsonb)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.lock_generation(project, generation);
     -- Under REPEATABLE READ this fails if another refresh has committed since the snapshot.
@@ -86,13 +84,24 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('generation "%s" is unfinished', generation),
             HINT = 'Call pg3d_generate_tiles again, with the same arguments.';
     END IF;
-    IF keys IS NOT NULL THEN
+    IF by_keys THEN
         PERFORM pg3d_core.index_features(project, generation);
     END IF;
-    SELECT r.* INTO added, changed, deleted, rederived, reason
-    FROM pg3d_core.refresh_rows(project, pg3d_core.with_workers(stored, workers),
-                           CASE WHEN keys IS NOT NULL THEN to_jsonb(ARRAY(SELECT unnest(keys))) END, NULL) r;
-    elapsed := clock_timestamp() - began;
-    RETURN NEXT;
+END $$;
+
+CREATE FUNCTION pg3d_refresh(project text, generation text, keys text[] = NULL, workers integer = NULL)
+RETURNS TABLE (added bigint, changed bigint, deleted bigint, rederived bigint, reason text, elapsed interval)
+LANGUAGE plpgsql ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    began timestamptz := clock_timestamp();
+    listed jsonb := CASE WHEN keys IS NOT NULL THEN to_jsonb(ARRAY(SELECT unnest(keys))) END;
+    stored jsonb;
+    effect record;
+BEGIN
+    stored := pg3d_core.quietly('SELECT pg3d_core.claim_refresh($1, $2, $3::boolean)',
+                                project, generation, keys IS NOT NULL);
+    effect := pg3d_core.refresh_rows(project, pg3d_core.with_workers(stored, workers), listed, NULL);
+    RETURN QUERY SELECT effect.added, effect.changed, effect.deleted, effect.rederived, effect.reason,
+                        clock_timestamp() - began;
 END $$;
 COMMENT ON FUNCTION pg3d_refresh IS 'Brings a generation up to date with its sources, deriving only what an edit can affect.';

@@ -6,8 +6,8 @@ CREATE FUNCTION pg3d_core.plan_tiles(project text, generation text, arguments js
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_plan_tiles';
 CREATE FUNCTION pg3d_core.change_since_plan(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_change_since_plan';
-CREATE FUNCTION pg3d_core.derive_tile(project text, stored jsonb, tile jsonb) RETURNS jsonb
-LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_derive_tile';
+CREATE FUNCTION pg3d_core.derive_tiles(project text, stored jsonb, tiles jsonb) RETURNS jsonb
+LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_derive_tiles';
 CREATE FUNCTION pg3d_core.close_tiles(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_close_tiles';
 
@@ -19,30 +19,63 @@ END $$;
 
 CREATE FUNCTION pg3d_core.drop_tiles(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    part text;
 BEGIN
-    IF pg3d_core.made_relation(project, generation, 'tiles') THEN
-        EXECUTE 'DROP TABLE ' || pg3d_core.relation(project, generation, 'tiles');
-    END IF;
+    FOREACH part IN ARRAY '{tiles,tile_rows}'::text[] LOOP
+        CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
+        EXECUTE 'DROP TABLE ' || pg3d_core.relation(project, generation, part);
+    END LOOP;
 END $$;
 
--- A tile is done once it has an outcome. Its features' ids count up from first_id.
+-- Keeps grants, views and users' indexes. The spatial indexes are far quicker to build at the end than to keep up.
+CREATE FUNCTION pg3d_core.empty_relations(project text, generation text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tables regclass[] := ARRAY(
+        SELECT oid FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part, pg_class
+        WHERE oid = pg3d_core.relation(project, generation, part)::regclass AND relkind = 'r');
+    spatial regclass;
+BEGIN
+    EXECUTE 'TRUNCATE ' || array_to_string(tables, ', ');
+    FOR spatial IN SELECT min(indexrelid) FROM pg_index, pg_get_indexdef(indexrelid) definition
+                   WHERE indrelid = ANY (tables) AND definition LIKE '% USING gist %'
+                   GROUP BY indrelid HAVING count(*) = 1 AND min(definition) LIKE '% USING gist (geom)' LOOP
+        EXECUTE format('DROP INDEX %s', spatial);
+    END LOOP;
+END $$;
+
+-- A tile is done once it has an outcome. Its features' ids count up from first_id. See tiles.c for tile_rows.
 CREATE FUNCTION pg3d_core.create_tiles(project text, generation text, in_use boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF in_use THEN
-        EXECUTE 'TRUNCATE ' || (SELECT string_agg(oid::regclass::text, ', ')
-                                FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part, pg_class
-                                WHERE oid = pg3d_core.relation(project, generation, part)::regclass AND relkind = 'r');
+        PERFORM pg3d_core.empty_relations(project, generation);
     END IF;
     EXECUTE format($sql$
         CREATE TABLE %1$s (
             first_id bigint PRIMARY KEY, rows bigint NOT NULL, layer text NOT NULL, size double precision NOT NULL,
             x bigint, y bigint, outcome jsonb, CONSTRAINT made_by_pg3d CHECK (true));
-        CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL$sql$, pg3d_core.relation(project, generation, 'tiles'));
+        CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL;
+        CREATE TABLE %2$s (layer integer, key text, fields text[], geom %3$s, CONSTRAINT made_by_pg3d CHECK (true))
+        WITH (toast_tuple_target = 8160)$sql$,
+        pg3d_core.relation(project, generation, 'tiles'), pg3d_core.relation(project, generation, 'tile_rows'),
+        pg3d_core.geometry_type());
 END $$;
 
-CREATE FUNCTION pg3d_core.add_tiles(project text, generation text, layer text, size double precision, first_id bigint,
-                               xs bigint[], ys bigint[], counts bigint[]) RETURNS void
+CREATE FUNCTION pg3d_core.index_tile_rows(project text, generation text, layers integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET default_statistics_target = 10 AS $$
+DECLARE
+    relation text := pg3d_core.relation(project, generation, 'tile_rows');
+BEGIN
+    FOR layer IN 0..layers - 1 LOOP
+        EXECUTE format('CREATE INDEX ON %s USING gist (geom) WHERE layer = %s', relation, layer);
+    END LOOP;
+    EXECUTE format('CREATE INDEX ON %1$s USING brin (layer); ANALYZE %1$s', relation);
+END $$;
+
+CREATE FUNCTION pg3d_core.add_tiles(project text, generation text, layer text, size double precision,
+    first_id bigint, xs bigint[], ys bigint[], counts bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('INSERT INTO %s SELECT $1 + sum(rows) OVER (ORDER BY x, y) - rows, rows, $2, $3, x, y '
@@ -63,7 +96,8 @@ BEGIN
                      || CASE WHEN shares > 1 THEN jsonb_build_object('share', share, 'shares', shares) ELSE '{}' END;
 END $$;
 
-CREATE FUNCTION pg3d_core.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce((stored -> 'arguments') - 'workers'::text = arguments - 'workers'::text, false);
 
 -- pg3d_core.lock_generation's lock.
@@ -134,29 +168,57 @@ BEGIN
     RETURN CASE WHEN NOT (stored ->> 'finished')::boolean THEN jsonb_set(stored, '{arguments}', arguments) END;
 END $$;
 
--- Derives a tile that nobody else has, and returns what that taught about context, for the next. NULL if there is none.
-CREATE FUNCTION pg3d_core.next_tile(project text, generation text, arguments jsonb, lessons jsonb) RETURNS jsonb
+-- Locks up to `most` tiles that nobody else has, after that id. NULL if there are none.
+CREATE FUNCTION pg3d_core.take_tiles(relation text, after bigint, most bigint, OUT tiles jsonb)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('SELECT jsonb_agg(t ORDER BY first_id) FROM (SELECT * FROM %s WHERE outcome IS NULL '
+                   'AND first_id > $1 ORDER BY first_id LIMIT $2 FOR UPDATE SKIP LOCKED) t', relation)
+    INTO tiles USING after, most;
+END $$;
+
+-- Takes a tile, and returns it with the generation's row and all that the tile before it taught about context.
+-- Where that one needed much of the city as context, it takes enough tiles to be worth doing so again.
+CREATE FUNCTION pg3d_core.claim_step(project text, generation text, arguments jsonb, most integer) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    tiles text := pg3d_core.relation(project, generation, 'tiles');
+    relation text := pg3d_core.relation(project, generation, 'tiles');
     stored jsonb;
-    tile jsonb;
-    outcome jsonb;
+    tiles jsonb;
+    first bigint;
+    lesson jsonb;
+    context bigint;
+    usual numeric;
 BEGIN
     PERFORM pg3d_core.share_generation(project, generation);
     stored := pg3d_core.unfinished(project, generation, arguments);
-    IF stored IS NOT NULL THEN
-        EXECUTE format('SELECT to_jsonb(t) FROM %s t WHERE outcome IS NULL ORDER BY first_id LIMIT 1 '
-                       'FOR UPDATE SKIP LOCKED', tiles) INTO tile;
-    END IF;
-    IF tile IS NULL THEN
+    tiles := CASE WHEN stored IS NOT NULL THEN pg3d_core.take_tiles(relation, 0, 1) END;
+    IF tiles IS NULL THEN
         RETURN NULL;
     END IF;
-    stored := jsonb_set(stored, '{state}', stored -> 'state' || jsonb_build_object(
-        'passes', lessons -> 'passes', 'drift', greatest(lessons -> 'drift', stored #> '{state,drift}')));
-    outcome := pg3d_core.derive_tile(project, stored, tile);
-    EXECUTE format('UPDATE %s SET outcome = $1 WHERE first_id = $2', tiles) USING outcome, (tile ->> 'first_id')::bigint;
-    RETURN outcome -> 'state';
+    first := tiles -> 0 ->> 'first_id';
+    EXECUTE format($sql$SELECT outcome FROM %s WHERE first_id < $1 AND outcome ? 'state'
+                        ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO lesson USING first;
+    context := lesson ->> 'context_rows';
+    usual := (stored #> '{state,tile_rows}')::numeric / (stored #> '{state,tiles}')::numeric;
+    IF context > greatest(2000, 8 * usual, 8 * (lesson -> 'features')::bigint) THEN
+        tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, least(most, context / usual)::bigint - 1), '[]');
+    END IF;
+    lesson := coalesce(lesson -> 'state', '{}')
+              || jsonb_build_object('drift', greatest(lesson #> '{state,drift}', stored #> '{state,drift}'));
+    RETURN jsonb_build_object('stored', jsonb_set(stored, '{state}', stored -> 'state' || lesson), 'tiles', tiles);
+END $$;
+
+-- The last of the tiles holds their sum. Returns how many they are.
+CREATE FUNCTION pg3d_core.record_step(project text, generation text, tiles jsonb, outcome jsonb) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    firsts bigint[] := ARRAY(SELECT tile ->> 'first_id' FROM jsonb_array_elements(tiles) tile);
+BEGIN
+    EXECUTE format('UPDATE %s SET outcome = CASE first_id WHEN $2 THEN $3 ELSE $4 END WHERE first_id = ANY ($1)',
+                   pg3d_core.relation(project, generation, 'tiles'))
+    USING firsts, firsts[cardinality(firsts)], outcome, jsonb_build_object('assumed_drift', outcome -> 'assumed_drift');
+    RETURN cardinality(firsts);
 END $$;
 
 -- A tile reads as far for context as shapes were then known to drift from their rows. If a later tile found
@@ -202,12 +264,11 @@ BEGIN
     IF pg3d_core.undo_short_sighted(project, generation) THEN
         RETURN false;
     END IF;
-    PERFORM pg3d_core.add_to_state(project, generation, jsonb_build_object('tiles', p.tiles, 'tile_rows', p.rows))
-    FROM pg3d_core.tile_progress(project, generation) p;
     stale := pg3d_core.close_tiles(project, stored);
     IF stale IS NOT NULL THEN
-        PERFORM pg3d_core.refresh_rows(project, jsonb_set(pg3d_core.require_generation(project, generation), '{arguments}', arguments),
-                                  NULL, CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
+        stored := jsonb_set(pg3d_core.require_generation(project, generation), '{arguments}', arguments);
+        PERFORM pg3d_core.refresh_rows(project, stored, NULL,
+                                       CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
     END IF;
     PERFORM pg3d_core.drop_tiles(project, generation);
     RETURN true;
@@ -254,33 +315,40 @@ CREATE PROCEDURE pg3d_generate_tiles(
 LANGUAGE plpgsql AS $$
 DECLARE
     arguments pg_catalog.jsonb := pg3d_core.tile_arguments(
-        pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params,
-                            srid, store, trace, on_problem, workers), tile_size, share, shares);
-    lessons pg_catalog.jsonb;
-    done integer := 0;
+        pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
+                                 params, srid, store, trace, on_problem, workers), tile_size, share, shares);
+    step pg_catalog.jsonb;
+    tiles pg_catalog.jsonb;
+    ignored pg_catalog.text;
 BEGIN
     -- Each step must see what others committed while it waited for its lock.
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    IF NOT pg3d_core.can_join(project, generation, arguments) THEN
+    IF NOT pg3d_core.quietly('SELECT pg3d_core.can_join($1, $2, $3::jsonb)',
+                             project, generation, arguments)::boolean THEN
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        IF pg3d_core.claim_tiles(project, generation, arguments, replace IS TRUE) THEN
-            PERFORM pg3d_core.plan_tiles(project, generation, arguments);
+        IF pg3d_core.quietly('SELECT pg3d_core.claim_tiles($1, $2, $3::jsonb, $4::boolean)',
+                             project, generation, arguments, replace IS TRUE)::boolean THEN
+            ignored := pg3d_core.plan_tiles(project, generation, arguments);
         END IF;
     END IF;
     LOOP
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        EXIT WHEN pg_catalog.int4ge(done, max_tiles);
-        lessons := pg3d_core.next_tile(project, generation, arguments, lessons);
-        IF lessons IS NOT NULL THEN
-            done := pg_catalog.int4pl(done, 1);
+        EXIT WHEN pg_catalog.int4le(max_tiles, 0);
+        step := pg3d_core.quietly('SELECT pg3d_core.claim_step($1, $2, $3::jsonb, $4::integer)',
+                                  project, generation, arguments, max_tiles);
+        IF step IS NOT NULL THEN
+            tiles := step['tiles'];
+            max_tiles := pg_catalog.int4mi(max_tiles, pg3d_core.record_step(
+                project, generation, tiles, pg3d_core.derive_tiles(project, step['stored'], tiles)));
             CONTINUE;
         END IF;
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        EXIT WHEN pg3d_core.finish_tiles(project, generation, arguments);
+        EXIT WHEN pg3d_core.quietly('SELECT pg3d_core.finish_tiles($1, $2, $3::jsonb)',
+                                    project, generation, arguments)::boolean;
     END LOOP;
     COMMIT;
 END $$;

@@ -14,9 +14,11 @@ FROM :"schema".:"source" t, ST_Transform(geom, :srid) place;
 CREATE TABLE :"project".leaves (tile bigint, source_id text, symbol text, mesh pg3d_mesh, geom geometry);
 SELECT create_distributed_table(format('%I.leaves', :'project'), 'tile', colocate_with => format('%I.footprints', :'project'));
 
--- With the same layer, key and srid, chance and geometry are those of pg3d_generate.
+-- With the same layer, key and srid, chance and geometry are those of pg3d_generate. With pg3d_derive in the select
+-- list, Citus runs the whole INSERT on each shard; in FROM, it would pass the leaves through temporary files.
 INSERT INTO :"project".leaves
-SELECT f.tile, f.source_id, d.symbol, d.mesh, d.geom
-FROM :"project".footprints f,
-     pg3d_derive(:'project', :'rules', f.geom, f.attributes, key => f.source_id, layer => :'source', srid => :srid) d;
+SELECT tile, source_id, (leaf).* FROM (
+    SELECT tile, source_id,
+           pg3d_derive(:'project', :'rules', geom, attributes, key => source_id, layer => :'source', srid => :srid) leaf
+    FROM :"project".footprints) derived;
 CREATE INDEX ON :"project".leaves USING gist (geom);

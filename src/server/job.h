@@ -81,6 +81,7 @@ typedef struct Job {
     Boxes places;             /* of the wanted rows, if partial */
     SEQ(Miss) misses, doubts; /* of the last pass, and of those before it */
     double assumed_drift;     /* the least on which a stored row relies */
+    int64 context_rows;       /* the most that a publishing pass derived */
     int64 rows, rows_done, runaways;
     Tally tally;
 } Job;

@@ -75,6 +75,11 @@ int64 json_integer(Jsonb *object, const char *name)
     return (int64)clamped(json_number(json_member(object, name)), -1e18, 1e18);
 }
 
+JsonbValue json_whole(Jsonb *json)
+{
+    return (JsonbValue){.type = jbvBinary, .val.binary = {(int)(VARSIZE(json) - VARHDRSZ), &json->root}};
+}
+
 Jsonb *json_object_member(Jsonb *object, const char *name)
 {
     const JsonbValue *member = json_member(object, name);

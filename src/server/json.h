@@ -31,3 +31,6 @@ int64 json_integer(Jsonb *object, const char *name);
 
 /* A member that is an object; NULL if there is none. */
 Jsonb *json_object_member(Jsonb *object, const char *name);
+
+/* It as a value, for json_length() and json_item(). */
+JsonbValue json_whole(Jsonb *json);

@@ -45,11 +45,11 @@ static Bytes begin_outcome(const Job *job)
     return json;
 }
 
-const char *outcome_of_tile(const Job *job, int64 rows)
+const char *outcome_of_tiles(const Job *job, bool moved)
 {
     Bytes json = begin_outcome(job);
-    bytes_printf(&json, "}, \"assumed_drift\": %.0f, \"rows\": %lld, \"warnings\": [", job->assumed_drift,
-                 (long long)rows);
+    bytes_printf(&json, "}, \"assumed_drift\": %.0f, \"context_rows\": %lld, \"moved\": %s, \"warnings\": [",
+                 job->assumed_drift, (long long)job->context_rows, moved ? "true" : "false");
     each_item (warning, job->run->warnings)
         bytes_printf(&json, "%s%s", warning == job->run->warnings.items ? "" : ", ", json_of_text(*warning));
     bytes_puts(&json, "]}");

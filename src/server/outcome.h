@@ -4,7 +4,7 @@
 #include "server/job.h"
 
 /* A tile's tally, costs and warnings. */
-const char *outcome_of_tile(const Job *job, int64 rows);
+const char *outcome_of_tiles(const Job *job, bool moved);
 
 /* Adds those of a tile, or of a generation's row, to a job. */
 void outcome_add(Job *job, Jsonb *outcome);

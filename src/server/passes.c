@@ -22,6 +22,7 @@ static void publish(Job *job, const Vicinity *vicinity)
         Chunks left = passes ? job->unfinished : job->wanted;
         job->unfinished = (Chunks){0};
         job_pass(job, vicinity ? vicinity_begin_pass(vicinity, passes) : left);
+        job->context_rows = Max(job->context_rows, job->rows);
         context_next_pass(run->context);
     }
     for (int i = 0; i < rules; i++)
@@ -84,10 +85,9 @@ void job_run(Job *job)
             *box = bounds_in_plan(bounds_grown(*box, job->tally.reach[0] + slack));
         publish_around(job, job->places, slack, arena);
         job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
-        int64 context_rows = job->rows;
         job_pass(job, job->wanted);
-        elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context", (long long)context_rows,
-             job->misses.count, (long long)job->rows);
+        elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context",
+             (long long)job->context_rows, job->misses.count, (long long)job->rows);
         want_misses(job);
     }
 }

@@ -3,6 +3,7 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 static void set_for_query(const char *name, const char *value)
@@ -24,6 +25,25 @@ static void check_result(int result)
         elog(ERROR, "a query failed: %s", SPI_result_code_string(result));
 }
 
+/*
+ * Raises the error again, without the CONTEXT lines of pg3d's own statements: those from `sql` outward, or
+ * with NULL all. The caller's lines are added again.
+ */
+static void rethrow_without(const char *sql, MemoryContext memory)
+{
+    MemoryContextSwitchTo(memory);
+    ErrorData *error = CopyErrorData();
+    FlushErrorState();
+    char *end = sql && error->context ? strstr(error->context, sql) : NULL;
+    while (end && end > error->context && *end != '\n')
+        end--;
+    if (end && end > error->context)
+        *end = '\0';
+    else
+        error->context = NULL;
+    ThrowErrorData(error);
+}
+
 Answer query_texts(bool read_only, const char *sql, const char *const *arguments, int count)
 {
     int level = NewGUCNestLevel();
@@ -39,7 +59,12 @@ Answer query_texts(bool read_only, const char *sql, const char *const *arguments
         values[i] = arguments[i] ? CStringGetTextDatum(arguments[i]) : 0;
         nulls[i] = arguments[i] ? ' ' : 'n';
     }
+    MemoryContext memory = CurrentMemoryContext;
+    PG_TRY();
     check_result(SPI_execute_with_args(sql, count, types, values, nulls, read_only, 0));
+    PG_CATCH();
+    rethrow_without(NULL, memory);
+    PG_END_TRY();
 
     Answer answer = {0};
     const SPITupleTable *table = SPI_tuptable;
@@ -76,6 +101,15 @@ static bool receive(TupleTableSlot *row, DestReceiver *self)
     return true;
 }
 
+static void execute(const char *sql, DestReceiver *receiver, bool read_only)
+{
+    SPIPlanPtr plan = SPI_prepare(sql, 0, NULL);
+    if (!plan || list_length(SPI_plan_get_plan_sources(plan)) != 1)
+        raise_error(ERRCODE_SYNTAX_ERROR, "this is not one query: %s", sql);
+    check_result(
+        SPI_execute_plan_extended(plan, &(SPIExecuteOptions){.read_only = read_only, .dest = receiver}));
+}
+
 void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data), void *data)
 {
     static const char *const settings[][2] = {{"extra_float_digits", "1"}, {"datestyle", "ISO"},
@@ -90,11 +124,12 @@ void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data
                          AllocSetContextCreate(CurrentMemoryContext, "pg3d row", ALLOCSET_DEFAULT_SIZES)};
     receiver.base.receiveSlot = receive;
     receiver.base.mydest = DestTuplestore;
-    SPIPlanPtr plan = SPI_prepare(sql, 0, NULL);
-    if (!plan || !SPI_is_cursor_plan(plan))
-        raise_error(ERRCODE_SYNTAX_ERROR, "this is not one query: %s", sql);
-    check_result(
-        SPI_execute_plan_extended(plan, &(SPIExecuteOptions){.read_only = true, .dest = &receiver.base}));
+    MemoryContext memory = CurrentMemoryContext;
+    PG_TRY();
+    execute(sql, &receiver.base, visit != NULL);
+    PG_CATCH();
+    rethrow_without(sql, memory);
+    PG_END_TRY();
     SPI_finish();
     host.guard = guard;
     AtEOXact_GUC(true, level);
@@ -112,4 +147,25 @@ Datum checked_value(const TupleTableSlot *row, int column, Oid type)
 const char *qualified_name(const char *schema, const char *name)
 {
     return text_printf("%s.%s", quote_identifier(schema), quote_identifier(name));
+}
+
+/* (statement, arguments...): runs it as query_write() does, and returns its first value */
+SQL_FUNCTION(pg3d_quietly)
+{
+    Datum *values = NULL;
+    Oid *types = NULL;
+    bool *nulls = NULL;
+    int count = extract_variadic_args(fcinfo, 1, true, &values, &types, &nulls);
+    const char **arguments = NEW_ZEROED(const char *, Max(count, 0));
+    for (int i = 0; i < count; i++) {
+        Oid output = InvalidOid;
+        bool varlena = false;
+        getTypeOutputInfo(types[i], &output, &varlena);
+        arguments[i] = nulls[i] ? NULL : OidOutputFunctionCall(output, values[i]);
+    }
+    const char *sql = required_text_argument(fcinfo, 0, "statement");
+    const char *result = answer_at(query_texts(false, sql, arguments, Max(count, 0)), 0, 0);
+    if (!result)
+        PG_RETURN_NULL();
+    PG_RETURN_TEXT_P(cstring_to_text(result));
 }

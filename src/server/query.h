@@ -30,7 +30,8 @@ Answer query_texts(bool read_only, const char *sql, const char *const *arguments
 /*
  * Streams a query of users' tables, in constant memory. It runs under the caller's search path, which their
  * views and policies may need, so it must qualify every function, operator and type. Values become text the
- * same way under any settings. What `visit` pallocs lasts for one row.
+ * same way under any settings. What `visit` pallocs lasts for one row. Without `visit`, it
+ * may be an INSERT.
  */
 void query_stream(const char *sql, void (*visit)(TupleTableSlot *row, void *data), void *data);
 

@@ -139,8 +139,7 @@ static const char *reason_for_all(const Generation *generation)
 
 static Names keys_of_json(Jsonb *array)
 {
-    const JsonbValue list = {.type = jbvBinary,
-                             .val.binary = {(int)(VARSIZE(array) - VARHDRSZ), &array->root}};
+    const JsonbValue list = json_whole(array);
     Names keys = {0};
     for (int i = 0; i < json_length(&list); i++)
         if (json_text(json_item(&list, i)))

@@ -2,8 +2,14 @@
  * Tiled generation; sql/17_tiles.sql has the loop and the locks. A tile is the rows of one layer whose boxes
  * have their least corner in one cell of a grid. The grid is in the source's own CRS, so that choosing a
  * tile's rows is plain SQL that an index or a foreign server can answer.
+ *
+ * Planning copies what the rules read of the sources into `_tile_rows`. So tiles see one state of them
+ * however long they take, and find their rows by an index even if the source is a view or has none.
  */
 #include "server/generate.h"
+
+#include "access/xact.h"
+#include "utils/snapmgr.h"
 
 #include "server/crs.h"
 #include "server/origins.h"
@@ -72,6 +78,53 @@ const char *share_filter(Job *job, const Layer *layer)
                        share == 1 ? text_printf("%s IS NULL", x) : "false");
 }
 
+/* Not where the context reaches into rows that are no part of the generation, and may be far more. */
+static bool is_copied(const Job *job)
+{
+    return !json_member(job->arguments, "shares") && !(job->run->boundary && job->run->context);
+}
+
+static const char *copy_name(const Job *job, const char *generation)
+{
+    return qualified_name(job->run->settings.project, text_printf("%s_tile_rows", generation));
+}
+
+static void copy_rows(Job *job, const char *generation, const Layer *layer)
+{
+    const Source *source = layer->source;
+    Bytes fields = {0};
+    each_item (column, source->columns)
+        if (column->slot >= 0)
+            bytes_printf(&fields, "%st.%s%s::pg_catalog.text", fields.size ? ", " : "",
+                         quote_identifier(column->name),
+                         column->use == COLUMN_JSON ? "::pg_catalog.jsonb" : "");
+    query_stream(
+        text_printf("INSERT INTO %s SELECT %d, %s, ARRAY[%s]::pg_catalog.text[], %s FROM %s t WHERE %s "
+                    "ORDER BY 4",
+                    copy_name(job, generation), (int)(layer - job->run->layers.items), source->key,
+                    bytes_text(&fields), source->geometry, source->name, job_filter(job, layer)),
+        NULL, NULL);
+}
+
+/* From now on the job reads the copy. Take fingerprints first. */
+static void use_copy(Job *job, const char *generation)
+{
+    each_item (layer, job->run->layers) {
+        Source *source = layer->source;
+        Bytes fields = {0};
+        each_item (column, source->columns)
+            if (column->slot >= 0)
+                bytes_printf(&fields, ", fields[%d] AS %s", column->slot + 1, quote_identifier(column->name));
+        source->copy = text_printf("(SELECT key AS pg3d_key, geom AS pg3d_geom%s FROM %s "
+                                   "WHERE layer OPERATOR(pg_catalog.=) %d)",
+                                   bytes_text(&fields), copy_name(job, generation),
+                                   (int)(layer - job->run->layers.items));
+        source->key = "t.pg3d_key";
+        source->geometry = "t.pg3d_geom";
+        job_input(job, layer)->filter = "true";
+    }
+}
+
 typedef struct Tiling {
     Bytes columns[3]; /* x, y and rows, each as the inside of an SQL array */
     int tiles;
@@ -91,13 +144,13 @@ static void plan_tile(TupleTableSlot *row, void *data)
     plan->rows += DatumGetInt64(row->tts_values[2]);
 }
 
-/* Returns how many rows its tiles have. */
-static int64 plan_layer(Job *job, const char *generation, const Layer *layer, int64 first)
+static Tiling plan_layer(Job *job, const char *generation, const Layer *layer, int64 first)
 {
     double size = cell_size(job, layer);
     Tiling plan = {0};
     query_stream(text_printf("SELECT %s, %s, pg_catalog.count(*) FROM %s t WHERE %s AND %s GROUP BY 1, 2",
-                             cell_sql(layer, 'x', size), cell_sql(layer, 'y', size), layer->source->name,
+                             cell_sql(layer, 'x', size), cell_sql(layer, 'y', size),
+                             layer->source->copy ? layer->source->copy : layer->source->name,
                              job_filter(job, layer), share_filter(job, layer)),
                  plan_tile, &plan);
     query_write("SELECT pg3d_core.add_tiles($1, $2, $3, $4::float8, $5::bigint, $6::bigint[], $7::bigint[], "
@@ -106,13 +159,26 @@ static int64 plan_layer(Job *job, const char *generation, const Layer *layer, in
                 text_printf("%lld", (long long)first), text_printf("{%s}", bytes_text(&plan.columns[0])),
                 text_printf("{%s}", bytes_text(&plan.columns[1])),
                 text_printf("{%s}", bytes_text(&plan.columns[2])));
-    return plan.rows;
+    return plan;
 }
 
 /* A share's sources are not read whole: they are on another server, and must hold still. */
 static const char *rows_fingerprint(const Job *job)
 {
     return json_member(job->arguments, "shares") ? "" : origins_of_rows(job->run);
+}
+
+static const char *srids_json(Job *job)
+{
+    Bytes json = {0};
+    each_item (layer, job->run->layers) {
+        Srids own = job_srids(job, layer);
+        bytes_puts(&json, json.size ? ", [" : "[");
+        each_item (srid, own)
+            bytes_printf(&json, "%s%d", srid == own.items ? "" : ", ", *srid);
+        bytes_puts(&json, "]");
+    }
+    return text_printf("[%s]", bytes_text(&json));
 }
 
 /* (project, generation, arguments), once the generation is claimed */
@@ -124,19 +190,29 @@ SQL_FUNCTION(pg3d_plan_tiles)
     query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
                 generation_begin(job, generation) ? "true" : "false");
     progress_show(job->progress, "planning", 0, 0);
-    Bytes srids = {0};
-    int64 next = share_begin(job);
-    each_item (layer, job->run->layers) {
-        next += plan_layer(job, generation, layer, next);
-        Srids own = job_srids(job, layer);
-        bytes_puts(&srids, layer == job->run->layers.items ? "[" : ", [");
-        each_item (srid, own)
-            bytes_printf(&srids, "%s%d", srid == own.items ? "" : ", ", *srid);
-        bytes_puts(&srids, "]");
+    const char *fingerprint = rows_fingerprint(job), *srids = srids_json(job);
+    if (is_copied(job)) {
+        each_item (layer, job->run->layers)
+            copy_rows(job, generation, layer);
+        query_write("SELECT pg3d_core.index_tile_rows($1, $2, $3::integer)", project, generation,
+                    text_printf("%d", job->run->layers.count));
+        use_copy(job, generation);
     }
-    query_write("SELECT pg3d_core.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, origins,
-                text_printf("{\"next_id\": %lld, \"srids\": [%s], \"rows\": \"%s\"}", (long long)next,
-                            bytes_text(&srids), rows_fingerprint(job)));
+    CommandCounterIncrement();
+    PushCopiedSnapshot(GetActiveSnapshot());
+    UpdateActiveSnapshotCommandId();
+    int64 first = share_begin(job), rows = 0, tiles = 0;
+    each_item (layer, job->run->layers) {
+        Tiling plan = plan_layer(job, generation, layer, first + rows);
+        rows += plan.rows;
+        tiles += plan.tiles;
+    }
+    PopActiveSnapshot();
+    query_write(
+        "SELECT pg3d_core.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, origins,
+        text_printf(
+            "{\"next_id\": %lld, \"tiles\": %lld, \"tile_rows\": %lld, \"srids\": %s, \"rows\": \"%s\"}",
+            (long long)first + rows, (long long)tiles, (long long)rows, srids, fingerprint));
     PG_RETURN_VOID();
 }
 
@@ -202,23 +278,31 @@ static bool within_quota(const Bytes *row, void *data)
     return ++quota->found <= quota->planned;
 }
 
-/* (project, record, tile) to the tile's outcome */
-SQL_FUNCTION(pg3d_derive_tile)
+/* (project, record, tiles) to their outcome */
+SQL_FUNCTION(pg3d_derive_tiles)
 {
     Generation generation = reopen(fcinfo);
     Job *job = generation.job;
-    Jsonb *tile = PG_GETARG_JSONB_P(2);
     require_unchanged(&generation);
+    if (is_copied(job))
+        use_copy(job, generation.name);
     outcome_add(job, generation.record);
     share_begin(job);
     job->partial = true;
     job->least_drift = greater(job->least_drift, TILE_DRIFT);
-    const Layer *layer = layer_named(job->run, json_member_text(tile, "layer"));
-    Quota quota = {json_integer(tile, "rows"), 0};
-    job_want(job, layer, (Selection){tile_filter(layer, tile), within_quota, &quota},
-             json_integer(tile, "first_id"));
+    Jsonb *array = PG_GETARG_JSONB_P(2);
+    const JsonbValue tiles = json_whole(array);
+    bool moved = false;
+    for (int i = 0; i < json_length(&tiles); i++) {
+        Jsonb *tile = JsonbValueToJsonb((JsonbValue *)json_item(&tiles, i));
+        const Layer *layer = layer_named(job->run, json_member_text(tile, "layer"));
+        Quota quota = {json_integer(tile, "rows"), 0};
+        job_want(job, layer, (Selection){tile_filter(layer, tile), within_quota, &quota},
+                 json_integer(tile, "first_id"));
+        moved |= quota.found != quota.planned;
+    }
     generation_derive(job, generation.name, FILL_APPEND);
-    return DirectFunctionCall1(jsonb_in, CStringGetDatum(outcome_of_tile(job, quota.found)));
+    return DirectFunctionCall1(jsonb_in, CStringGetDatum(outcome_of_tiles(job, moved)));
 }
 
 typedef struct Closing {
@@ -237,7 +321,7 @@ static void add_tile(TupleTableSlot *row, void *data)
     Input *input = job_input(job, layer_named(job->run, json_member_text(tile, "layer")));
     input->first = json_integer(tile, "first_id");
     input->count = json_integer(tile, "rows");
-    closing->moved |= json_integer(outcome, "rows") != input->count;
+    closing->moved |= text_equal(json_member_text(outcome, "moved"), "true");
     arena_switch(outer);
     arena_reset(closing->scratch);
 }
@@ -258,6 +342,7 @@ SQL_FUNCTION(pg3d_close_tiles)
     if (!closing.moved && text_equal(rows_fingerprint(job), json_member_text(generation.state, "rows")) &&
         !origins_change(job, generation.state, false))
         PG_RETURN_NULL();
-    /* A tile may have seen a neighbour as it was before the edit, and nothing records that. */
-    PG_RETURN_TEXT_P(cstring_to_text(job->run->context || job->run->boundary ? "all" : "rows"));
+    /* Without a copy, a tile may have seen a row as it was before the edit, and nothing records that. */
+    bool unknown = job->run->boundary || (job->run->context && !is_copied(job));
+    PG_RETURN_TEXT_P(cstring_to_text(unknown ? "all" : "rows"));
 }

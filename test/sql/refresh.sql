@@ -104,6 +104,8 @@ SELECT * FROM trial('c', 12);
 SELECT FROM pg3d_set_boundary('s', 'centre', ST_Buffer(lot(150, 250), 110));
 SELECT FROM pg3d_generate('s', 'b', 'walls', source => 'lots', boundary => 'centre');
 SELECT * FROM trial('b', 8);
+SELECT FROM pg3d_generate('s', 'd', 'chain', source => 'lots', boundary => 'centre', store => 'shapes');
+SELECT * FROM trial('d', 8);
 
 -- Rows outside a boundary are context: 2 and 3 share a wall, and only 2 is inside.
 TRUNCATE lots;
@@ -141,7 +143,8 @@ SELECT DISTINCT symbol FROM e_shapes;
 
 -- What else a generation is made from.
 CREATE TABLE land AS SELECT ST_Force3D(ST_Expand(lot(0, 0), 2000), 50) AS geom;
-CREATE FUNCTION storeys() RETURNS float8 IMMUTABLE RETURN 2;
+CREATE FUNCTION usual() RETURNS float8 IMMUTABLE RETURN 2;
+CREATE FUNCTION storeys() RETURNS float8 IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN s.Usual (); END';
 \set black 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=='
 \set white 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=='
 SELECT FROM pg3d_set_texture('s', 'brick', decode(:'black', 'base64'));
@@ -157,6 +160,8 @@ SELECT refresh('o');
 SELECT FROM pg3d_set_texture('s', 'brick', decode(:'white', 'base64'));
 SELECT refresh('o');
 SELECT FROM pg3d_set_boundary('s', 'centre', ST_Expand(lot(0, 0), 40));
+SELECT refresh('o');
+CREATE OR REPLACE FUNCTION usual() RETURNS float8 IMMUTABLE RETURN 4;
 SELECT refresh('o');
 CREATE OR REPLACE FUNCTION storeys() RETURNS float8 STABLE RETURN 3;
 SELECT refresh('o');

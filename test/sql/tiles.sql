@@ -25,7 +25,7 @@ SELECT * FROM seen;
 SELECT shapes FROM pg3d_generate('s', 'w', 'plain', source => 'lots', replace => true);
 SELECT *, to_regclass('w_tiles') FROM seen;
 CALL pg3d_generate_tiles('s', 'w', 'plain', source => 'lots', replace => true, seed => 3);
-SELECT *, differences('w') FROM seen;
+SELECT *, differences('w'), (SELECT count(*) FROM pg_index WHERE indrelid = 'w_polygons'::regclass) FROM seen;
 
 -- Context that is passed on from row to row, farther than a tile is wide; a source in degrees; a boundary.
 CALL pg3d_generate_tiles('s', 'c', 'chain', source => 'lots', tile_size => 100, store => 'shapes');
@@ -74,7 +74,25 @@ UPDATE lots SET geom = lot(20, 0) WHERE id = 399;
 INSERT INTO lots VALUES (600, 5, NULL, lot(7000, 0));
 CALL pg3d_generate_tiles('s', 'p', 'plain', source => 'lots', tile_size => 100);
 CALL pg3d_generate_tiles('s', 'q', 'walls', source => 'lots', tile_size => 100);
-SELECT differences('p'), differences('q');
+SELECT differences('p'), differences('q'), to_regclass('q_tile_rows');
+
+-- A source is read a few times, not once for each tile, even if it has no index. Fields keep their values.
+CREATE TABLE bare AS SELECT id, jsonb_build_object('height', height + 0.10) AS tags, ST_Transform(geom, 4326)::geography AS geom
+FROM lots WHERE id < 100;
+CREATE SEQUENCE reads;
+CREATE VIEW counted AS SELECT * FROM bare WHERE (SELECT nextval('reads')) > 0;
+CALL pg3d_generate_tiles('s', 'u', 'walls', source => 'counted', tile_size => 40, max_tiles => 0);
+SELECT last_value AS planned FROM reads \gset
+CALL pg3d_generate_tiles('s', 'u', 'walls', source => 'counted', tile_size => 40);
+SELECT tiles > 20, (SELECT last_value - :planned FROM reads), differences('u') FROM pg3d_tile_progress('s', 'u');
+
+-- Tiles that each need the whole town as context go together, after the first.
+CREATE TABLE dots AS SELECT i AS id, lot(i % 50 * 20, i / 50 * 20) AS geom FROM generate_series(0, 2499) i;
+SELECT FROM pg3d_set_rules('s', 'wide', $$Lot --> IF existsAny('Tower') THEN Tower ELSE Plain ENDIF;$$);
+CALL pg3d_generate_tiles('s', 'v', 'wide', source => 'dots', tile_size => 100, store => 'shapes', max_tiles => 30);
+SELECT tiles_done FROM pg3d_tile_progress('s', 'v');
+CALL pg3d_generate_tiles('s', 'v', 'wide', source => 'dots', tile_size => 100, store => 'shapes');
+SELECT count(DISTINCT xmin::text) < 10, differences('v') FROM v_features;
 
 -- Other rules cannot finish what was begun.
 CALL pg3d_generate_tiles('s', 'r', 'plain', source => 'lots', tile_size => 100, max_tiles => 1);
@@ -97,5 +115,19 @@ CALL pg3d_generate_tiles('s', NULL, 'plain', source => 'lots');
 -- Buildings in degrees without an SRID are refused, however widely they lie.
 CREATE TABLE unmarked AS SELECT ST_MakeEnvelope(x, 41, x + 0.0001, 41.0001) AS geom FROM generate_series(-8, -5) x;
 CALL pg3d_generate_tiles('s', 'y', 'plain', source => 'unmarked');
+
+-- An error's context is one line, which names no internal statement.
+CREATE FUNCTION context_of(call text, OUT context text) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE call;
+EXCEPTION WHEN OTHERS THEN
+    GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
+    context := SQLERRM || ': ' || regexp_replace(split_part(context, E'\nSQL statement "' || call, 1), '\(text.*?line \d+', '', 'g');
+END $$;
+SELECT context_of($$SELECT pg3d_generate('none', 'g', 'plain')$$);
+SELECT context_of($$SELECT pg3d_generate('s', 'w', 'plain')$$);
+SELECT context_of($$SELECT pg3d_generate('s', 'y', 'none')$$);
+SELECT context_of($$SELECT pg3d_generate('s', 'y', 'plain', 'lots', key => '1 / (id - id)')$$);
+SELECT context_of($$SELECT pg3d_refresh('s', 'none')$$);
 \set ECHO none
 \i test/sql/scale-end.psql
