@@ -6,7 +6,7 @@ reference: all
 	@$(TEST_SERVER) test/manual/reference docs/reference.md
 
 pictures: all build/render
-	@$(TEST_SERVER) env DRAW=1 sh -c 'test/manual/reference docs/reference.md && test/manual/examples'
+	@$(TEST_SERVER) env DRAW=1 sh -c 'test/manual/reference docs/reference.md && test/manual/examples && test/manual/figures'
 
 test-manual: all
 	@$(TEST_SERVER) sh -c 'test/manual/reference build/reference.md && test/manual/examples && test/manual/coverage'
