@@ -112,6 +112,7 @@ Datum varlena_finish(Bytes *bytes)
 
 ReturnSetInfo *begin_rows(FunctionCallInfo fcinfo)
 {
-    InitMaterializedSRF(fcinfo, 0);
+    /* Looking the columns up instead would leave memory behind with each call, until the statement ends. */
+    InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
     return (ReturnSetInfo *)fcinfo->resultinfo;
 }
