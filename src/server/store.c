@@ -164,8 +164,31 @@ void store_flush(Store *store)
         flush_table(store, &store->tables[i]);
 }
 
+/*
+ * Readers lock a generation's tables in any order, so waiting for one while holding another could deadlock.
+ * This waits only while it holds none.
+ */
+static void lock_for_swap(const Store *store)
+{
+    Oid tables[TABLE_COUNT];
+    int count = 0;
+    for (const Table *table = store->tables; table < store->tables + TABLE_COUNT; table++)
+        if (table->heap && RelationGetRelid(table->heap) != table->original)
+            tables[count++] = table->original;
+    for (int first = 0, held = 0; held < count; first = (first + held) % count) {
+        LockRelationOid(tables[first], AccessExclusiveLock);
+        held = 1;
+        while (held < count &&
+               ConditionalLockRelationOid(tables[(first + held) % count], AccessExclusiveLock))
+            held++;
+        for (int i = 0; held < count && i < held; i++)
+            UnlockRelationOid(tables[(first + i) % count], AccessExclusiveLock);
+    }
+}
+
 void store_finish(Store *store)
 {
+    lock_for_swap(store);
     for (Table *table = store->tables; table < store->tables + TABLE_COUNT; table++) {
         if (!table->heap)
             continue;
@@ -178,11 +201,9 @@ void store_finish(Store *store)
         Oid heap = RelationGetRelid(table->heap);
         char persistence = table->heap->rd_rel->relpersistence;
         table_close(table->heap, NoLock);
-        if (heap != table->original) {
-            LockRelationOid(table->original, AccessExclusiveLock);
+        if (heap != table->original)
             finish_heap_swap(table->original, heap, false, false, true, true, RecentXmin,
                              ReadNextMultiXactId(), persistence);
-        }
     }
     FreeExecutorState(store->executor);
     CommandCounterIncrement();
