@@ -92,6 +92,11 @@ static void check_name(Checker *checker, Step *step, int allowed)
 
 static void check_assignment(Checker *checker, Step *step)
 {
+    enum { MAX_LOCALS = 1000 };
+    if (checker->visible.count >= checker->definition->arity + MAX_LOCALS) {
+        program_error(checker->program, step->at, "this passes the limit of %d local values", MAX_LOCALS);
+        return;
+    }
     check_term(checker, step->term);
     restrict_term(checker, step->term, OF_SHAPE, "in a local value");
     step->slot = checker->definition->variables.count;

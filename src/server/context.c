@@ -182,8 +182,21 @@ void context_merge_blocked(Context *context, const Stamp *blocked)
         context->blocked[i] = Min(context->blocked[i], blocked[i]);
 }
 
+/* Each pass derives from the start again, so these would take far too long to reach MAX_DEPTH. */
+static void limit_passes(const Context *context)
+{
+    enum { MAX_PASSES = 500 };
+    for (int i = 0; context->pass >= MAX_PASSES && i < rule_count(context); i++)
+        if (context->blocked[i] != NEVER)
+            raise_with_hint(
+                ERRCODE_PROGRAM_LIMIT_EXCEEDED, "Give the recursion an end, or set max_iterations.",
+                "rule %s runs away: it asks about what it leads to past the limit of %d iterations",
+                context->run->grammar->program->rules.items[i]->name, MAX_PASSES);
+}
+
 void context_next_pass(Context *context)
 {
+    limit_passes(context);
     /* A symbol is complete up to the first stopped application that it could descend from. */
     Stamp *complete = NEW_ARRAY(Stamp, context->asked.count), first = NEVER;
     each_item (asked, context->asked) {

@@ -14,6 +14,8 @@
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
 
+enum { MAX_REPORTS = 1000 };
+
 typedef struct Frame {
     struct Frame *outer;
     Shape *next, *end;
@@ -91,7 +93,8 @@ static const Definition *rule_for(const Run *run, const Shape *shape)
     return rule;
 }
 
-static void add_report(Unit *unit, Report report)
+/* Returns how many names the row then has. */
+static int add_report(Unit *unit, Report report)
 {
     Arena *outer = arena_switch(unit->arena);
     if (report.value.kind == KIND_TEXT)
@@ -107,6 +110,7 @@ static void add_report(Unit *unit, Report report)
     else
         seq_push(report.row->reports, (Report){report.row, text_printf("%s", report.name), report.value});
     arena_switch(outer);
+    return report.row->reports.count;
 }
 
 static void run_away(Walk *walk, const Definition *rule, const char *reason)
@@ -163,7 +167,8 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
         return (Shapes){0};
     }
     each_item (report, call.reports)
-        add_report(walk->unit, *report);
+        if (!walk->reason && add_report(walk->unit, *report) > MAX_REPORTS)
+            run_away(walk, rule, text_printf("it reports more than the limit of %d names", MAX_REPORTS));
     if (!layer)
         keep(walk, shape, call.successors.count == 0 && !call.vanished);
     walk->shapes += call.successors.count;

@@ -36,6 +36,7 @@ SELECT sample.limit($$sample.build(sample.list('a%s := @a%s;', $1) || format('a%
 SELECT sample.limit($$sample.build(format('Lot --> A(%s); A(%s) --> B;', sample.list('%s', $1, ','), sample.list('p%s float', $1, ',')))$$, 12);
 SELECT sample.limit($$sample.build('Lot --> B;' || (SELECT string_agg(format('A(%s) --> B;', p), '') FROM (
     SELECT format('a %s, b %s, c %s', a, b, c) FROM (SELECT '{float,text,boolean,rgba,scope}'::text[]) v (t), unnest(t) a, unnest(t) b, unnest(t) c LIMIT $1) o (p)))$$, 100);
+SELECT sample.limit($$sample.build('Lot --> ' || sample.list('v%s := 1 ', $1) || 'A;')$$, 1000);
 SELECT count(pg3d_set_rules('sample', 'i' || i, format('a%s := 1;', i))) FROM generate_series(1, 101) i;
 SELECT sample.limit($$sample.build(sample.list('import ''i%s'';', $1) || 'Lot --> A;')$$, 100);
 SELECT sample.limit($$sample.build('Lot --> t := ''x''' || repeat(' t := t || t', $1) || ' extrude(length(t)) A;')$$, 20);
@@ -48,6 +49,8 @@ SELECT sample.limit($$sample.build(format('Lot --> IF iterationLevel(%%s) < %s T
 SELECT sample.limit($$sample.build('Lot --> ' || repeat('A ', $1) || ';', sample.ring(50000))$$, 4, 200);
 SELECT sample.limit($$sample.build('Lot --> ' || repeat('extrude(1) ', $1) || 'NIL;')$$, 6, 12);
 SELECT sample.limit($$sample.build(format('Lot --> n := iterationLevel(%%s) IF n <= %s THEN addTag(text(n)) Lot ENDIF;', $1))$$, 1000);
+SELECT sample.limit($$sample.build(format('Lot --> n := iterationLevel(%%s) IF n <= %s THEN report(text(n), 1) Lot ENDIF;', $1))$$, 1000);
+SELECT sample.limit($$sample.build(format('Lot --> IF iterationLevel(%%s) < %s AND existsAny(''Lot'') THEN Lot ENDIF;', $1))$$, 500);
 SELECT sample.limit($$sample.build(format('Lot --> repeatX(1000 / %s) NIL;', $1))$$, 300000, 1000001);
 SELECT sample.limit($$sample.build(format('Lot --> scatter(%s) NIL;', $1))$$, 10000, 1000001);
 SELECT sample.limit($$sample.build(format('Lot --> subdivide(1e6 / %s) NIL;', $1))$$, 10000, 2000000);
