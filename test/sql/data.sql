@@ -36,6 +36,18 @@ SELECT e, sample.value(e) FROM unnest(ARRAY[
     $$substring('Edifício', 5, 2) || substring('abc', 9) || substring('abc', -2147483648 * 4294967296, -1)$$,
     $$splitPart('a;b', ';', 3) || replace('abc', '', 'x')$$, $$['a, b'] = ['a', 'b']$$]) e;
 
+-- What the reference's examples show only as false or 0, on a block that was moved.
+SELECT e, sample.value(e, 'translate(1, 2, 3) extrude(4) sliceX([4, %f], [''A'', ''B''])') FROM unnest(ARRAY[
+    '[1 < 2, 1 <> 2, 2 = 2.0, 2 >= 2, ''a'' = ''a'', isNull(1)]', '[contains([1, 2], 2), startsWith(''roof'', ''ro''), hasColumn(''name'')]',
+    'firstPosition(largestPolygon(%s)) - position(firstVertex(largestPolygon(%s)))', 'z(firstPosition(largestPolygon(%s)))',
+    'index(largestPolygon(%s))', 'zAxis(scope(%s))', 'zSize(scope(%s))']) e;
+CREATE TABLE sample.lines AS SELECT 'MULTILINESTRING((300 0,304 0,304 3,300 0),(300 9,309 9))'::geometry AS geom;
+SELECT * FROM sample.leaves('Lot --> fillRings() Out;', 'sample.lines');
+SELECT * FROM sample.leaves($$Lot --> sliceX([4, %f], ['A', 'B']) skip('small', area(%p) < 30) Out;$$);
+SELECT * FROM sample.leaves($$Lot --> stop('wrong table') Out;$$);
+SELECT * FROM sample.leaves($$Lot --> PUSH scale(0.2, 1, 1) extrude(9) Tower POP PUSH translate(8, 0, 0) extrude(2) Tower POP Yard;
+    Yard --> subtractSpanning('Tower', 0, 5) Out;$$) WHERE symbol = 'Out';
+
 -- Chance follows the weights.
 CREATE TABLE sample.many AS SELECT id, ST_MakeEnvelope(id, 0, id + 1, 1) AS geom FROM generate_series(1, 4000) id;
 CALL sample.run($$Lot --> report('even', choose('a', 'b', 'c', 'd')) report('odds', choose(['x', 'y', 'z'], [1, 0, 3]));$$, 'sample.many');
