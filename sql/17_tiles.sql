@@ -201,7 +201,7 @@ BEGIN
                         ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO lesson USING first;
     context := lesson ->> 'context_rows';
     usual := (stored #> '{state,tile_rows}')::numeric / (stored #> '{state,tiles}')::numeric;
-    IF context > greatest(2000, 8 * usual, 8 * (lesson -> 'features')::bigint) THEN
+    IF context > greatest(1000, 8 * usual, 8 * (lesson -> 'features')::bigint) THEN
         tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, least(most, context / usual)::bigint - 1), '[]');
     END IF;
     lesson := coalesce(lesson -> 'state', '{}')

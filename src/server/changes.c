@@ -257,7 +257,7 @@ static void spread_outside(Audit *audit, const Boxes *rows)
 {
     const Job *job = audit->job;
     each_item (place, *rows)
-        if (boxes_meet(audit->cause, bounds_grown(*place, job->tally.farthest)))
+        if (boxes_meet(audit->cause, bounds_grown(*place, job->tally.reach[1].most)))
             seq_push(audit->disturbed, bounds_in_plan(bounds_grown(*place, job_drift(job))));
 }
 

@@ -101,9 +101,9 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
         if (publisher && layer->by_row)
             report->drift = greater(report->drift, overhang(published, place_of(&unit)));
         if (layer->by_row && !bounds_empty(unit.rows->searched)) {
-            double reach = overhang(unit.rows->searched, place_of(&unit));
-            report->farthest = greater(report->farthest, publisher ? reach : 0);
-            report->reach = greater(report->reach, reach <= FARTHEST_USUAL ? reach : 0);
+            double reach =
+                clamped(ceil(overhang(unit.rows->searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
+            reach_add(&report->reach, (Reach){1, reach <= FARTHEST_USUAL ? reach : 0, reach});
         }
         if (!bounds_empty(missed)) {
             Miss miss = {own, place_of(&unit), missed};
@@ -191,9 +191,8 @@ static void add_report(Job *job, const ChunkReport *report)
     job->tally.stored[TABLE_POLYGONS] += report->polygons;
     job->tally.stored[TABLE_VERTICES] += report->vertices;
     job->tally.iterations = Max(job->tally.iterations, report->iterations);
-    double *reach = &job->tally.reach[job->run->context && context_is_publishing(job->run->context)];
-    *reach = greater(*reach, ceil(report->reach));
-    job->tally.farthest = greater(job->tally.farthest, ceil(lesser(report->farthest, 2 * MAX_COORDINATE)));
+    reach_add(&job->tally.reach[job->run->context && context_is_publishing(job->run->context)],
+              report->reach);
     while (job->tally.drift < lesser(report->drift, 2 * MAX_COORDINATE))
         job->tally.drift *= 2;
 }

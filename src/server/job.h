@@ -22,10 +22,21 @@ typedef struct Chunk {
 
 typedef SEQ(Chunk) Chunks;
 
+/* How far beyond their boxes rows searched, of those that did. */
+typedef struct Reach {
+    double rows, sum, most; /* the sum leaves out the very far */
+} Reach;
+
+static inline void reach_add(Reach *reach, Reach more)
+{
+    *reach = (Reach){reach->rows + more.rows, reach->sum + more.sum, greater(reach->most, more.most)};
+}
+
 typedef struct ChunkReport {
     int rows, iterations;
     int64 polygons, vertices;
-    double drift, reach, farthest;
+    double drift;
+    Reach reach;
     Chunk unfinished; /* from the first row with more to publish to the last */
 } ChunkReport;
 
@@ -56,8 +67,7 @@ typedef struct Tally {
     int iterations;
     int passes;          /* that published: the longest chain of rows by which one can affect another */
     double drift;        /* no published shape lies farther than this from its row's box */
-    double reach[2];     /* how far beyond that box rows usually search: in the last pass, and before it */
-    double farthest;     /* and at most, before it */
+    Reach reach[2];      /* in the last pass, and before it */
     Bounds surroundings; /* of the rows that were read only as context */
 } Tally;
 

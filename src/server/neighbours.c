@@ -25,8 +25,8 @@ struct Neighbours {
 
     bool partial;
     Area trusted;
-    Boxes doubts, new_doubts; /* from the pass before, and from this one */
-    BoxTree doubt_tree;
+    Boxes doubts;
+    BoxTree doubt_tree; /* of those from earlier passes */
     Watch *watch;
 };
 
@@ -77,9 +77,6 @@ void neighbours_index(Neighbours *neighbours)
         shelf->tree = box_tree_build(boxes, shelf->listings.count, false);
         shelf->loaded = NEW_ZEROED(const Loaded *, shelf->listings.count);
     }
-    /* Each pass derives again what the one before did, so it raises the same doubts again. */
-    neighbours->doubts = neighbours->new_doubts;
-    memset(&neighbours->new_doubts, 0, sizeof neighbours->new_doubts);
     neighbours->doubt_tree = box_tree_build(neighbours->doubts.items, neighbours->doubts.count, false);
     arena_switch(outer);
 }
@@ -93,7 +90,7 @@ void neighbours_trust(Neighbours *neighbours, const Area *area)
 void neighbours_doubt(Neighbours *neighbours, Bounds bounds)
 {
     Arena *outer = arena_switch(neighbours->arena);
-    seq_push(neighbours->new_doubts, bounds_in_plan(bounds));
+    seq_push(neighbours->doubts, bounds_in_plan(bounds));
     arena_switch(outer);
 }
 
@@ -113,8 +110,8 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
     }
     bytes_u8(out, neighbours->partial);
     bytes_put(out, &neighbours->trusted, sizeof(Area));
-    bytes_varint(out, neighbours->doubts.count);
-    bytes_put(out, neighbours->doubts.items, neighbours->doubts.count * sizeof(Bounds));
+    bytes_varint(out, neighbours->doubt_tree.counts[0]);
+    bytes_put(out, neighbours->doubts.items, neighbours->doubt_tree.counts[0] * sizeof(Bounds));
 }
 
 void neighbours_restore(Neighbours *neighbours, Reader *in)

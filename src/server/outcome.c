@@ -37,11 +37,11 @@ static Bytes begin_outcome(const Job *job)
                      json_of_text((*rule)->at.file->name), (*rule)->at.line, (long long)cost->calls,
                      (long long)cost->shapes, (double)cost->nanoseconds / 1e6);
     }
-    bytes_printf(&json,
-                 "], \"state\": {\"passes\": %d, \"drift\": %.0f, \"reach\": [%.0f, %.0f], \"farthest\": "
-                 "%.0f, \"surroundings\": %s",
-                 tally->passes, tally->drift, tally->reach[0], tally->reach[1], tally->farthest,
-                 json_of_plan(tally->surroundings));
+    bytes_printf(&json, "], \"state\": {\"passes\": %d, \"drift\": %.0f, \"surroundings\": %s, \"reach\": ",
+                 tally->passes, tally->drift, json_of_plan(tally->surroundings));
+    for (int i = 0; i < COUNT_OF(tally->reach); i++)
+        bytes_printf(&json, "%s[%.0f, %.0f, %.0f]%s", i ? "" : "[", tally->reach[i].rows, tally->reach[i].sum,
+                     tally->reach[i].most, i ? "]" : ", ");
     return json;
 }
 
@@ -66,10 +66,14 @@ void outcome_add(Job *job, Jsonb *outcome)
     tally->iterations = (int)greater(tally->iterations, json_number(json_member(outcome, "iterations")));
     tally->passes = (int)greater(tally->passes, json_number(json_member(state, "passes")));
     tally->drift = greater(tally->drift, json_number(json_member(state, "drift")));
-    tally->farthest = greater(tally->farthest, json_number(json_member(state, "farthest")));
-    const JsonbValue *reach = json_member(state, "reach");
-    for (int i = 0; i < Min(json_length(reach), COUNT_OF(tally->reach)); i++)
-        tally->reach[i] = greater(tally->reach[i], json_number(json_item(reach, i)));
+    const JsonbValue *reaches = json_member(state, "reach");
+    for (int i = 0; i < Min(json_length(reaches), COUNT_OF(tally->reach)); i++) {
+        const JsonbValue *reach = json_item(reaches, i);
+        if (json_length(reach) == 3)
+            reach_add(&tally->reach[i],
+                      (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)),
+                              json_number(json_item(reach, 2))});
+    }
     tally->surroundings = bounds_join(tally->surroundings, plan_of_json(json_member(state, "surroundings")));
 
     const JsonbValue *profile = json_member(outcome, "profile"), *warnings = json_member(outcome, "warnings");

@@ -19,15 +19,21 @@ static void publish(Job *job, const Vicinity *vicinity)
     int rules = run->grammar->program->rules.count, passes = 0;
     const RuleCost *before = COPY(RuleCost, run->costs, rules);
     for (; run->context && context_is_publishing(run->context); passes++) {
-        Chunks left = passes ? job->unfinished : job->wanted;
+        Chunks left = passes ? job->unfinished : vicinity ? vicinity->chunks : job->wanted;
         job->unfinished = (Chunks){0};
-        job_pass(job, vicinity ? vicinity_begin_pass(vicinity, passes) : left);
+        job_pass(job, vicinity ? vicinity_select(vicinity, left, passes) : left);
         job->context_rows = Max(job->context_rows, job->rows);
         context_next_pass(run->context);
     }
     for (int i = 0; i < rules; i++)
         run->costs[i] = (RuleCost){before[i].calls, before[i].shapes, run->costs[i].nanoseconds};
     job->tally.passes = Max(job->tally.passes, passes);
+}
+
+/* Only speed depends on this guess. A few rows that search farther are better left to miss. */
+static double usual_reach(Reach reach)
+{
+    return reach.rows ? lesser(reach.most, 2 * reach.sum / reach.rows) : 0;
 }
 
 /* Starts again if some shape proves to drift farther than was reckoned with. */
@@ -41,7 +47,7 @@ static void publish_around(Job *job, Boxes searches, double slack, Arena *arena)
         Arena *outer = arena_switch(arena);
         job->run->context = context_open(job->run);
         arena_switch(outer);
-        Vicinity vicinity = vicinity_read(job, searches, job->tally.reach[1] + slack);
+        Vicinity vicinity = vicinity_read(job, searches, usual_reach(job->tally.reach[1]) + slack);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
         publish(job, &vicinity);
     }
@@ -82,7 +88,7 @@ void job_run(Job *job)
     Arena *arena = arena_child(current_arena);
     for (double slack = 0; job->wanted.count; slack = slack * 4 + 8) {
         each_item (box, job->places)
-            *box = bounds_in_plan(bounds_grown(*box, job->tally.reach[0] + slack));
+            *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
         publish_around(job, job->places, slack, arena);
         job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
         job_pass(job, job->wanted);

@@ -146,7 +146,8 @@ Chunks job_read_context(Job *job, const Area *area, PlacedRows *rows)
     each_item (layer, job->run->layers)
         if (job_input(job, layer)->is_context) {
             const char *filter = layer->by_row ? job_area_filter(job, layer, area) : job_filter(job, layer);
-            spool_rows((Spooler){job, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL}, 0);
+            spool_rows((Spooler){job, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL},
+                       rows->count);
         }
     return chunks;
 }

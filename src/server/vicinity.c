@@ -50,18 +50,17 @@ Vicinity vicinity_read(Job *job, Boxes searches, double reach)
     return vicinity;
 }
 
-Chunks vicinity_begin_pass(const Vicinity *vicinity, int pass)
+Chunks vicinity_select(const Vicinity *vicinity, Chunks unfinished, int pass)
 {
     const Run *run = vicinity->job->run;
     Chunks due = {0};
-    int row = 0;
-    each_item (chunk, vicinity->chunks) {
+    each_item (chunk, unfinished) {
         if (!run->layers.items[chunk->layer].by_row) {
             seq_push(due, *chunk);
             continue;
         }
         bool joins = false;
-        for (int end = row + chunk->count; row < end; row++) {
+        for (int row = (int)chunk->first; row < chunk->first + chunk->count; row++) {
             Extent extent = vicinity->rows.items[row].extent;
             bool needed = vicinity->steps[row] <= Max(vicinity->passes - pass, 1);
             if (!needed) {
@@ -70,7 +69,7 @@ Chunks vicinity_begin_pass(const Vicinity *vicinity, int pass)
                 due.items[due.count - 1].extent.size += extent.size;
                 due.items[due.count - 1].count++;
             } else {
-                seq_push(due, (Chunk){extent, chunk->layer, 1});
+                seq_push(due, (Chunk){extent, chunk->layer, 1, row});
             }
             joins = needed;
         }

@@ -11,8 +11,8 @@
 
 typedef struct Vicinity {
     Job *job;
-    Area trusted; /* every row that may put a shape there was read */
-    Chunks chunks;
+    Area trusted;    /* every row that may put a shape there was read */
+    Chunks chunks;   /* numbered by their places in `rows` */
     PlacedRows rows; /* those of the chunks whose layers go by row */
     int *steps;      /* for each of those */
     int passes;      /* that are expected to publish */
@@ -21,5 +21,5 @@ typedef struct Vicinity {
 /* Reads them. Each is taken to search within `reach` of itself. */
 Vicinity vicinity_read(Job *job, Boxes searches, double reach);
 
-/* The rows to derive in a publishing pass, counted from 0. */
-Chunks vicinity_begin_pass(const Vicinity *vicinity, int pass);
+/* Those of its rows to derive in a publishing pass, counted from 0. The others are put in doubt. */
+Chunks vicinity_select(const Vicinity *vicinity, Chunks unfinished, int pass);
