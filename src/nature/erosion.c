@@ -99,7 +99,7 @@ void terrain_erode_peaks(Raster *terrain, int iterations, double rate)
 #define SETTLING 0.2 /* the share of its excess that it drops */
 #define INERTIA 0.3
 #define CREEP 0.1 /* the share of a bump that slumps in each shower */
-enum { DROP_STEPS = 96, SHOWERS_PER_RAIN = 8 };
+enum { DROP_STEPS = 96, SHOWERS_PER_RAIN = 8, DROPS_AT_ONCE = 8 };
 
 /* The four cells around a place, with each one's share of it. */
 typedef struct Spot {
@@ -129,34 +129,54 @@ static inline void deposit(const Spot *spot, double amount)
         *spot->cells[i] += amount * spot->shares[i];
 }
 
-/* One drop, after Beyer (2015). It dries up on its way, so it ends with nothing left to carry. */
-static void run_drop(const Field *field, Vec2 at)
+/* A drop, after Beyer (2015). It dries up on its way, so it ends with nothing left to carry. */
+typedef struct Drop {
+    Vec2 at, heading, ahead;
+    double load;
+} Drop;
+
+static inline void aim(const Field *field, Drop *drop)
+{
+    Spot here;
+    spot_at(field, drop->at, &here);
+    /* The heading is scaled by the steepness, which saves a division. */
+    double steepness = vec2_length(here.slope);
+    Vec2 way = steepness > 0 ? vec2_sub(vec2_scale(drop->heading, INERTIA * steepness),
+                                        vec2_scale(here.slope, 1 - INERTIA))
+                             : drop->heading;
+    double pace = vec2_length(way);
+    drop->heading = pace > 0 ? vec2_scale(way, 1 / pace) : (Vec2){0, 0};
+    drop->ahead = vec2_add(drop->at, vec2_scale(drop->heading, 0.99));
+}
+
+/* False once it has dried up or run out of ground. */
+static inline bool flow(const Field *field, Drop *drop, int step)
 {
     Spot here, next;
-    if (!spot_at(field, at, &here))
-        return;
-    Vec2 heading = {0, 0};
-    double load = 0;
-    for (int step = 1; step <= DROP_STEPS; step++) {
-        double steepness = vec2_length(here.slope);
-        if (steepness > 0)
-            heading =
-                vec2_sub(vec2_scale(heading, INERTIA), vec2_scale(here.slope, (1 - INERTIA) / steepness));
-        double pace = vec2_length(heading);
-        if (pace == 0)
-            break;
-        Vec2 ahead = vec2_add(at, vec2_scale(heading, 0.99 / pace));
-        if (!spot_at(field, ahead, &next))
-            break;
-        double fall = here.height - next.height;
-        double spare = fall * CAPACITY * lesser(2 - 2.0 * step / DROP_STEPS, 1) - load;
-        double dropped = fall < 0 ? lesser(load, -fall) : -spare * (spare < 0 ? SETTLING : CUTTING);
-        deposit(&here, dropped);
-        load -= dropped;
-        at = ahead;
-        spot_at(field, at, &here);
+    spot_at(field, drop->at, &here);
+    if (step > DROP_STEPS || !spot_at(field, drop->ahead, &next)) {
+        deposit(&here, drop->load);
+        return false;
     }
-    deposit(&here, load);
+    double fall = here.height - next.height;
+    double spare = fall * CAPACITY * lesser(2 - 2.0 / DROP_STEPS * step, 1) - drop->load;
+    double dropped = fall < 0 ? lesser(drop->load, -fall) : -spare * (spare < 0 ? SETTLING : CUTTING);
+    deposit(&here, dropped);
+    drop->load -= dropped;
+    drop->at = drop->ahead;
+    return true;
+}
+
+/* Each step waits on the last one's roots and division, so several drops run side by side. */
+static void run_drops(const Field *field, Drop *drops, int count)
+{
+    for (int step = 1; count > 0; step++) {
+        for (int i = 0; i < count; i++)
+            aim(field, &drops[i]);
+        for (int i = count - 1; i >= 0; i--)
+            if (!flow(field, &drops[i], step))
+                drops[i] = drops[--count];
+    }
 }
 
 /* Evens out what single drops leave behind, by exchanges between neighbours. */
@@ -179,10 +199,16 @@ void terrain_erode(Raster *terrain, double rain, uint64_t seed)
     int showers = (int)ceil(rain * SHOWERS_PER_RAIN);
     uint64_t chance = mix(seed, 0);
     for (int shower = 0; shower < showers; shower++) {
-        for (int drops = (int)((double)raster_cells(terrain) * rain / showers); drops > 0; drops--) {
+        for (int left = (int)((double)raster_cells(terrain) * rain / showers); left > 0;) {
             poll_host();
-            double x = next_chance(&chance) * (terrain->width - 1);
-            run_drop(&field, (Vec2){x, next_chance(&chance) * (terrain->height - 1)});
+            Drop drops[DROPS_AT_ONCE];
+            int count = 0;
+            for (Spot spot; left > 0 && count < DROPS_AT_ONCE; left--) {
+                double x = next_chance(&chance) * (terrain->width - 1);
+                drops[count] = (Drop){.at = {x, next_chance(&chance) * (terrain->height - 1)}};
+                count += spot_at(&field, drops[count].at, &spot);
+            }
+            run_drops(&field, drops, count);
         }
         creep(&field);
     }

@@ -12,11 +12,10 @@ static inline uint64_t lattice_hash(uint64_t seed, int64_t x, int64_t y)
     return mix(seed + (uint64_t)y * 0xd1342543de82ef95ULL, x);
 }
 
-/* Gradient noise (Perlin, 2002), with features about 1 apart. */
-double noise_perlin(uint64_t seed, Vec2 at);
-
-/* Its kin on a lattice of triangles (Perlin, 2001), which favours no direction. */
-double noise_simplex(uint64_t seed, Vec2 at);
+typedef enum NoiseKind {
+    NOISE_PERLIN, /* gradient noise (Perlin, 2002), with features about 1 apart */
+    NOISE_SIMPLEX /* its kin on a lattice of triangles (Perlin, 2001), which favours no direction */
+} NoiseKind;
 
 /* Each octave is twice as fine as the last, and `roughness` times as strong. */
 typedef struct Fractal {
@@ -28,7 +27,10 @@ typedef struct Fractal {
 /* Refuses octaves or a roughness out of range. */
 void noise_check(const Fractal *fractal);
 
-double noise_fractal(const Fractal *fractal, double (*noise)(uint64_t, Vec2), Vec2 at);
+double noise_fractal(const Fractal *fractal, NoiseKind kind, Vec2 at);
+
+/* The same for many places: faster if each is near the last. */
+void noise_along(const Fractal *fractal, NoiseKind kind, const Vec2 *places, int count, double *values);
 
 /* Fractal Perlin noise that repeats outside the unit square, with `columns` x `rows` features inside it. */
 double noise_tileable(const Fractal *fractal, int columns, int rows, Vec2 at);

@@ -106,15 +106,18 @@ static float *bare_values(const Relief *relief, Window window)
         return diamond_square(relief, window, levels, (float)(1 / total));
     }
     Fractal fractal = {relief->seed, levels ? levels : 1, relief->roughness};
-    double (*noise)(uint64_t, Vec2) = relief->method == RELIEF_PERLIN ? noise_perlin : noise_simplex;
+    NoiseKind kind = relief->method == RELIEF_PERLIN ? NOISE_PERLIN : NOISE_SIMPLEX;
     double step = relief->cell / greater(relief->size, relief->cell);
     float *values = NEW_ARRAY(float, (size_t)window.width *window.height), *next = values;
+    Vec2 *centres = NEW_ARRAY(Vec2, window.width);
+    double *line = NEW_ARRAY(double, window.width);
     for (int64_t row = window.row; row < window.row + window.height; row++) {
         poll_host();
-        for (int64_t column = window.column; column < window.column + window.width; column++) {
-            Vec2 centre = {((double)column + 0.5) * step, -((double)row + 0.5) * step};
-            *next++ = (float)noise_fractal(&fractal, noise, centre);
-        }
+        for (int x = 0; x < window.width; x++)
+            centres[x] = (Vec2){((double)(window.column + x) + 0.5) * step, -((double)row + 0.5) * step};
+        noise_along(&fractal, kind, centres, window.width, line);
+        for (int x = 0; x < window.width; x++)
+            *next++ = (float)line[x];
     }
     return values;
 }

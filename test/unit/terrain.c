@@ -195,12 +195,13 @@ static void rasters_survive_their_binary_form(void **state)
 
 static void noise_is_bounded_and_tiles(void **state)
 {
-    Fractal fractal = {3, 4, 0.5};
+    Fractal fractal = {3, 4, 0.5}, octave = {1, 1, 0.5};
     for (uint64_t chance = 0; chance < 40000;) {
         Vec2 at = {next_chance(&chance) * 99 - 50, next_chance(&chance) * 99 - 50};
-        assert_near(noise_perlin(1, at), 0, 1);
-        assert_near(noise_simplex(1, at), 0, 1);
-        assert_near(noise_simplex(1, at), noise_simplex(1, (Vec2){at.x + 1e-4, at.y}), 1e-3);
+        assert_near(noise_fractal(&octave, NOISE_PERLIN, at), 0, 1);
+        assert_near(noise_fractal(&octave, NOISE_SIMPLEX, at), 0, 1);
+        assert_near(noise_fractal(&octave, NOISE_SIMPLEX, at),
+                    noise_fractal(&octave, NOISE_SIMPLEX, (Vec2){at.x + 1e-4, at.y}), 1e-3);
         assert_near(noise_tileable(&fractal, 3, 5, at),
                     noise_tileable(&fractal, 3, 5, (Vec2){at.x + 1, at.y - 2}), 1e-9);
     }

@@ -86,7 +86,7 @@ BIND_FUNCTION(noise)
 {
     Fractal fractal = {a[2].integer, narrowed(&a[3]), a[4].number};
     noise_check(&fractal);
-    return val_measure((1 + noise_fractal(&fractal, noise_simplex, scaled_place(a[0].vector, a[1].number))) /
+    return val_measure((1 + noise_fractal(&fractal, NOISE_SIMPLEX, scaled_place(a[0].vector, a[1].number))) /
                        2);
 }
 
