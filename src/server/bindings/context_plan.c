@@ -3,6 +3,7 @@
 
 #include "kernel/clip.h"
 #include "kernel/measure.h"
+#include "nature/prepared.h"
 #include "server/nearby.h"
 #include "server/region.h"
 
@@ -166,13 +167,28 @@ BIND_FUNCTION(attr_of_boolean)
     return field_of_overlapping(call, a);
 }
 
+/* Unions are dear, and most polygons whose boxes meet a street's or a river's do not touch it. */
+static Mesh touching(const Face *face, const Nearby *nearby)
+{
+    Mesh others = {0};
+    const GEOSPreparedGeometry *plan = nearby->count ? prepared_of(planar_of_face(face, NULL)) : NULL;
+    each_item (neighbour, *nearby) {
+        const Face *other = &neighbour->face;
+        if (other->form != FORM_POLYGON ||
+            (fabs(other->normal.z) > EPSILON &&
+             planar_truth(GEOSPreparedIntersects_r(geos(), plan, planar_of_face(other, NULL)))))
+            mesh_add(&others, other);
+    }
+    return others;
+}
+
 BIND_POLYGON_OP(subtract_shapes)
 {
     Mesh own = mesh_of(face), rest = {0};
     Nearby nearby = face->form == FORM_POLYGON && fabs(face->normal.z) > 0.01
                         ? overlapping(call, &own, a[0].text)
                         : (Nearby){0};
-    Mesh others = nearby_mesh(&nearby);
+    Mesh others = touching(face, &nearby);
     if (others.count == 0) {
         mesh_add(out, face);
         return;
