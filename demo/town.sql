@@ -44,8 +44,8 @@ INSERT INTO plan VALUES
     ('road', '{"highway": "secondary"}', 'LINESTRING(0 -30, 0 -25)'),
     ('road', '{"highway": "secondary"}', 'LINESTRING(0 25, 0 30)'),
     ('road', '{"highway": "footway", "bridge": "yes", "width": "3"}', 'LINESTRING(-170 -25, -170 25)'),
-    ('road', '{"highway": "secondary"}', pg_temp.curve('LINESTRING(0 216, 0 280, 120 330, 150 430, 40 520, 20 600)')),
-    ('road', '{"highway": "secondary"}', pg_temp.curve('LINESTRING(0 -150, 0 -220, -70 -290, -90 -380)')),
+    ('road', '{"highway": "secondary", "sidewalk": "no"}', pg_temp.curve('LINESTRING(0 216, 0 280, 120 330, 150 430, 40 520, 20 600)')),
+    ('road', '{"highway": "secondary", "sidewalk": "no"}', pg_temp.curve('LINESTRING(0 -150, 0 -220, -70 -290, -90 -380)')),
     ('road', '{"highway": "unclassified", "sidewalk": "no"}', pg_temp.curve('LINESTRING(255 30, 330 30, 450 60, 640 50)')),
     ('road', '{"highway": "track"}', pg_temp.curve('LINESTRING(-260 92, -330 92, -420 150, -640 130)')),
     ('road', '{"highway": "path"}', pg_temp.curve('LINESTRING(-170 -60, -140 -40, -90 -42, -50 -66, 0 -60)')),
@@ -97,15 +97,22 @@ INSERT INTO plan VALUES
 
 INSERT INTO plan VALUES
     ('water', '{"natural": "water", "water": "river"}', ST_MakeEnvelope(-640, -19, 640, 19)),
-    ('water', '{"natural": "water"}', pg_temp.curve('POLYGON((-150 -72, -128 -50, -96 -52, -94 -76, -124 -84, -150 -72))')),
-    ('park', '{"natural": "wood"}', pg_temp.curve('POLYGON((-620 200, -300 170, -200 250, -30 260, 90 400, -40 580, -620 580, -620 200))')),
-    ('park', '{"natural": "wood"}', pg_temp.curve('POLYGON((200 270, 330 130, 620 180, 620 560, 180 560, 200 270))')),
-    ('park', '{"natural": "wood"}', pg_temp.curve('POLYGON((200 -60, 420 -25, 600 -60, 560 -260, 260 -250, 200 -60))'));
+    ('water', '{"natural": "water"}', pg_temp.curve('POLYGON((-150 -72, -128 -50, -96 -52, -94 -76, -124 -84, -150 -72))'));
+
+-- Woods grow where another landscape is high, outside the town and its fields.
+INSERT INTO plan
+SELECT 'park', '{"natural": "wood"}', ST_ChaikinSmoothing(ST_ConcaveHull(wood.geom, 0.2), 2)
+FROM (SELECT ST_Union(geom) AS geom FROM ST_PixelAsPolygons(pg3d_terrain(ST_MakeEnvelope(-640, -340, 640, 600), 20, seed => 11, size => 170))
+      WHERE val > 53 AND NOT geom && ST_MakeEnvelope(-640, -210, 290, 170) AND NOT geom && ST_MakeEnvelope(-200, -50, 220, 240)
+        AND NOT geom && ST_MakeEnvelope(0, -30, 640, 30)) woods, ST_Dump(woods.geom) wood
+WHERE ST_Area(wood.geom) > 1500;
 
 INSERT INTO plan
 SELECT 'park', CASE use WHEN 'square' THEN '{"place": "square"}' WHEN 'park' THEN '{"leisure": "park"}'
                         ELSE '{"leisure": "garden"}' END::jsonb, ST_MakeEnvelope(x0, y0, x1, y1)
 FROM blocks
+UNION ALL
+SELECT 'park', '{"place": "square"}', ST_MakeEnvelope(-260, -30, 255, 30)
 UNION ALL
 SELECT 'park', '{"landuse": "farmland"}', ST_MakeEnvelope(x, y, x + 66, y + 78)
 FROM generate_series(-620, -270, 70) x, unnest('{-200, -118}'::int[]) y
@@ -116,10 +123,10 @@ SELECT 'park', '{"landuse": "farmland"}', ST_MakeEnvelope(x, 28, x + 76, 86) FRO
 
 INSERT INTO plan
 SELECT CASE WHEN x % 2 = 0 THEN 'tree' ELSE 'furniture' END,
-       CASE WHEN x % 2 = 0 THEN '{"natural": "tree", "genus": "Tilia", "height": 8}' ELSE '{"amenity": "bench"}' END::jsonb,
+       CASE WHEN x % 2 = 0 THEN '{"natural": "tree", "genus": "Tilia"}' ELSE '{"amenity": "bench"}' END::jsonb,
        ST_Point(x, y)
 FROM generate_series(-249, 250, 9) x, unnest('{-22.5, 22.5}'::float8[]) y
-WHERE abs(x) > 10 AND abs(x + 170) > 6 AND (x % 2 = 0 OR x % 4 = 1)
+WHERE abs(x) > 10 AND abs(x + 170) > 6 AND (x % 2 = 0 OR abs(x) % 4 = 1)
 UNION ALL
 SELECT 'tree', '{"natural": "tree", "genus": "Prunus"}', ST_Point(x, 103) FROM generate_series(14, 80, 11) x
 UNION ALL
@@ -131,7 +138,7 @@ CREATE TABLE map AS
 SELECT row_number() OVER () AS id, kind, tags,
        CASE WHEN ST_Within(bent, :land) THEN bent
             ELSE ST_Intersection(bent, ST_Expand(:land, CASE kind WHEN 'road' THEN -6 ELSE 0 END)) END AS geom
-FROM plan, pg_temp.bent(geom);
+FROM plan, pg_temp.bent(geom) WHERE ST_Intersects(bent, :land);
 CREATE VIEW buildings AS SELECT * FROM map WHERE kind = 'building';
 CREATE VIEW roads AS SELECT * FROM map WHERE kind = 'road';
 CREATE VIEW water AS SELECT * FROM map WHERE kind = 'water';
@@ -139,12 +146,15 @@ CREATE VIEW parks AS SELECT * FROM map WHERE kind = 'park';
 CREATE VIEW trees AS SELECT * FROM map WHERE kind = 'tree';
 CREATE VIEW furniture AS SELECT * FROM map WHERE kind = 'furniture';
 
--- Hills, with a valley levelled through them.
+-- Hills, with a valley levelled through them and worn by rain, and a bed for the river.
 CREATE TABLE dem AS
-SELECT pg3d_level(hills, pg_temp.bent(ST_MakeEnvelope(-700, -20, 700, 20)), 20, edge => 480) AS rast
-FROM pg3d_terrain(:land, 10, seed => 5, relief => 150, base => 15, size => 520, roughness => 0.36) hills;
+SELECT ST_Tile(pg3d_lower(quays, ST_Buffer(river, 5.5), 2.5), 30, 30) AS rast
+FROM pg3d_terrain(:land, 10, seed => 5, relief => 190, base => 10, size => 430, roughness => 0.42) hills,
+     pg_temp.bent('LINESTRING(-700 0, 700 0)') river,
+     pg3d_level(hills, ST_Buffer(river, 30), 20, edge => 520) valley,
+     pg3d_level(pg3d_erode(valley, rain => 0.3), ST_Buffer(river, 30), 20, edge => 60) quays;
 
 SELECT pg3d_create_project('demo');
 SELECT * FROM pg3d_generate('demo', 'town', 'osm_city', key => 'id', store => 'shapes', params => '{
-    "lod": 3, "ground": "dem", "margin": 1000, "buildings": "buildings", "roads": "roads", "water": "water",
+    "lod": 3, "ground": "dem", "margin": 1000, "pitched": 0.97, "buildings": "buildings", "roads": "roads", "water": "water",
     "parks": "parks", "trees": "trees", "furniture": "furniture"}');

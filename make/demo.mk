@@ -1,6 +1,6 @@
-# `make demo` writes town.glb: a made-up town or, with OSM=file.osm.pbf [DEM=file.tif], a real place.
+# `make demo` writes town.glb: a made-up town or, with OSM=file.osm.pbf [DEM=file.tif] [LOD=n], a real place.
 .PHONY: demo demo-build
-export OSM DEM
+export OSM DEM LOD
 
 # `$(DEMO_SERVER) COMMAND`, after demo-build, runs the command against a throwaway server that holds the town.
 DEMO_SERVER := test/tools/server -c fsync=off -c wal_level=minimal -c max_wal_senders=0 demo/generate

@@ -116,7 +116,7 @@ static Vec3 background(const Tracer *tracer, Vec3 from, Vec3 along)
 {
     double distance = (tracer->scene->bounds.low.z - from.z) / along.z;
     if (along.z >= 0)
-        return vec3_lerp((Vec3){0.85, 0.9, 1}, (Vec3){0.3, 0.5, 0.9}, sqrt(along.z));
+        return vec3_lerp((Vec3){1, 1, 1}, (Vec3){0.12, 0.38, 0.9}, sqrt(along.z));
     bool shaded = distance > 0 && distance < 1e6 && in_shadow(tracer, vec3_step(from, along, distance), UP);
     return shaded ? (Vec3){0.72, 0.74, 0.78} : (Vec3){1, 1, 1};
 }
