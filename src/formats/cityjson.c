@@ -290,6 +290,14 @@ static void put_others(const City *city, Bytes *json)
     }
 }
 
+/* Not by printf(), which is slow with long texts. */
+static void put_within(Bytes *json, const char *before, const Bytes *text, const char *after)
+{
+    bytes_puts(json, before);
+    bytes_put(json, text->data, text->size);
+    bytes_puts(json, after);
+}
+
 typedef struct Family {
     const char *parent;
     Bytes names, objects; /* of its children; a comma comes before each object */
@@ -302,8 +310,9 @@ static void add_child(Family *family, const char *type, Bytes geometry)
         return;
     const char *name = json_quoted(text_printf("%s#part%d", family->parent, ++family->count));
     bytes_printf(&family->names, "%s%s", family->names.size ? "," : "", name);
-    bytes_printf(&family->objects, ",%s:{\"type\":\"%s\",\"parents\":[%s],\"geometry\":[%s]}", name, type,
-                 json_quoted(family->parent), bytes_text(&geometry));
+    bytes_printf(&family->objects, ",%s:{\"type\":\"%s\",\"parents\":[%s]", name, type,
+                 json_quoted(family->parent));
+    put_within(&family->objects, ",\"geometry\":[", &geometry, "]}");
 }
 
 static bool touches_ground(const Object *object, const Facets *facets)
@@ -379,17 +388,19 @@ static void write_object(City *city)
     Family family = {object->feature.name};
     Bytes geometry = type == building_type ? building_geometry(city, &family) : other_geometry(city, type);
     Bytes vertices = vertices_of(object), json = {0};
-    bytes_printf(&json, "%s:{\"type\":\"%s\",\"attributes\":%s,\"geometry\":[%s]", json_quoted(family.parent),
-                 type->name, feature_json(city->scene, &object->feature), bytes_text(&geometry));
+    const char *name = json_quoted(family.parent);
+    if (city->sequence)
+        bytes_printf(&json, "{\"type\":\"CityJSONFeature\",\"id\":%s,\"CityObjects\":{", name);
+    bytes_printf(&json, "%s:{\"type\":\"%s\",\"attributes\":%s", name, type->name,
+                 feature_json(city->scene, &object->feature));
+    put_within(&json, ",\"geometry\":[", &geometry, "]");
     if (family.count)
-        bytes_printf(&json, ",\"children\":[%s]", bytes_text(&family.names));
-    bytes_printf(&json, "}%s", bytes_text(&family.objects));
+        put_within(&json, ",\"children\":[", &family.names, "]");
+    put_within(&json, "}", &family.objects, "");
     if (city->sequence) {
-        stream_printf(&city->objects,
-                      "{\"type\":\"CityJSONFeature\",\"id\":%s,\"CityObjects\":{%s},\"vertices\":[%s],"
-                      "\"appearance\":{\"materials\":[%s]}}\n",
-                      json_quoted(family.parent), bytes_text(&json), bytes_text(&vertices),
-                      bytes_text(&city->palette.materials.tail));
+        put_within(&json, "},\"vertices\":[", &vertices, "]");
+        put_within(&json, ",\"appearance\":{\"materials\":[", &city->palette.materials.tail, "]}}\n");
+        stream_put(&city->objects, json.data, json.size);
         return;
     }
     stream_item(&city->objects, &json);

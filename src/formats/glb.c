@@ -9,6 +9,7 @@ typedef struct Glb {
     const char *path;
     bool is_tile;
     Dictionary materials, textures, models; /* to their numbers in the file */
+    Dictionary material_names;
     uint16_t linear[256];
 } Glb;
 
@@ -36,6 +37,18 @@ static int texture_number(Glb *glb, const Texture *texture)
                     gltf_add(gltf, GLTF_TEXTURES, "{\"sampler\":0,\"source\":%d}", image));
 }
 
+/* Engines save materials by name, so two must not share one. */
+static const char *material_name(Glb *glb, const Substance *material)
+{
+    const char *name = material->texture ? material->texture->name
+                       : material->blend ? "translucent"
+                                         : "opaque";
+    while (dictionary_get(&glb->material_names, name))
+        name = text_printf("%s %d", name, glb->materials.count);
+    remember(glb->batcher.home, &glb->material_names, name, 0);
+    return name;
+}
+
 static int material_number(Glb *glb, const Substance *material)
 {
     const int *known = dictionary_get(&glb->materials, material->key);
@@ -45,10 +58,8 @@ static int material_number(Glb *glb, const Substance *material)
     Color glow = material->look.emission;
     Bytes json = {0};
     bytes_printf(&json, "\"name\":%s,\"pbrMetallicRoughness\":{\"metallicFactor\":%g,\"roughnessFactor\":%g",
-                 json_quoted(texture           ? texture->name
-                             : material->blend ? "translucent"
-                                               : "opaque"),
-                 material->look.metalness, material->look.roughness);
+                 json_quoted(material_name(glb, material)), material->look.metalness,
+                 material->look.roughness);
     if (texture)
         bytes_printf(&json, ",\"baseColorTexture\":{\"index\":%d}", texture_number(glb, texture));
     bytes_u8(&json, '}');

@@ -83,9 +83,9 @@ int gltf_add_table(Gltf *gltf, const Batch *batch)
             put_value(&values, field, batch->features.items[row].values[column], row);
             offsets[row + 1] = values.size;
         }
-        if (values.size == 0) /* a view cannot be empty */
-            bytes_u8(&values, 0);
-        bytes_printf(&properties, "%s\"%s\":{\"values\":%d", column ? "," : "", property_id(field),
+        if (values.size == 0) /* a view cannot be empty, and a property that is left out reads as NULL */
+            continue;
+        bytes_printf(&properties, "%s\"%s\":{\"values\":%d", properties.size ? "," : "", property_id(field),
                      gltf_add_view(gltf, values.data, values.size));
         if (field->type == PROPERTY_TEXT)
             bytes_printf(&properties, ",\"stringOffsets\":%d",

@@ -24,11 +24,12 @@ void bytes_vprintf(Bytes *bytes, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    bytes_reserve(bytes, 32);
-    size_t room = bytes->capacity - bytes->size;
-    size_t length = vsnprintf(bytes->data + bytes->size, room, format, arguments);
+    char most[1024]; /* so that nearly every text is formatted once */
+    size_t length = vsnprintf(most, sizeof most, format, arguments);
     char *place = bytes_extend(bytes, length);
-    if (length >= room)
+    if (length < sizeof most)
+        memcpy(place, most, length + 1);
+    else
         (void)vsnprintf(place, length + 1, format, again);
     va_end(again);
 }

@@ -43,16 +43,6 @@ static bool is_among(const char *name, const Names *names)
     return false;
 }
 
-/* The name of one of the project's boundaries, or a geometry. */
-static Region *generation_boundary(Run *run, const char *boundary)
-{
-    if (!part_missing(run->settings.project, MEANS_BOUNDARY, boundary) ||
-        (!strchr(boundary, '(') && strspn(boundary, "0123456789ABCDEF") < 18))
-        return part_boundary(run, boundary);
-    Answer hex = query_read(text_printf("SELECT $1::%s.geometry", postgis()->schema), boundary);
-    return COPY(Region, (&(Region){.ewkb = ewkb_of_hex(answer_at(hex, 0, 0)), .home = run->arena}), 1);
-}
-
 void run_add_layers(Run *run)
 {
     const Settings *settings = &run->settings;
@@ -76,5 +66,8 @@ void run_add_layers(Run *run)
                         "Name a table with source => 'table', or add a layer with pg3d_set_layer.",
                         "there is nothing to generate from");
     if (settings->boundary)
-        run->boundary = generation_boundary(run, settings->boundary);
+        run->boundary = COPY(
+            Region,
+            (&(Region){.ewkb = boundary_given(settings->project, settings->boundary), .home = run->arena}),
+            1);
 }

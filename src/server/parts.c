@@ -87,6 +87,15 @@ Bytes part_content(const char *project, Meaning meaning, const char *name)
     return content;
 }
 
+Bytes boundary_given(const char *project, const char *boundary)
+{
+    if (!part_missing(project, MEANS_BOUNDARY, boundary) ||
+        (!strchr(boundary, '(') && strspn(boundary, "0123456789ABCDEF") < 18))
+        return part_content(project, MEANS_BOUNDARY, boundary);
+    Answer hex = query_read(text_printf("SELECT $1::%s.geometry", postgis()->schema), boundary);
+    return ewkb_of_hex(answer_at(hex, 0, 0));
+}
+
 Region *part_boundary(Run *run, const char *name)
 {
     Region *region = dictionary_get(&run->boundaries, name);

@@ -13,5 +13,8 @@ void parts_require(const Run *run);
 /* A texture's or model's bytes, in the current arena. An error if there is none. */
 Bytes part_content(const char *project, Meaning meaning, const char *name);
 
+/* The EWKB of one of the project's boundaries, or of a geometry given as text. */
+Bytes boundary_given(const char *project, const char *boundary);
+
 /* One of the project's boundaries, kept for the run. An error if there is none. */
 Region *part_boundary(Run *run, const char *name);

@@ -111,6 +111,7 @@ export class Glb {
     const { schema, propertyTables } = this.json.extensions.EXT_structural_metadata;
     const arrays = { UINT8: Uint8Array, INT32: Int32Array, INT64: BigInt64Array, FLOAT64: Float64Array };
     const cell = (column, { type, componentType, noData }, row) => {
+      if (!column) return null;
       const values = this.view(column.values);
       if (type === 'BOOLEAN') return Boolean((new Uint8Array(values)[row >> 3] >> (row & 7)) & 1);
       const value = type === 'STRING'

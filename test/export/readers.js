@@ -13,12 +13,12 @@ const here = path.dirname(fileURLToPath(import.meta.url));
 psql('-c', 'CREATE EXTENSION pg3d CASCADE', '-f', path.join(here, 'city.psql'));
 
 const ORIGIN = "origin => 'POINT(530000 4555000)'";
-const ATTRIBUTES = `attributes => '{name,height,floors,parcel,listed,sold,unknown,layer,price €,area}'`;
+const ATTRIBUTES = `attributes => '{name,height,floors,parcel,listed,sold,unknown,blank,layer,price €,area}'`;
 const AWKWARD = '"Sé" <b>&\\\n</b>\x01';
 const [{ volume: VOLUME }] = rows('SELECT sum(ST_Area(geom) * height) AS volume FROM town.lots');
 const TRIANGLES = 198 * 12 + 32 + 24;
 const LOT_1 = { layer: 'buildings', source_id: '1', name: AWKWARD, height: 4, floors: 1, parcel: 1e10, listed: true,
-  sold: true, unknown: null, layer_: -1, 'price €': 0.25, area: 56 };
+  sold: true, unknown: null, blank: null, layer_: -1, 'price €': 0.25, area: 56 };
 
 /** @type {(file: string) => any} */
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
@@ -71,6 +71,14 @@ test('a GLB has a draw call for each material, welded vertices and linear colour
               pg3d_generate('town', 'cut', 'cut', 'town.lots')`);
   const [{ id }] = rows("SELECT id FROM town.cut_features WHERE source_id = '3'");
   assert.equal(new Glb(save('cut', 'glb', `features => '[${id},${id}]'`)[0]).points().length, 6);
+});
+
+test('materials have names of their own, since engines save them by name', () => {
+  const names = new Glb(save('full', 'glb')[0]).json.materials.map((material) => material.name);
+  assert.ok(names.includes('../Brick "<1>'));
+  psql('-c', `SELECT pg3d_set_rules('town', 'shiny', $$A --> material(roughness => 0.1) B material(roughness => 0.2) C;$$),
+              pg3d_generate('town', 'shiny', 'shiny', 'town.wedge')`);
+  assert.deepEqual(new Glb(save('shiny', 'glb')[0]).json.materials.map((material) => material.name), ['opaque', 'opaque 1']);
 });
 
 test('a compressed GLB decodes to the same triangles', () => {

@@ -25,6 +25,7 @@ SELECT path ~ '^[a-z_][a-z0-9_-]*\.glb$' FROM unnest(ARRAY['../../etc/x', 'C:\x'
 
 -- Filters. The boundary, in degrees, covers lot 1 and touches only the first part of lot 2.
 SELECT ids(content) FROM pg3d_export('town', 'full', 'cityjson', boundary => 'west');
+SELECT ids(content) FROM pg3d_export('town', 'full', 'cityjson', boundary => 'SRID=32629;POLYGON((530041 4555001,530042 4555001,530042 4555002,530041 4555001))');
 SELECT ids(content) FROM pg3d_export('town', 'full', 'cityjson', layers => '{trees}');
 SELECT iteration, tree, string_agg(a ->> 'symbol', ' ' ORDER BY a ->> 'symbol' COLLATE "C")
 FROM (VALUES (1, false), (2, false), (9, false), (2, true)) v (iteration, tree), full_features f,

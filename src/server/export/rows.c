@@ -11,6 +11,8 @@
  */
 enum { FIRST_ROW_BYTES = 15 << 20, NEXT_ROW_BYTES = 384 << 10 };
 
+enum { TRANSFER_BYTES = 64 << 10 };
+
 typedef struct Rows {
     Output output;
     ReturnSetInfo *result;
@@ -78,7 +80,7 @@ static uint64_t spill(Output *output, const void *data, size_t size)
         CurrentResourceOwner = owner;
     }
     for (ssize_t done = 0, part = 0; (size_t)done < size; done += part) {
-        part = FileWrite(rows->scratch, (char *)data + done, Min(size - done, INT_MAX),
+        part = FileWrite(rows->scratch, (char *)data + done, Min(size - done, TRANSFER_BYTES),
                          (off_t)rows->scratch_size + done, WAIT_EVENT_BUFFILE_WRITE);
         require_moved(part, "write");
     }
@@ -89,7 +91,7 @@ static uint64_t spill(Output *output, const void *data, size_t size)
 static void recall(Output *output, uint64_t at, void *to, size_t size)
 {
     for (ssize_t done = 0, part = 0; (size_t)done < size; done += part) {
-        part = FileRead(((Rows *)output)->scratch, (char *)to + done, Min(size - done, INT_MAX),
+        part = FileRead(((Rows *)output)->scratch, (char *)to + done, Min(size - done, TRANSFER_BYTES),
                         (off_t)at + done, WAIT_EVENT_BUFFILE_READ);
         require_moved(part, "read");
     }

@@ -327,6 +327,5 @@ void selection_prepare(Export *export, const char *boundary)
         find_twins(export);
     each_item (level, export->levels)
         if (boundary)
-            level->among =
-                features_meeting(export, level, part_content(export->project, MEANS_BOUNDARY, boundary));
+            level->among = features_meeting(export, level, boundary_given(export->project, boundary));
 }
