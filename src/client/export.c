@@ -169,6 +169,7 @@ const Command export_command = {
         {"group-by", 0, OPTION_TEXT, "group_by", "WHAT", "material, or feature"},
         {"identify", 0, OPTION_TEXT, "identify", "WHAT", "what a feature is: row, shape or none"},
         {"instancing", 0, OPTION_TEXT, "instancing", "HOW", "nodes, gpu or none"},
+        {"colors", 0, OPTION_TEXT, "colors", "WHERE", "vertex, or material"},
         {"compress", 0, OPTION_FLAG, "compress", NULL, "use meshopt compression"},
         {"lod", 0, OPTION_LIST, "lods", "GENERATION", "a coarser level of detail; may be repeated"},
         {"tile-size", 0, OPTION_NUMBER, "tile_size", "KB", "how much of the stored meshes fills a tile"},

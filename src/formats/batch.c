@@ -140,6 +140,13 @@ static Primitive *primitive_for(Gathering *gathering, const Substance *material,
     return primitive;
 }
 
+/* For a face of one colour. */
+static bool tints_vertices(const Gathering *gathering, const Face *face)
+{
+    return gathering->coloring == COLOR_VERTICES ||
+           (gathering->coloring == COLOR_EITHER && face->form == FORM_POLYGON && face->look->texture);
+}
+
 static const Substance *material_for(const Gathering *gathering, const Face *face)
 {
     const Color *colors = face->corners ? face->corners->colors : NULL;
@@ -149,7 +156,7 @@ static const Substance *material_for(const Gathering *gathering, const Face *fac
     Look look = *face->look;
     if (gathering->coloring == COLOR_MATERIALS)
         look.color = face_mean_color(face);
-    else if (gathering->coloring == COLOR_VERTICES || colors)
+    else if (colors || tints_vertices(gathering, face))
         look.color = white;
     look.texture = face->form == FORM_POLYGON ? look.texture : NULL;
     return scene_material(gathering->scene, &look, blend, gathering->two_sided);
@@ -159,7 +166,7 @@ static void add_vertices(const Gathering *gathering, Primitive *primitive, const
                          float feature)
 {
     Corners corners = face->corners ? *face->corners : (Corners){0};
-    Vertex vertex = {.color = gathering->coloring == COLOR_VERTICES ? face->look->color : white,
+    Vertex vertex = {.color = tints_vertices(gathering, face) ? face->look->color : white,
                      .feature = feature};
     if (face->form == FORM_POLYGON)
         set_normal(gathering, vertex.normal, face->points[0], face->normal);

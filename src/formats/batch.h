@@ -66,7 +66,7 @@ typedef struct Batch {
 
 typedef enum Coloring {
     COLOR_VERTICES,
-    COLOR_EITHER,   /* a face of one colour has it in its material, and white vertices */
+    COLOR_EITHER,   /* a face of one colour has it in its material, unless a texture takes that place */
     COLOR_MATERIALS /* any other face has its mean colour there */
 } Coloring;
 

@@ -100,6 +100,7 @@ static int add_geometry(Collada *collada, const Primitive *primitive)
     return number;
 }
 
+/* Each has a node, since Godot reads only one of a node's geometries. */
 static void put_geometries(Collada *collada, Stream *node, const Batch *batch)
 {
     each_item (primitive, batch->primitives) {
@@ -108,9 +109,9 @@ static void put_geometries(Collada *collada, Stream *node, const Batch *batch)
             continue;
         define_material(collada, material);
         stream_printf(node,
-                      "<instance_geometry url=\"#g%d\"><bind_material><technique_common>"
+                      "<node><instance_geometry url=\"#g%d\"><bind_material><technique_common>"
                       "<instance_material symbol=\"%s\" target=\"#%s\">%s</instance_material>"
-                      "</technique_common></bind_material></instance_geometry>\n",
+                      "</technique_common></bind_material></instance_geometry></node>\n",
                       add_geometry(collada, *primitive), material->key, material->key,
                       material->texture
                           ? "<bind_vertex_input semantic=\"uv\" input_semantic=\"TEXCOORD\" input_set=\"0\"/>"

@@ -55,11 +55,14 @@ static int material_number(Glb *glb, const Substance *material)
     if (known)
         return *known;
     const Texture *texture = material->texture;
-    Color glow = material->look.emission;
+    Color color = material->look.color, glow = material->look.emission;
     Bytes json = {0};
     bytes_printf(&json, "\"name\":%s,\"pbrMetallicRoughness\":{\"metallicFactor\":%g,\"roughnessFactor\":%g",
                  json_quoted(material_name(glb, material)), material->look.metalness,
                  material->look.roughness);
+    if (glb->batcher.coloring == COLOR_MATERIALS)
+        bytes_printf(&json, ",\"baseColorFactor\":[%g,%g,%g,%g]", linear_light(color.r),
+                     linear_light(color.g), linear_light(color.b), color.a / 255.0);
     if (texture)
         bytes_printf(&json, ",\"baseColorTexture\":{\"index\":%d}", texture_number(glb, texture));
     bytes_u8(&json, '}');
@@ -277,7 +280,10 @@ static void finish(Batcher *batcher)
 static Writer *begin(Scene *scene, const char *path, bool is_tile)
 {
     Glb *glb = NEW(Glb);
-    glb->batcher = (Batcher){.scene = scene, .take = take, .finish = finish};
+    glb->batcher = (Batcher){.scene = scene,
+                             .coloring = scene->colored_materials ? COLOR_MATERIALS : COLOR_VERTICES,
+                             .take = take,
+                             .finish = finish};
     glb->gltf = gltf_begin(scene, scene->output->spill ? scene->output : NULL);
     glb->path = path;
     glb->is_tile = is_tile;

@@ -1,10 +1,10 @@
 /* Wavefront OBJ, with its MTL file. It has no instances and no colours for vertices. */
 #include "formats/writers.h"
 
+#include <meshoptimizer.h>
+
 #include "formats/listing.h"
 #include "formats/spelling.h"
-
-enum { PIECE_BYTES = 32 << 10 };
 
 typedef struct Obj {
     Batcher batcher;
@@ -24,15 +24,6 @@ static const char *one_word(const char *name)
     return word;
 }
 
-static void drain(const Obj *obj, Bytes *text, size_t least)
-{
-    Output *output = obj->batcher.scene->output;
-    if (text->size >= least) {
-        output->write(output, obj->path, text->data, text->size);
-        text->size = 0;
-    }
-}
-
 static void define_material(Obj *obj, const Substance *material)
 {
     if (dictionary_get(&obj->materials, material->key))
@@ -47,57 +38,82 @@ static void define_material(Obj *obj, const Substance *material)
         stream_printf(&obj->library, "map_Kd %s\n", material->texture->path);
 }
 
-static void put_line(Bytes *text, const char *keyword, Vec3 values, int count, int places)
+/* OBJ numbers positions, normals and UVs apart, so each is listed once. Returns each vertex's number. */
+static const int64_t *put_values(Obj *obj, Bytes *text, const Strip *strip, Listed what, Vec3 anchor)
 {
-    bytes_puts(text, keyword);
-    put_decimals(text, (double[]){values.x, values.y, values.z}, count, places);
-    text->data[text->size - 1] = '\n';
+    static const struct {
+        const char *keyword;
+        size_t offset;
+        int parts, places;
+    } lists[] = {[LIST_POSITIONS] = {"v ", offsetof(Vertex, position), 3, POSITION_PLACES},
+                 [LIST_NORMALS] = {"vn ", offsetof(Vertex, normal), 3, NORMAL_PLACES},
+                 [LIST_UVS] = {"vt ", offsetof(Vertex, uv), 2, UV_PLACES}};
+    int count = strip->vertex_count, parts = lists[what].parts;
+    float(*values)[3] = allocate_zeroed(count, sizeof *values);
+    for (int i = 0; i < count; i++)
+        memcpy(values[i], (const char *)&strip->vertices[i] + lists[what].offset, parts * sizeof(float));
+    unsigned *remap = NEW_ARRAY(unsigned, count), listed = 0;
+    meshopt_generateVertexRemap(remap, NULL, count, values, count, sizeof *values);
+    int64_t *numbers = NEW_ARRAY(int64_t, count);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = obj->written[what] + remap[i] + 1;
+        if (remap[i] < listed)
+            continue;
+        Vec3 value = vec3_add(vec3_of_floats(values[i]), what == LIST_POSITIONS ? anchor : (Vec3){0});
+        bytes_puts(text, lists[what].keyword);
+        put_decimals(text, (double[]){value.x, value.y, value.z}, parts, lists[what].places);
+        text->data[text->size - 1] = '\n';
+        listed++;
+    }
+    obj->written[what] += listed;
+    return numbers;
 }
 
-static void put_corner(const Obj *obj, Bytes *text, const Primitive *primitive, uint32_t index)
+/* `first` is the number of the strip's first vertex within its primitive. */
+static void put_strip(Obj *obj, const Primitive *primitive, const Strip *strip, uint32_t first, Vec3 anchor)
 {
-    bytes_u8(text, ' ');
-    put_integer(text, obj->written[LIST_POSITIONS] + index + 1);
-    if (primitive->form != FORM_POLYGON)
-        return;
-    bytes_u8(text, '/');
-    if (primitive_has(primitive, LIST_UVS))
-        put_integer(text, obj->written[LIST_UVS] + index + 1);
-    bytes_u8(text, '/');
-    put_integer(text, obj->written[LIST_NORMALS] + index + 1);
-}
-
-static void put_primitive(Obj *obj, Bytes *text, const Primitive *primitive, Vec3 anchor)
-{
-    define_material(obj, primitive->material);
-    bytes_printf(text, "usemtl %s\n", primitive->material->key);
-    each_vertex (vertex, primitive) {
-        put_line(text, "v ", vec3_add(anchor, vec3_of_floats(vertex->position)), 3, POSITION_PLACES);
-        if (primitive_has(primitive, LIST_NORMALS))
-            put_line(text, "vn ", vec3_of_floats(vertex->normal), 3, NORMAL_PLACES);
-        if (primitive_has(primitive, LIST_UVS))
-            put_line(text, "vt ", (Vec3){vertex->uv[0], vertex->uv[1], 0}, 2, UV_PLACES);
-        drain(obj, text, PIECE_BYTES);
+    Bytes text = {0};
+    const int64_t *numbers[LIST_COLORS] = {0};
+    for (Listed what = 0; what < LIST_COLORS; what++)
+        if (primitive_has(primitive, what))
+            numbers[what] = put_values(obj, &text, strip, what, anchor);
+    int corners = corners_of(primitive);
+    for (int i = 0; i < strip->index_count; i += corners) {
+        bytes_u8(&text, "plf"[corners - 1]);
+        for (int corner = i; corner < i + corners; corner++) {
+            uint32_t vertex = strip->indices[corner] - first;
+            bytes_u8(&text, ' ');
+            put_integer(&text, numbers[LIST_POSITIONS][vertex]);
+            if (!numbers[LIST_NORMALS])
+                continue;
+            bytes_u8(&text, '/');
+            if (numbers[LIST_UVS])
+                put_integer(&text, numbers[LIST_UVS][vertex]);
+            bytes_u8(&text, '/');
+            put_integer(&text, numbers[LIST_NORMALS][vertex]);
+        }
+        bytes_u8(&text, '\n');
     }
-    int corners = corners_of(primitive), listed = 0;
-    each_index (index, primitive) {
-        bytes_put(text, &"plf"[corners - 1], listed % corners == 0);
-        put_corner(obj, text, primitive, *index);
-        bytes_put(text, "\n", ++listed % corners == 0);
-        drain(obj, text, PIECE_BYTES);
-    }
-    for (Listed what = 0; what < LISTED_COUNT; what++)
-        obj->written[what] += primitive_has(primitive, what) ? primitive->vertex_count : 0;
+    Output *output = obj->batcher.scene->output;
+    output->write(output, obj->path, text.data, text.size);
 }
 
 static void take(Batcher *batcher, const Batch *batch)
 {
     Obj *obj = (Obj *)batcher;
-    Bytes text = {0};
-    bytes_printf(&text, "o %s\n", one_word(batch_name(batcher, batch)));
-    each_item (primitive, batch->primitives)
-        put_primitive(obj, &text, *primitive, batch->anchor);
-    drain(obj, &text, 0);
+    Output *output = batcher->scene->output;
+    output_puts(output, obj->path, text_printf("o %s\n", one_word(batch_name(batcher, batch))));
+    each_item (primitive, batch->primitives) {
+        define_material(obj, (*primitive)->material);
+        output_puts(output, obj->path, text_printf("usemtl %s\n", (*primitive)->material->key));
+        uint32_t first = 0;
+        each_item (strip, (*primitive)->strips) {
+            ArenaMark mark = arena_mark(current_arena);
+            put_strip(obj, *primitive, strip, first, batch->anchor);
+            arena_release(current_arena, mark);
+            first += strip->vertex_count;
+        }
+    }
 }
 
 static void finish(Batcher *batcher)

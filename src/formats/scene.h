@@ -76,6 +76,7 @@ typedef struct Scene {
     bool by_feature;      /* a node for each feature, and not a mesh for each material */
     Instancing instancing;
     bool compress, embed;
+    bool colored_materials; /* in glTF, instead of vertices */
 
     Arena *batch_arena; /* one writer at a time has it, from this mark on */
     ArenaMark batch_mark;

@@ -24,7 +24,7 @@ const LOT_1 = { layer: 'buildings', source_id: '1', name: AWKWARD, height: 4, fl
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
 for (const options of ['', 'compress => true', "instancing => 'gpu'", "instancing => 'none', identify => 'none'",
-  `group_by => 'feature', ${ATTRIBUTES}`, "identify => 'shape', tree => true", 'embed => false', "layers => '{}'"]) {
+  `group_by => 'feature', ${ATTRIBUTES}`, "identify => 'shape', tree => true", "embed => false, colors => 'material'", "layers => '{}'"]) {
   test(`gltf-validator passes a GLB with ${options || 'the defaults'}`, async () => {
     const [file] = save('full', 'glb', options);
     const { issues } = await gltfValidator.validateBytes(new Uint8Array(fs.readFileSync(file)), {
@@ -73,6 +73,12 @@ test('a GLB has a draw call for each material, welded vertices and linear colour
   assert.equal(new Glb(save('cut', 'glb', `features => '[${id},${id}]'`)[0]).points().length, 6);
 });
 
+test('colours can be in the materials instead', () => {
+  const { primitives, json } = new Glb(save('blocks', 'glb', "colors => 'material'")[0]);
+  assert.deepEqual(primitives.map(({ attributes }) => 'COLOR_0' in attributes), [false]);
+  assertNear(json.materials[0].pbrMetallicRoughness.baseColorFactor, [0.21586, 0.05127, 0.01444, 1], 2e-5);
+});
+
 test('materials have names of their own, since engines save them by name', () => {
   const names = new Glb(save('full', 'glb')[0]).json.materials.map((material) => material.name);
   assert.ok(names.includes('../Brick "<1>'));
@@ -117,6 +123,17 @@ test('attributes keep their types, their NULLs and their text', () => {
     sold: null, 'price €': null, area: 48 });
   const whole = new Glb(save('blocks', 'glb', "attributes => '{listed}'")[0]).features();
   assert.deepEqual(whole.map((feature) => feature.listed), whole.map((feature) => feature.source_id % 3 === 1));
+});
+
+test('OBJ lists each corner once', () => {
+  const lines = fs.readFileSync(save('wedge', 'obj')[0], 'utf8');
+  assert.deepEqual([/^v /gm, /^vn /gm, /^f /gm].map((keyword) => lines.match(keyword).length), [6, 5, 8]);
+});
+
+test('a tinted texture keeps its tint in the XML formats', () => {
+  psql('-c', `SELECT pg3d_set_rules('town', 'tinted', $$A --> color('#ff3300') setTexture('../Brick "<1>') B;$$),
+              pg3d_generate('town', 'tinted', 'tinted', 'town.wedge')`);
+  for (const format of ['collada', 'x3d']) assert.match(fs.readFileSync(save('tinted', format)[0], 'utf8'), /(1 0.2 0 1 ){3}/);
 });
 
 test('awkward text stays text in XML and OBJ', () => {

@@ -21,7 +21,7 @@
 #define ARGUMENTS(X) \
     X(project) X(generation) X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) \
     X(group_by) X(identify) X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error) \
-    X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished)
+    X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished) X(colors)
 /* clang-format on */
 #define AS_NUMBER(name) ARG_##name,
 #define AS_TEXT(name) #name,
@@ -29,7 +29,7 @@ typedef enum Argument { ARGUMENTS(AS_NUMBER) ARGUMENT_COUNT } Argument;
 static const char *const argument_names[] = {ARGUMENTS(AS_TEXT)};
 
 #define TAKES(name) (1U << ARG_##name)
-#define FOR_GLTF (TAKES(instancing) | TAKES(compress) | TAKES(embed) | TAKES(attributes))
+#define FOR_GLTF (TAKES(instancing) | TAKES(compress) | TAKES(embed) | TAKES(attributes) | TAKES(colors))
 #define FOR_TILES                                                                                            \
     (TAKES(vertical_crs) | TAKES(globe) | TAKES(lods) | TAKES(lod_error) | TAKES(tile_size) | TAKES(paths) | \
      TAKES(since))
@@ -207,6 +207,7 @@ static void read_style(Export *export, FunctionCallInfo fcinfo, const Format *fo
     scene->instancing =
         CHOICE(instancing, format->begin ? INSTANCE_NODES : INSTANCE_GPU, "nodes", "gpu", "none");
     scene->compress = flag_argument(fcinfo, ARG_compress, false);
+    scene->colored_materials = CHOICE(colors, false, "vertex", "material");
     scene->embed = flag_argument(fcinfo, ARG_embed, format->begin != NULL);
 
     /* The XML formats have nowhere but a node for attributes. */

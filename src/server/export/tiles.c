@@ -287,7 +287,8 @@ static Jsonb *earlier_files(Jsonb *since)
 static Tiler tiler_begin(Export *export)
 {
     const Scene *scene = &export->scene;
-    uint64_t settings = mix(mix(scene->instancing, scene->compress), scene->embed);
+    uint64_t settings =
+        mix(mix(mix(scene->instancing, scene->compress), scene->embed), scene->colored_materials);
     each_item (field, scene->fields)
         settings = mix_text(mix(mix(settings, field->type), field->nullable), field->name);
     Tiler tiler = {.export = export,
