@@ -64,8 +64,8 @@ RETURN ST_Affine(ST_MakeEnvelope(first, near, last, far), along_x, -along_y, alo
 
 CREATE TEMP TABLE fronts AS
 SELECT use, x, y, dx, dy, skip, length - 2 * skip AS length
-FROM blocks, LATERAL (SELECT x0 + CASE x0 WHEN 0 THEN 6.5 ELSE 5.5 END, x1 - CASE x1 WHEN 0 THEN 6.5 ELSE 5.5 END,
-                             y0 + 5.5, y1 - 5.5) inside (w, e, s, n),
+FROM blocks, LATERAL (SELECT x0 + CASE x0 WHEN 0 THEN 5.9 ELSE 4.9 END, x1 - CASE x1 WHEN 0 THEN 5.9 ELSE 4.9 END,
+                             y0 + 4.9, y1 - 4.9) inside (w, e, s, n),
      LATERAL (VALUES (w, s, 1, 0, e - w, 0), (e, n, -1, 0, e - w, 0), (e, s, 0, 1, n - s, 12), (w, n, 0, -1, n - s, 12))
          side (x, y, dx, dy, length, skip);
 

@@ -60,6 +60,11 @@ WITH lot AS (SELECT * FROM pg3d_derive('hills', 'r', ST_MakeEnvelope(532012.5, 4
 SELECT round(ST_Area(made.geom)), count(*), max(ST_3DDistance(corner.geom, ST_Points(made.geom))) < 1e-4
 FROM lot made, lot placed, ST_DumpPoints(placed.geom) corner WHERE made.symbol = 'Made' AND placed.symbol = 'Placed' GROUP BY 1;
 
+-- Rain takes the top off a hill.
+SELECT pg3d_set_rules('hills', 'r', $$Lot --> PUSH terrain(5, size => 100) Dry POP terrain(5, size => 100, rain => 2) Worn;$$);
+SELECT max(ST_ZMax(geom)) FILTER (WHERE symbol = 'Dry') > max(ST_ZMax(geom)) FILTER (WHERE symbol = 'Worn') + 1
+FROM pg3d_derive('hills', 'r', ST_MakeEnvelope(0, 0, 150, 150));
+
 SELECT pg3d_terrain(ST_MakeEnvelope(0, 0, 1e6, 1e6), 1);
 SELECT pg3d_terrain(ST_MakeEnvelope(0, 0, 9, 9), 0);
 SELECT pg3d_terrain('POLYGON EMPTY', 1);

@@ -58,6 +58,8 @@ BIND_POLYGON_OP(terrain)
     if (relief.cell > 0 && size.x * size.y > MAX_RULE_TERRAIN_CELLS * relief.cell * relief.cell)
         refuse(FAULT_LIMIT, "the polygon passes the limit of %d cells", MAX_RULE_TERRAIN_CELLS);
     Raster raster = relief_raster(&relief, bounds_grown(bounds, relief.cell));
+    if (a[7].number != 0)
+        terrain_erode(&raster, a[7].number, relief.seed);
     terrain_mesh_within(out, &raster, a[6].number, face);
 }
 
