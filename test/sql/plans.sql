@@ -43,6 +43,15 @@ SELECT pg3d_set_rules('city', 'streets', $$
 SELECT problems FROM pg3d_generate('city', 'streets', 'streets', 'lots');
 SELECT symbol, span(geom) FROM city.streets_shapes ORDER BY ST_XMin(geom);
 
+-- Likewise when the lot and the street have many points, and when the street is a polygon.
+UPDATE lots SET geom = ST_Segmentize(geom, 0.5);
+UPDATE roads SET geom = ST_Segmentize(geom, 0.5);
+SELECT problems FROM pg3d_generate('city', 'streets', 'streets', 'lots', replace => true);
+SELECT span(geom) FROM city.streets_shapes WHERE symbol = 'Front' ORDER BY ST_XMin(geom);
+UPDATE roads SET geom = ST_Segmentize(here('POLYGON((10 -20,18 -20,18 20,14 20,10 19,10 -20))'), 0.5);
+SELECT problems FROM pg3d_generate('city', 'streets', 'streets', 'lots', replace => true);
+SELECT span(geom) FROM city.streets_shapes WHERE symbol = 'Front' ORDER BY ST_XMin(geom);
+
 SELECT successor, gives(successor, outline('lot')) FROM (VALUES
     ('setback(-1)'), ('setbackToArea(-1)'), ('cutOut(2, 1, 1)'), ('cutOut(4, 0, 1)'), ('subdivide(0)'),
     ('subdivide(0.00001)'), ('subdivide(10, 1, 2)'), ('repeatX(0)'), ('cleanup(-1)'),

@@ -1,13 +1,10 @@
 #include "server/binding.h"
 
+#include "kernel/frontage.h"
 #include "kernel/setback.h"
-#include "kernel/sight.h"
 #include "kernel/subdivide.h"
 #include "kernel/tidy.h"
 #include "server/nearby.h"
-
-/* An edge that much further from a street than the nearest sees it across a neighbour's land. */
-#define STREET_SLACK 5.0
 
 static Parting inside_and_border(const Call *call, const Face *face)
 {
@@ -40,33 +37,14 @@ BIND_POLYGON_OP(setback_four)
     set_back(call, out, face, (double[]){a[0].number, a[1].number, a[2].number, a[3].number});
 }
 
-/* Marks the edges that are on the street, and returns the face with its front on the longest of them. */
 static Face find_street(Call *call, const Face *face, const char *symbol, double reach, bool *on_street)
 {
     if (face->form != FORM_POLYGON || face->normal.z < 0.5)
         refuse(FAULT_VALUE, "only a polygon that faces up can have a street side");
-    Bounds bounds = bounds_grown(face_bounds(face), greater(reach, 0));
-    bounds.low.z = -MAX_COORDINATE, bounds.high.z = MAX_COORDINATE;
-    Nearby streets = nearby_faces(call, symbol, bounds);
-    const Vec3 *p = face->points;
-    double *distances = NEW_ARRAY(double, face->count), nearest = INFINITY, longest = 0;
-    each_edge (i, j, face) {
-        /* The ends of a side edge are near the street too, so only the middle half looks. */
-        Vec3 from = vec3_lerp(p[i], p[j], 0.25), to = vec3_lerp(p[i], p[j], 0.75);
-        distances[i] = INFINITY;
-        poll_host();
-        each_item (street, streets)
-            distances[i] = lesser(distances[i], plan_distance_ahead(from, to, &street->face, reach));
-        nearest = lesser(nearest, distances[i]);
-    }
-    Face turned = *face;
-    each_edge (i, j, face) {
-        Vec3 edge = {p[j].x - p[i].x, p[j].y - p[i].y, 0};
-        on_street[i] = isfinite(distances[i]) && distances[i] <= nearest + STREET_SLACK + EPSILON;
-        if (on_street[i] && vec3_length(edge) > longest + EPSILON)
-            longest = vec3_length(edge), turned.x = vec3_unit(edge, face->x);
-    }
-    return turned;
+    Nearby nearby =
+        nearby_faces(call, symbol, bounds_column(bounds_grown(face_bounds(face), greater(reach, 0))));
+    Mesh streets = nearby_mesh(&nearby);
+    return face_fronting(face, &streets, reach, on_street);
 }
 
 BIND_POLYGON_OP(setback_street)
