@@ -300,6 +300,31 @@ static Web web_around(const Vec2 *flat, int count, Bounds box)
     return web;
 }
 
+/*
+ * Every other point, then those between, and so on: each is near one that is in, and changes little. Batches
+ * come in a scattered order, since a long row of points beside another would flip the same edges again and
+ * again.
+ */
+static int *insert_all(Web *web)
+{
+    enum { BATCH = 64 };
+    int *vertex_of = NEW_ARRAY(int, web->points), stride = 1;
+    while (stride * 2 < web->points)
+        stride *= 2;
+    vertex_of[0] = insert(web, 0, web->points);
+    for (int slots = 1; stride > 0; stride /= 2, slots *= 2) {
+        unsigned leap = (unsigned)(0.618 * slots / BATCH) | 1;
+        for (int turn = 0; turn < slots; turn++) {
+            int slot = (int)((turn / BATCH * leap * BATCH + turn % BATCH) % slots),
+                point = (2 * slot + 1) * stride;
+            poll_host();
+            if (point < web->points)
+                vertex_of[point] = insert(web, point, vertex_of[point - stride]);
+        }
+    }
+    return vertex_of;
+}
+
 void delaunay(Triangles *triangles, const Face *face, const Vec2 *flat)
 {
     Bounds box = NO_BOUNDS;
@@ -307,17 +332,7 @@ void delaunay(Triangles *triangles, const Face *face, const Vec2 *flat)
         box = bounds_with(box, (Vec3){flat[i].x, flat[i].y, 0});
     Web web = web_around(flat, face->count, box);
 
-    /* Every other point, then those between, and so on: each is near one that is in, and changes little. */
-    int *vertex_of = NEW_ARRAY(int, face->count), stride = 1;
-    while (stride * 2 < face->count)
-        stride *= 2;
-    vertex_of[0] = insert(&web, 0, face->count);
-    for (; stride > 0; stride /= 2)
-        for (int i = stride; i < face->count; i += 2 * stride) {
-            poll_host();
-            vertex_of[i] = insert(&web, i, vertex_of[i - stride]);
-        }
-
+    const int *vertex_of = insert_all(&web);
     each_edge (a, b, face)
         for (want(&web, vertex_of[a], vertex_of[b]); web.wanted.count > 0;) {
             web.wanted.count -= 2;

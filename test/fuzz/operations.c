@@ -2,6 +2,7 @@
 #include "harness/fuzz.h"
 
 #include "kernel/extrude.h"
+#include "kernel/frontage.h"
 #include "kernel/hidden.h"
 #include "kernel/load.h"
 #include "kernel/measure.h"
@@ -50,6 +51,7 @@ typedef enum Operation {
     DRAPE,
     SMOOTH,
     SPAN,
+    FRONT,
     OPERATIONS
 } Operation;
 
@@ -212,6 +214,8 @@ static void relate(Mesh *out, const Face *face, Mesh *mesh, Operation operation,
         smooth_surface(out, mesh, mapping_stretched(face));
     else if (operation == HIDE && face->form == FORM_POLYGON)
         hide(out, face, mesh, reach);
+    else if (operation == FRONT && face->form == FORM_POLYGON)
+        face_fronting(face, mesh, reach, NEW_ARRAY(bool, face->count));
     else if (operation == SPAN && face->form == FORM_LINE) {
         Face deck = span_line(face, &(Spanning){all_lines, valley, number(b[0]), reach, mesh});
         mesh_add(out, &deck);

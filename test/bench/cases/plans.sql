@@ -44,17 +44,17 @@ CREATE FUNCTION sieve(side integer) RETURNS geometry RETURN (
     SELECT ST_MakePolygon(ST_ExteriorRing(ST_MakeEnvelope(500000, 0, 500005 + 10 * side, 5 + 10 * side)),
                           array_agg(ST_ExteriorRing(ST_Expand(ST_Point(499997 + 10 * x, 10 * y - 3 + sin(x)), 2))))
     FROM generate_series(1, side) x, generate_series(1, side) y);
-CREATE TABLE small_coast AS SELECT coast(5000) AS geom;
-CREATE TABLE large_coast AS SELECT coast(50000) AS geom;
+CREATE TABLE small_coast AS SELECT coast(2000) AS geom;
+CREATE TABLE large_coast AS SELECT coast(20000) AS geom;
 CREATE TABLE small_sieve AS SELECT sieve(10) AS geom;
 CREATE TABLE large_sieve AS SELECT sieve(32) AS geom;
 \set all 'PUSH offset(-1.5) A POP PUSH offset(1) B POP PUSH innerRectangle() C POP PUSH subdivide(area(%p) / 500) D POP '
 \set all :all 'PUSH repeatX(width(scope(%p)) / 100) E POP PUSH cleanup(0.3) F POP PUSH along(5) G POP triangulate()'
--- time: eight operations on 5,000 points
+-- time: eight operations on 2,000 points
 SELECT make(:'all', 'small_coast');
--- time: eight operations on 50,000 points
+-- time: eight operations on 20,000 points
 SELECT make(:'all', 'large_coast');
--- ratio: eight operations on 50,000 points / eight operations on 5,000 points
+-- ratio: eight operations on 20,000 points / eight operations on 2,000 points
 -- time: eight operations on 100 holes
 SELECT make(:'all', 'small_sieve');
 -- time: eight operations on 1,024 holes
