@@ -104,4 +104,5 @@ BEGIN
     RETURN QUERY SELECT effect.added, effect.changed, effect.deleted, effect.rederived, effect.reason,
                         clock_timestamp() - began;
 END $$;
-COMMENT ON FUNCTION pg3d_refresh IS 'Brings a generation up to date with its sources, deriving only what an edit can affect.';
+COMMENT ON FUNCTION pg3d_refresh IS
+    'Brings a generation up to date with its sources, deriving only what an edit can affect.';

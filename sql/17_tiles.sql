@@ -14,7 +14,8 @@ LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'p
 CREATE FUNCTION pg3d_core.add_to_state(project text, generation text, more jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('UPDATE %I.pg3d_generations SET state = state || $2 WHERE name = $1', project) USING generation, more;
+    EXECUTE format('UPDATE %I.pg3d_generations SET state = state || $2 WHERE name = $1', project)
+    USING generation, more;
 END $$;
 
 CREATE FUNCTION pg3d_core.drop_tiles(project text, generation text) RETURNS void
@@ -202,7 +203,8 @@ BEGIN
     context := lesson ->> 'context_rows';
     usual := (stored #> '{state,tile_rows}')::numeric / (stored #> '{state,tiles}')::numeric;
     IF context > greatest(1000, 8 * usual, 8 * (lesson -> 'features')::bigint) THEN
-        tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, least(most, context / usual)::bigint - 1), '[]');
+        most := least(most, context / usual);
+        tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, most - 1), '[]');
     END IF;
     lesson := coalesce(lesson -> 'state', '{}')
               || jsonb_build_object('drift', greatest(lesson #> '{state,drift}', stored #> '{state,drift}'));

@@ -51,6 +51,7 @@ typedef struct Audit {
     SEQ(Member) suspects; /* source rows that left their balance open */
     Boxes disturbed;      /* where published shapes may differ */
     const BoxTree *cause; /* likewise, one step earlier */
+    ledger_hash *reached; /* a set of rows */
     void (*visit)(struct Audit *audit, const Member *feature);
     Ids ids;
 } Audit;
@@ -246,9 +247,18 @@ static void compare(Audit *audit, const Names *keys)
         each_feature(audit, listed, note_if_changed);
 }
 
+/* Whether the change reaches a row for the first time. Those that share a key are reached one by one. */
+static bool reaches(const Audit *audit, int64 row, Bounds searched)
+{
+    bool found = !boxes_meet(audit->cause, searched);
+    if (!found)
+        ledger_insert(audit->reached, mix(0, row), &found);
+    return !found;
+}
+
 static void note_if_affected(Audit *audit, const Member *feature)
 {
-    if (boxes_meet(audit->cause, feature->searched))
+    if (reaches(audit, feature->id, feature->searched))
         make_due(audit, feature, entry_of(audit, feature));
 }
 
@@ -256,14 +266,15 @@ static void note_if_affected(Audit *audit, const Member *feature)
 static void spread_outside(Audit *audit, const Boxes *rows)
 {
     const Job *job = audit->job;
-    each_item (place, *rows)
-        if (boxes_meet(audit->cause, bounds_grown(*place, job->tally.reach[1].most)))
-            seq_push(audit->disturbed, bounds_in_plan(bounds_grown(*place, job_drift(job))));
+    for (int i = 0; i < rows->count; i++)
+        if (reaches(audit, -1 - i, bounds_grown(rows->items[i], job->tally.reach[1].most)))
+            seq_push(audit->disturbed, bounds_in_plan(bounds_grown(rows->items[i], job_drift(job))));
 }
 
 /* A row's queries in one pass see only what earlier passes published, so a change goes one step for each. */
 static void spread(Audit *audit, const Boxes *outside_rows)
 {
+    audit->reached = ledger_create(CurrentMemoryContext, 64, NULL);
     for (int step = 0; step < audit->job->tally.passes && audit->disturbed.count; step++) {
         BoxTree cause = box_tree_build(audit->disturbed.items, audit->disturbed.count, false);
         Area area = {0};
@@ -274,13 +285,10 @@ static void spread(Audit *audit, const Boxes *outside_rows)
             bytes_printf(&filter,
                          "%ssearched OPERATOR(pg_catalog.&&) '(%.17g,%.17g),(%.17g,%.17g)'::pg_catalog.box",
                          filter.size ? " OR " : "", box->low.x, box->low.y, box->high.x, box->high.y);
-        int due = audit->changes.keys.count;
         audit->cause = &cause;
         audit->disturbed = (Boxes){0};
         each_feature(audit, bytes_text(&filter), note_if_affected);
         spread_outside(audit, outside_rows);
-        if (audit->changes.keys.count == due && outside_rows->count == 0)
-            break;
     }
 }
 

@@ -62,6 +62,12 @@ SELECT FROM pg3d_generate('s', 'keyless', 'walls', source => 'degrees', store =>
 UPDATE lots SET height = 30 WHERE id = 60;
 SELECT refresh('pairs'), refresh('keyless');
 
+-- An edit travels on through two rows that share a key.
+CREATE TABLE relay AS SELECT key, lot(n * 25, 0) AS geom FROM unnest('{a,b,b,c}'::text[]) WITH ORDINALITY t (key, n);
+SELECT FROM pg3d_generate('s', 'relayed', 'chain', source => 'relay', key => 'key');
+DELETE FROM relay WHERE key = 'a';
+SELECT refresh('relayed');
+
 -- Seeded random edits: raise, move, widen, delete, add. Each round counts differences, and refreshes of everything.
 CREATE FUNCTION edit(round integer) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE

@@ -86,6 +86,12 @@ SELECT last_value AS planned FROM reads \gset
 CALL pg3d_generate_tiles('s', 'u', 'walls', source => 'counted', tile_size => 40);
 SELECT tiles > 20, (SELECT last_value - :planned FROM reads), differences('u') FROM pg3d_tile_progress('s', 'u');
 
+CREATE TABLE named AS SELECT id::text COLLATE "C" AS key, 'a,"{b}' COLLATE "C" AS layer, NULL::text COLLATE "POSIX" AS fields, geom
+FROM lots WHERE id < 9;
+SELECT FROM pg3d_set_rules('s', 'tell', $$Lot --> report('said', attr('layer', '') || attr('fields', '-') || attr('key', '')) Told;$$);
+CALL pg3d_generate_tiles('s', 'n', 'tell', source => 'named', key => 'key');
+SELECT reports, differences('n') FROM n_features WHERE source_id = '3';
+
 -- Tiles that each need the whole town as context go together, after the first.
 CREATE TABLE dots AS SELECT i AS id, lot(i % 50 * 20, i / 50 * 20) AS geom FROM generate_series(0, 2499) i;
 SELECT FROM pg3d_set_rules('s', 'wide', $$Lot --> IF existsAny('Tower') THEN Tower ELSE Plain ENDIF;$$);
