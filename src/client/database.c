@@ -37,6 +37,8 @@ static void print_message(const char *severity, const PGresult *result)
         fprintf(stderr, "%s\n", detail + (*detail == '\n'));
     if (hint)
         fprintf(stderr, "hint: %s\n", hint);
+    if (hint && (strstr(hint, "pg3d_create_project") || strstr(hint, "pg3d_set_rules")))
+        fputs("hint: `pg3d load` does that from files\n", stderr);
     for (const Option *option = options; option && option->name; option++) {
         char *argument = formatted(" %s =>", option->key);
         if ((message && strstr(message, argument)) || (hint && strstr(hint, argument)))

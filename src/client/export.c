@@ -119,9 +119,12 @@ static int export(const Invocation *invocation)
     bool update = take_option(invocation, "update");
     if (!json_object_get(arguments, "format"))
         json_object_set_new(arguments, "format", json_string(format_of(formatted("./%s", given))));
-    bool tiles = strcasecmp(json_string_value(json_object_get(arguments, "format")), "3dtiles") == 0;
+    const char *format = json_string_value(json_object_get(arguments, "format"));
+    bool tiles = strcasecmp(format, "3dtiles") == 0;
     if (update && !tiles)
         fail(EXIT_USAGE, "--update is for 3D Tiles");
+    if (strcmp(given, "-") == 0 && strcasecmp(format, "obj") == 0)
+        fail(EXIT_USAGE, "OBJ takes two files; name one to write, and not -");
     Target target = target_of(given, tiles);
     const char *dot = target.file ? strrchr(target.file, '.') : NULL;
     if (dot && dot > target.file)

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "client/database.h"
 
@@ -120,6 +121,10 @@ static int check(const Invocation *invocation)
     bool good = true, layer = take_option(invocation, "layer"), strict = take_option(invocation, "strict");
     for (int i = 0; i < invocation->count; i++) {
         const char *path = invocation->operands[i];
+        struct stat there;
+        if (stat(path, &there) == 0 && S_ISDIR(there.st_mode))
+            fail(EXIT_USAGE,
+                 "%s is a folder; name its files, or check them together with pg3d load --dry-run", path);
         json_t *text = read_text(path);
         good &= text && passes_check(db, path, text, project, layer || kind_of(path) == LAYER, strict);
     }
