@@ -19,8 +19,10 @@ CREATE TEMP TABLE plan (kind text, tags jsonb, geom geometry);
 
 -- Streets
 
-CREATE TEMP TABLE avenues AS SELECT * FROM unnest('{-260, -170, -85, 0, 90, 170, 255}'::float8[]) WITH ORDINALITY a (x, i);
-CREATE TEMP TABLE streets AS SELECT * FROM unnest('{-150, -92, -30, 30, 92, 156, 216}'::float8[]) WITH ORDINALITY s (y, j);
+CREATE TEMP TABLE avenues AS
+SELECT * FROM unnest('{-260, -170, -85, 0, 90, 170, 255}'::float8[]) WITH ORDINALITY a (x, i);
+CREATE TEMP TABLE streets AS
+SELECT * FROM unnest('{-150, -92, -30, 30, 92, 156, 216}'::float8[]) WITH ORDINALITY s (y, j);
 
 -- The town thins out from its square. The park takes the place of two blocks.
 CREATE TEMP TABLE blocks AS
@@ -35,7 +37,8 @@ WHERE south.y <> -30 AND hypot < 265;
 INSERT INTO plan
 SELECT 'road', CASE WHEN ST_XMin(geom) = 0 AND ST_XMax(geom) = 0 THEN '{"highway": "secondary"}'
                     ELSE '{"highway": "residential"}' END::jsonb, geom
-FROM (SELECT DISTINCT ST_Normalize(side.geom) AS geom FROM blocks, ST_DumpSegments(ST_MakeEnvelope(x0, y0, x1, y1)) side) sides
+FROM (SELECT DISTINCT ST_Normalize(side.geom) AS geom
+      FROM blocks, ST_DumpSegments(ST_MakeEnvelope(x0, y0, x1, y1)) side) sides
 WHERE NOT ST_Equals(geom, 'LINESTRING(-85 -92, -85 -30)'::geometry)
 ORDER BY geom;
 
@@ -44,9 +47,12 @@ INSERT INTO plan VALUES
     ('road', '{"highway": "secondary"}', 'LINESTRING(0 -30, 0 -25)'),
     ('road', '{"highway": "secondary"}', 'LINESTRING(0 25, 0 30)'),
     ('road', '{"highway": "footway", "bridge": "yes", "width": "3"}', 'LINESTRING(-170 -25, -170 25)'),
-    ('road', '{"highway": "secondary", "sidewalk": "no"}', pg_temp.curve('LINESTRING(0 216, 0 280, 120 330, 150 430, 40 520, 20 600)')),
-    ('road', '{"highway": "secondary", "sidewalk": "no"}', pg_temp.curve('LINESTRING(0 -150, 0 -220, -70 -290, -90 -380)')),
-    ('road', '{"highway": "unclassified", "sidewalk": "no"}', pg_temp.curve('LINESTRING(255 30, 330 30, 450 60, 640 50)')),
+    ('road', '{"highway": "secondary", "sidewalk": "no"}',
+        pg_temp.curve('LINESTRING(0 216, 0 280, 120 330, 150 430, 40 520, 20 600)')),
+    ('road', '{"highway": "secondary", "sidewalk": "no"}',
+        pg_temp.curve('LINESTRING(0 -150, 0 -220, -70 -290, -90 -380)')),
+    ('road', '{"highway": "unclassified", "sidewalk": "no"}',
+        pg_temp.curve('LINESTRING(255 30, 330 30, 450 60, 640 50)')),
     ('road', '{"highway": "track"}', pg_temp.curve('LINESTRING(-260 92, -330 92, -420 150, -640 130)')),
     ('road', '{"highway": "path"}', pg_temp.curve('LINESTRING(-170 -60, -140 -40, -90 -42, -50 -66, 0 -60)')),
     ('road', '{"highway": "path"}', pg_temp.curve('LINESTRING(-85 -92, -80 -70, -62 -50, -60 -30)'));
@@ -70,15 +76,18 @@ FROM blocks, LATERAL (SELECT x0 + CASE x0 WHEN 0 THEN 5.9 ELSE 4.9 END, x1 - CAS
          side (x, y, dx, dy, length, skip);
 
 INSERT INTO plan
-SELECT 'building', jsonb_build_object('building', 'yes', 'building:levels', 2 + floor(random() * 2.2 + (abs(x) < 100)::int * 0.8)),
-       pg_temp.plot(x, y, dx, dy, skip + cuts[k], skip + cuts[k + 1], 0, CASE WHEN k IN (1, n) THEN 12 ELSE 9.5 + 3 * random() END)
+SELECT 'building', jsonb_build_object('building', 'yes',
+                                      'building:levels', 2 + floor(random() * 2.2 + (abs(x) < 100)::int * 0.8)),
+       pg_temp.plot(x, y, dx, dy, skip + cuts[k], skip + cuts[k + 1], 0,
+           CASE WHEN k IN (1, n) THEN 12 ELSE 9.5 + 3 * random() END)
 FROM (SELECT *, ARRAY(SELECT length / n * (k + CASE WHEN k IN (0, n) THEN 0 ELSE 0.4 * random() - 0.2 END)
                       FROM generate_series(0, n) k) AS cuts
       FROM fronts, CAST(length / 9.5 AS integer) n WHERE use = 'terraces' OFFSET 0) terrace, generate_series(1, n) k;
 
 INSERT INTO plan
 SELECT 'building', '{"building": "house"}',
-       CASE WHEN random() < 0.4 THEN ST_Union(house, pg_temp.plot(x, y, dx, dy, middle - wide, middle + 1, near + 7, near + 13))
+       CASE WHEN random() < 0.4
+            THEN ST_Union(house, pg_temp.plot(x, y, dx, dy, middle - wide, middle + 1, near + 7, near + 13))
             ELSE house END
 FROM fronts, CAST(length / 19 AS integer) n, generate_series(1, n) k,
      LATERAL (SELECT length / n * (k - 0.5), 4.5 + 2 * random(), 3 + 2 * random()) size (middle, wide, near),
@@ -88,23 +97,28 @@ WHERE use = 'gardens' AND skip = 0;
 INSERT INTO plan VALUES
     ('building', '{"building": "church", "height": 19, "roof:shape": "gabled", "roof:height": 7}',
      ST_MakeEnvelope(42, 124, 76, 140)),
-    ('building', '{"building": "church", "height": 44, "roof:shape": "pyramidal", "roof:height": 16, "roof:material": "copper"}',
+    ('building', '{"building": "church", "height": 44, "roof:shape": "pyramidal", "roof:height": 16,
+                   "roof:material": "copper"}',
      ST_MakeEnvelope(34, 128, 42, 136)),
     ('building', '{"building": "farm"}', ST_MakeEnvelope(-392, 138, -378, 147)),
-    ('building', '{"building": "barn", "roof:shape": "gabled", "building:material": "wood"}', ST_MakeEnvelope(-372, 132, -361, 156));
+    ('building', '{"building": "barn", "roof:shape": "gabled", "building:material": "wood"}',
+     ST_MakeEnvelope(-372, 132, -361, 156));
 
 -- Water, parks, fields and woods
 
 INSERT INTO plan VALUES
     ('water', '{"natural": "water", "water": "river"}', ST_MakeEnvelope(-640, -19, 640, 19)),
-    ('water', '{"natural": "water"}', pg_temp.curve('POLYGON((-150 -72, -128 -50, -96 -52, -94 -76, -124 -84, -150 -72))'));
+    ('water', '{"natural": "water"}',
+        pg_temp.curve('POLYGON((-150 -72, -128 -50, -96 -52, -94 -76, -124 -84, -150 -72))'));
 
 -- Woods grow where another landscape is high, outside the town and its fields.
 INSERT INTO plan
 SELECT 'park', '{"natural": "wood"}', ST_ChaikinSmoothing(ST_ConcaveHull(wood.geom, 0.2), 2)
-FROM (SELECT ST_Union(geom) AS geom FROM ST_PixelAsPolygons(pg3d_terrain(ST_MakeEnvelope(-640, -340, 640, 600), 20, seed => 11, size => 170))
-      WHERE val > 53 AND NOT geom && ST_MakeEnvelope(-640, -210, 290, 170) AND NOT geom && ST_MakeEnvelope(-200, -50, 220, 240)
-        AND NOT geom && ST_MakeEnvelope(0, -30, 640, 30)) woods, ST_Dump(woods.geom) wood
+FROM (SELECT ST_Union(geom) AS geom
+      FROM ST_PixelAsPolygons(pg3d_terrain(ST_MakeEnvelope(-640, -340, 640, 600), 20, seed => 11, size => 170))
+      WHERE val > 53 AND NOT geom && ST_MakeEnvelope(-640, -210, 290, 170)
+        AND NOT geom && ST_MakeEnvelope(-200, -50, 220, 240) AND NOT geom && ST_MakeEnvelope(0, -30, 640, 30)) woods,
+     ST_Dump(woods.geom) wood
 WHERE ST_Area(wood.geom) > 1500;
 
 INSERT INTO plan
@@ -156,5 +170,5 @@ FROM pg3d_terrain(:land, 10, seed => 5, relief => 190, base => 10, size => 430, 
 
 SELECT pg3d_create_project('demo');
 SELECT * FROM pg3d_generate('demo', 'town', 'osm_city', key => 'id', store => 'shapes', params => '{
-    "lod": 3, "ground": "dem", "margin": 1000, "pitched": 0.97, "buildings": "buildings", "roads": "roads", "water": "water",
-    "parks": "parks", "trees": "trees", "furniture": "furniture"}');
+    "lod": 3, "ground": "dem", "margin": 1000, "pitched": 0.97, "buildings": "buildings", "roads": "roads",
+    "water": "water", "parks": "parks", "trees": "trees", "furniture": "furniture"}');

@@ -3,7 +3,8 @@
 CREATE FUNCTION pg3d_lsystem(source text, iterations integer, angle float8 = 25, step float8 = 1, seed bigint = 0,
                              merge boolean = true, shrink float8 = 1, jitter float8 = 0) RETURNS geometry
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION pg3d_lsystem IS 'The segments that an L-system draws, upward from the origin, as a MultiLineStringZ.';
+COMMENT ON FUNCTION pg3d_lsystem IS
+    'The segments that an L-system draws, upward from the origin, as a MultiLineStringZ.';
 
 CREATE FUNCTION pg3d_lsystem_word(source text, iterations integer, seed bigint = 0) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000 AS 'MODULE_PATHNAME';
@@ -12,7 +13,8 @@ COMMENT ON FUNCTION pg3d_lsystem_word IS 'The symbols that an L-system grows.';
 CREATE FUNCTION pg3d_lsystem_saving(source text, iterations integer, angle float8 = 25, seed bigint = 0,
                                     OUT segments integer, OUT merged integer, OUT saving float8)
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION pg3d_lsystem_saving IS 'An L-system''s segments before and after straight runs are merged, and the share saved.';
+COMMENT ON FUNCTION pg3d_lsystem_saving IS
+    'An L-system''s segments before and after straight runs are merged, and the share saved.';
 
 DO $$
 DECLARE
