@@ -3,7 +3,8 @@
 \i test/tools/sample.psql
 CREATE EXTENSION IF NOT EXISTS postgis_raster;
 UPDATE sample.lot SET geom = ST_MakeEnvelope(500000, 0, 500010, 6, 32629);
-CALL sample.run($$Lot --> setTexture(@t_arrow) setUV(2, 2) surfaceOptimize() colorVertex('red', y(position(%v)) > 1) addTag('A') Out;$$);
+CALL sample.run($$Lot --> setTexture(@t_arrow) setUV(2, 2) surfaceOptimize() colorVertex('red', y(position(%v)) > 1) addTag('A') Out;$$, trace => true);
+SELECT FROM sample.lot, pg3d_set_boundary('sample', 'r', geom), pg3d_create_terrain('sample', 'r', geom, 2), pg3d_set_rules('sample', 'odd', 'Lot --> Out;');
 CREATE TABLE sample.trials (statement text, state text, message text);
 CREATE PROCEDURE sample.try(statement text) LANGUAGE plpgsql AS $$
 BEGIN
@@ -34,19 +35,21 @@ SELECT p.oid AS function, p.oid::regproc::text AS callee, p.prosrc LIKE 'pg3d\_b
        coalesce(quote_ident(nullif(a.name, '')) || ' => ', '') AS label, a.place > p.pronargs - p.pronargdefaults AS optional,
        CASE WHEN t.typtype <> 'p' THEN t.oid WHEN a.name = 'terrain' THEN 'raster'::regtype
             WHEN t.typname = 'anyarray' THEN 'text[]'::regtype ELSE 'text'::regtype END::regtype AS type,
-       CASE WHEN a.type = 'text'::regtype THEN coalesce('{"project": "sample", "generation": "g", "format": "glb", "part": "shapes"}'::jsonb ->> a.name,
+       CASE WHEN a.type = 'text'::regtype THEN coalesce('{"project": "sample", "generation": "g", "format": "glb", "part": "shapes", "tool": "raise",
+                                                          "uri": "all.glb", "kind": "texture", "query": "TABLE sample.lot"}'::jsonb ->> a.name,
                                                         CASE WHEN a.name <> 'source' THEN 'r' WHEN p.proname ~ 'lsystem|plant' THEN 'F; F = F[+F]F'
-                                                             WHEN p.proname ~ 'generat' THEN 'sample.lot' ELSE 'Lot --> A;' END)
+                                                             WHEN p.proname ~ 'generat|preview' THEN 'sample.lot' ELSE 'Lot --> A;' END)
             WHEN a.name = 'terrain' THEN ST_AddBand(ST_MakeEmptyRaster(5, 3, 500000, 6, 2, -2, 0, 0, 32629), '32BF'::text, 1)::text
-            WHEN t.typname = 'regclass' THEN 'sample.lot'
+            WHEN t.typname = 'regclass' THEN CASE WHEN p.proname ~ 'heights' THEN 'sample.r' ELSE 'sample.lot' END
+            WHEN a.name IN ('at', 'origin') AND t.typcategory = 'A' THEN '{500001,1,0}'
             WHEN t.typname = 'geometry' THEN (SELECT geom::text FROM sample.lot)
-            WHEN t.typname = 'pg3d_mesh' THEN (SELECT mesh::text FROM sample.g_shapes)
+            WHEN t.typname = 'pg3d_mesh' THEN (SELECT mesh::text FROM sample.g_shapes WHERE leaf)
             WHEN t.typcategory = 'N' OR t.typnamespace = 'pg3d_core'::regnamespace AND t.typcategory = 'U' THEN '2'
             WHEN t.typcategory = 'B' THEN (a.name = 'replace')::text WHEN t.typname = 'jsonb' OR t.typcategory = 'A' THEN '{}' END AS value
 FROM pg_proc p JOIN pg_depend d ON d.objid = p.oid AND d.deptype = 'e' JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg3d',
      unnest(p.proargtypes::oid[], p.proargnames[:p.pronargs]) WITH ORDINALITY a (type, name, place) JOIN pg_type t ON t.oid = a.type
-WHERE p.prokind = 'f' AND NOT p.proargtypes::oid[] && '{internal,cstring}'::regtype[]::oid[];
-UPDATE sample.parameters SET optional = false WHERE label ~ '^"?(source|replace)\M' AND callee ~ 'generate';
+WHERE p.prokind = 'f' AND p.proname !~ '_[0-9a-f]{16}$' AND NOT p.proargtypes::oid[] && '{internal,cstring}'::regtype[]::oid[];
+UPDATE sample.parameters SET optional = false WHERE label ~ '^"?(source|replace)\M' AND callee ~ 'generate|preview';
 UPDATE sample.parameters SET label = '' WHERE builtin;
 
 CREATE VIEW sample.calls AS
@@ -75,7 +78,8 @@ SELECT pg3d_core.extrude('1', 3, 1);
 CREATE FUNCTION sample.derivation(successor text, shape geometry) RETURNS text
 RETURN format($$SELECT pg3d_set_rules('sample', 'odd', %L); SELECT pg3d_derive('sample', 'odd', %L)$$, 'Lot --> ' || successor || ' Out;', shape);
 CREATE VIEW sample.examples AS SELECT DISTINCT role = 'function' AS function,
-    CASE role WHEN 'function' THEN 'addTag(text(' || example || '))' ELSE example END AS successor FROM pg3d_core.builtins WHERE example IS NOT NULL;
+    CASE role WHEN 'function' THEN 'addTag(text(' || example || '))' ELSE regexp_replace(example, '^\w+ --> ', '') END AS successor
+    FROM pg3d_core.builtins WHERE example IS NOT NULL;
 
 -- A project's owner can change its tables, so C may trust no column's type or value.
 CREATE PROCEDURE sample.tamper(change text) LANGUAGE plpgsql AS $$
@@ -108,7 +112,7 @@ SELECT sample.trial(format($$SELECT pg3d_derive('sample', 'forger', %L, %L)$$, g
 FROM sample.calls, sample.lot WHERE builtin \gexec
 SELECT sample.trial(format('SELECT sample.use(%L)', damaged))
 FROM sample.g_shapes, generate_series(0, length(mesh::bytea) - 1) i,
-     unnest(ARRAY[set_byte(mesh::bytea, i, 255), set_byte(mesh::bytea, i, get_byte(mesh::bytea, i) # 65), substr(mesh::bytea, 1, i)]) damaged \gexec
+     unnest(ARRAY[set_byte(mesh::bytea, i, 255), set_byte(mesh::bytea, i, get_byte(mesh::bytea, i) # 65), substr(mesh::bytea, 1, i)]) damaged WHERE leaf \gexec
 SELECT sample.trial(format('CALL sample.tamper(%L)', format(change, oid::regclass, attname)))
 FROM pg_class JOIN pg_attribute ON attrelid = oid AND attnum > 0 AND attlen < 0,
      unnest(ARRAY['ALTER TABLE %s DROP %I, ADD %2$I integer DEFAULT 1', 'UPDATE %s SET %I = NULL']) change
@@ -118,8 +122,11 @@ SELECT DISTINCT sample.trial(sample.derivation(regexp_replace(successor, '(?<![\
 FROM sample.examples, sample.lot, generate_series(1, regexp_count(successor, '(?<![\w#.])\d+(\.\d+)?(?![\w.])')) n,
      unnest('{1e300,(0-999999999999999999),0,1e-9,999999999,(1/0)}'::text[]) WITH ORDINALITY e (extreme, place)
 WHERE NOT function OR place <= 2 AND n <= 2 \gexec
-SELECT sample.trial(sample.derivation(successor, value::geometry)) FROM sample.examples, sample.odd
-WHERE type = 'geometry'::regtype AND value ~ '^(POINT|LINE|POLYGON(\(| Z))' AND (NOT function OR successor ~ '%s' AND value ~ '^POINT') \gexec
+SELECT format('DO $do$ BEGIN PERFORM pg3d_set_rules(''sample'', ''odd'', %L); END $do$', 'Lot --> ' || successor || ' Out;'),
+       string_agg(sample.trial(format('SELECT pg3d_derive(''sample'', ''odd'', ST_SetSRID(%L::geometry, 32629))', value)), ';')
+FROM sample.examples, sample.odd
+WHERE type = 'geometry'::regtype AND value ~ '^(POINT|LINE|POLYGON(\(| Z))' AND (NOT function OR successor ~ '%s' AND value ~ '^POINT')
+GROUP BY successor \gexec
 \set ECHO all
 SELECT count(*) > 2000 AS tried, count(*) FILTER (WHERE state = 'OK000') > 500 AS answered,
        count(*) FILTER (WHERE message ~ 'does not belong to the rule') > 100 AS "handles refused" FROM sample.trials;

@@ -47,6 +47,10 @@ SELECT * FROM sample.leaves($$Lot --> sliceX([4, %f], ['A', 'B']) skip('small', 
 SELECT * FROM sample.leaves($$Lot --> stop('wrong table') Out;$$);
 SELECT * FROM sample.leaves($$Lot --> PUSH scale(0.2, 1, 1) extrude(9) Tower POP PUSH translate(8, 0, 0) extrude(2) Tower POP Yard;
     Yard --> subtractSpanning('Tower', 0, 5) Out;$$) WHERE symbol = 'Out';
+SELECT * FROM sample.leaves($$Lot --> repeatX(3) repeatY(2) scalePolygon(0.5, 0.5, 1) { true %each : Cell };
+    Cell --> { isSurrounded(%p, 'Cell', 2) : Inner, %rest : Outer };$$);
+CALL sample.run($$Lot --> PUSH scale(0.2, 0.5, 1) House POP Yard; Yard --> report('built', density(%p, 'House'));$$);
+SELECT reports FROM sample.g_features;
 
 -- Chance follows the weights.
 CREATE TABLE sample.many AS SELECT id, ST_MakeEnvelope(id, 0, id + 1, 1) AS geom FROM generate_series(1, 4000) id;
