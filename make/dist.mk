@@ -9,11 +9,6 @@ dist: build/studio/LICENSES
 	git archive --prefix=$(DIST)/studio-page/ $$(printf -- '--add-file=%s ' build/studio/*) \
 	  --prefix=$(DIST)/ --output=$(DIST).zip HEAD
 
-# Those of the libraries in the bundle.
-build/studio/LICENSES: build/studio/index.html
-	cd src/studio/node_modules && libraries=$$(npm ls --omit=dev --all --parseable | sed -n 's|.*/src/studio/node_modules/||p') && \
-	  find $$libraries -maxdepth 1 -name 'LICENSE*' -exec tail -n +1 {} + > ../../../$@
-
 deb: dist
 	@make/packages $(sort $(BUILD_PACKAGES) $(DEB_PACKAGES))
 	rm -rf build/deb && mkdir -p build/deb && unzip -q $(DIST).zip -d build/deb

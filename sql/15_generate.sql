@@ -10,7 +10,7 @@ CREATE TYPE pg3d_summary AS (
 CREATE FUNCTION pg3d_core.quietly(statement text, VARIADIC parameters "any") RETURNS text
 LANGUAGE c AS 'MODULE_PATHNAME', 'pg3d_quietly';
 
-CREATE FUNCTION pg3d_core.build(project text, generation text, arguments jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.build(project text, generation text, arguments jsonb, preview boolean = false) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_build';
 
 CREATE FUNCTION pg3d_core.record_outcome(project text, generation text, outcome jsonb, origins jsonb) RETURNS void

@@ -1,5 +1,6 @@
 
 -- Looking at sources and boundaries. PostGIS is reached through SQL bodies, which are bound when they are created.
+-- Its functions' high costs would set off JIT compilation, which takes longer than these queries do.
 
 CREATE FUNCTION pg3d_core.postgis_schema() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'postgis');
@@ -36,7 +37,7 @@ RETURN EXISTS (SELECT FROM pg_constraint WHERE conrelid = source AND conname = '
 
 CREATE FUNCTION pg3d_sources(project text)
 RETURNS TABLE (source text, schema text, name text, geom text, type text, rows bigint, custom boolean)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE SET jit = off
 BEGIN ATOMIC
     SELECT format('%I.%I', nspname, relname), nspname::text, relname::text, s.name, s.type,
            nullif(reltuples, -1)::bigint, nspname = project AND pg3d_core.is_custom_source(c.oid)
@@ -87,7 +88,7 @@ CREATE FUNCTION pg3d_describe_source(
     source regclass, geom text = NULL, sample_rows integer = 20,
     OUT rows bigint, OUT srid integer, OUT crs text, OUT degrees boolean, OUT extent float8[], OUT columns json,
     OUT sample json, OUT query text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     shapes record := pg3d_core.geometry_query(source, geom);
 BEGIN
@@ -112,7 +113,7 @@ BEGIN ATOMIC
 END;
 
 CREATE FUNCTION pg3d_plan(source regclass, geom text = NULL, within geometry = NULL, max_rows integer = 50000)
-RETURNS TABLE (shape json) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS TABLE (shape json) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     shapes record := pg3d_core.geometry_query(source, geom);
 BEGIN
@@ -126,7 +127,7 @@ CREATE FUNCTION pg3d_core.hull_around(points geometry[]) RETURNS text LANGUAGE s
 RETURN ST_AsEWKT(ST_Buffer(ST_ConvexHull(ST_Collect(points)), 1e-7, 'quad_segs=1'), 9);
 
 CREATE FUNCTION pg3d_sample_area(source regclass, geom text = NULL, rows integer = 50, near geometry = NULL, OUT area text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     shapes record := pg3d_core.geometry_query(source, geom);
     gis text := pg3d_core.postgis_schema();

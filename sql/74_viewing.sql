@@ -42,7 +42,7 @@ RETURN jsonb_build_object('box', ARRAY[
 -- Features are numbered along a space-filling curve, so a run of them makes a compact tile.
 CREATE FUNCTION pg3d_tileset(project text, generation text, polygon_budget integer = 1000000,
                              OUT extent float8[], OUT origin float8[], OUT tilesets jsonb, OUT overview float8[])
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     stored jsonb := pg3d_core.require_generation(project, generation);
     polygons float8 := greatest((stored ->> 'polygons')::float8, 1);
@@ -104,7 +104,7 @@ COMMENT ON FUNCTION pg3d_tile IS 'The GLB of one tile of pg3d_tileset.';
 
 CREATE FUNCTION pg3d_problems(project text, generation text, max_rows integer = 500)
 RETURNS TABLE (layer text, source_id text, kind text, rule text, rule_set text, line integer, message text, extent float8[])
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN
@@ -168,7 +168,7 @@ CREATE TYPE pg3d_picked AS (
     bounds float8[], reports jsonb, steps json, fields json);
 
 CREATE FUNCTION pg3d_core.pick_face(project text, generation text, at float8[], iteration integer, layer text, model boolean)
-RETURNS SETOF pg3d_picked LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS SETOF pg3d_picked LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     stored jsonb := pg3d_core.require_generation(project, generation);
 BEGIN

@@ -39,20 +39,22 @@ BEGIN
     END LOOP;
 END $$;
 
--- It has no SET clause, because tables are found on the caller's search path.
+-- It sets no search path, because tables are found on the caller's.
 CREATE FUNCTION pg3d_preview(
     project text, rules text, draft text = NULL, draft_layer text = NULL, source text = NULL, layers text[] = NULL,
     start text = NULL, key text = NULL, geom text = NULL, z_unit text = NULL, boundary text = NULL, seed bigint = 0,
     max_iterations integer = NULL, params jsonb = NULL, srid integer = NULL,
     pick float8[] = NULL, pick_layer text = NULL, pick_model boolean = false)
-RETURNS TABLE (path text, content bytea) LANGUAGE plpgsql AS $$
+RETURNS TABLE (path text, content bytea) LANGUAGE plpgsql SET jit = off AS $$
 BEGIN
     PERFORM pg3d_core.require_project(project);
     BEGIN
         PERFORM pg3d_core.build(project, pg3d_core.preview_name(), pg3d_core.stage_draft(
             project, pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
-                                         params, srid, 'shapes', pick IS NOT NULL, 'record', NULL),
-            draft, draft_layer));
+                                              params, srid, 'shapes', pick IS NOT NULL, 'record', NULL),
+            draft, draft_layer), preview => true);
+        EXECUTE pg_catalog.format('ALTER TABLE %s ADD PRIMARY KEY (id)',
+                                  pg3d_core.relation(project, pg3d_core.preview_name(), 'shapes'));
         IF pick IS NULL THEN
             RETURN QUERY SELECT * FROM pg3d_core.preview_files(project);
         ELSE

@@ -33,8 +33,8 @@ RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     terrain regclass := to_regclass(format('%I.%I', project, name));
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('stroke', stroke), pg3d_core.require_value('radius', radius),
-            pg3d_core.require_value('strength', strength);
+    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('stroke', stroke),
+            pg3d_core.require_value('radius', radius), pg3d_core.require_value('strength', strength);
     IF NOT pg3d_core.is_custom_source(terrain) THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no custom source "%s"', project, name);
     ELSIF tool IS NULL OR tool NOT IN ('raise', 'lower', 'smooth') THEN
@@ -49,17 +49,43 @@ COMMENT ON FUNCTION pg3d_sculpt IS
 
 CREATE FUNCTION pg3d_heights(source regclass, max_side integer = 256,
                              OUT srid integer, OUT degrees boolean, OUT corner float8[], OUT cell float8[], OUT heights real[])
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+    gis text := pg3d_core.postgis_schema();
+    rast text := pg3d_core.raster_column(source);
+    tiles text := format($sql$
+        (SELECT %2$I AS r, m.* FROM %3$s, %1$s.st_metadata(%2$I) m WHERE numbands > 0 AND scalex > 0 AND scaley < 0) t$sql$,
+        gis, rast, source);
+    across integer;
+    down integer;
 BEGIN
+    IF max_side IS NULL OR max_side NOT BETWEEN 2 AND 2048 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'max_side must be from 2 to 2048';
+    END IF;
     EXECUTE format($sql$
-        SELECT %1$s.st_srid(r), ARRAY[%1$s.st_upperleftx(r), %1$s.st_upperlefty(r)], ARRAY[%1$s.st_scalex(r), %1$s.st_scaley(r)],
-               %1$s.st_dumpvalues(r, 1)
-        FROM (SELECT CASE WHEN shrink < 1 THEN %1$s.st_resize(whole, shrink, shrink, 'Bilinear') ELSE whole END
-              FROM (SELECT CASE WHEN (SELECT count(*) FROM %3$s) = 1 THEN (SELECT %2$I FROM %3$s)
-                                ELSE (SELECT %1$s.st_union(%2$I, 1) FROM %3$s) END OFFSET 0) w (whole),
-                   LATERAL (SELECT $1::float8 / greatest(%1$s.st_width(whole), %1$s.st_height(whole))) s (shrink)
-              OFFSET 0) small (r)$sql$, pg3d_core.postgis_schema(), pg3d_core.raster_column(source), source)
-    INTO srid, corner, cell, heights USING max_side;
+        SELECT srid, ARRAY[west, north], ARRAY[dx * step, -dy * step],
+               greatest(floor((east - west) / dx / step + 0.01), 1), greatest(floor((north - south) / dy / step + 0.01), 1)
+        FROM (SELECT min(srid), min(scalex), -max(scaley), min(upperleftx), max(upperlefty), max(upperleftx + width * scalex),
+                     min(upperlefty + height * scaley) FROM %s HAVING count(*) > 0) e (srid, dx, dy, west, north, east, south),
+             ceil(greatest((east - west) / dx, (north - south) / dy) / $1 - 1e-9) step$sql$, tiles)
+    INTO srid, corner, cell, across, down USING max_side;
+    -- Each tile gives its cells under the grid's centres. Uniting the tiles would hold them all in memory.
+    EXECUTE format($sql$
+        WITH found AS (
+            SELECT i, j, max(nullif(cells[1 + floor(($1[2] + (j + 0.5) * $2[2] - upperlefty) / scaley)]
+                                         [1 + floor(($1[1] + (i + 0.5) * $2[1] - upperleftx) / scalex)], nodata)) AS z
+            FROM (SELECT upperleftx, upperlefty, scalex, scaley, width, height, %1$s.st_dumpvalues(r, 1, false) AS cells,
+                         %1$s.st_bandnodatavalue(r, 1) AS nodata FROM %2$s OFFSET 0) t,
+                 LATERAL (SELECT generate_series(floor((upperleftx - $1[1]) / $2[1])::integer,
+                                                 floor((upperleftx + width * scalex - $1[1]) / $2[1])::integer)) x (i),
+                 LATERAL (SELECT generate_series(floor((upperlefty - $1[2]) / $2[2])::integer,
+                                                 floor((upperlefty + height * scaley - $1[2]) / $2[2])::integer)) y (j)
+            GROUP BY i, j)
+        SELECT array_agg(line ORDER BY j)
+        FROM (SELECT j, array_agg(CASE WHEN z BETWEEN -20000 AND 1e9 THEN z::real END ORDER BY i) AS line
+              FROM generate_series(0, $3 - 1) i CROSS JOIN generate_series(0, $4 - 1) j LEFT JOIN found USING (i, j)
+              GROUP BY j) lines$sql$, gis, tiles)
+    INTO heights USING corner, cell, across, down;
     degrees := (pg3d_core.crs_facts(srid)).degrees;
 END $$;
 COMMENT ON FUNCTION pg3d_heights IS 'A raster table as one grid of at most so many cells a side, in rows from its upper left corner.';

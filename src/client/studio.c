@@ -14,13 +14,14 @@
 
 enum { USUAL_PORT = 7433, MAX_REQUEST_BYTES = 64 << 20, MAX_BROWSER_CONNECTIONS = 64, TOKEN_BYTES = 16 };
 
-extern const char studio_html[], studio_script[], studio_style[];
+extern const char studio_html[], studio_script[], studio_style[], studio_licenses[];
 
 static const struct {
     const char *path, *type, *content;
 } assets[] = {{"", "text/html; charset=utf-8", studio_html},
               {"main.js", "text/javascript; charset=utf-8", studio_script},
-              {"style.css", "text/css; charset=utf-8", studio_style}};
+              {"style.css", "text/css; charset=utf-8", studio_style},
+              {"LICENSES", "text/plain; charset=utf-8", studio_licenses}};
 
 /* CodeMirror writes style elements, and meshoptimizer's decoder is WebAssembly. */
 static const char *const headers[][2] = {

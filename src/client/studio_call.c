@@ -6,10 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_IDLE = 6 };
+/* PL/pgSQL never frees what it compiled for a draft, megabytes each time, so a backend serves only so many. */
+enum { MAX_IDLE = 6, MAX_DRAFTS = 30 };
+
+typedef struct Pooled {
+    PGconn *db;
+    int drafts;
+} Pooled;
 
 /* A stack, so that the backend with warm caches is used again. */
-static PGconn *idle[MAX_IDLE];
+static Pooled idle[MAX_IDLE];
 static int idle_count;
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -19,17 +25,17 @@ static bool is_alive(PGconn *db)
     return poll(&(struct pollfd){PQsocket(db), POLLIN, 0}, 1, 0) == 0;
 }
 
-static PGconn *take_connection(void)
+static Pooled take_connection(void)
 {
     for (;;) {
         pthread_mutex_lock(&idle_lock);
-        PGconn *db = idle_count ? idle[--idle_count] : NULL;
+        Pooled taken = idle_count ? idle[--idle_count] : (Pooled){0};
         pthread_mutex_unlock(&idle_lock);
-        if (!db)
-            return database_reconnect();
-        if (is_alive(db))
-            return db;
-        PQfinish(db);
+        if (!taken.db)
+            return (Pooled){database_reconnect()};
+        if (is_alive(taken.db))
+            return taken;
+        PQfinish(taken.db);
     }
 }
 
@@ -37,13 +43,14 @@ static void ignore_notice(void *unused, const PGresult *notice)
 {
 }
 
-static void give_back(PGconn *db)
+static void give_back(Pooled used)
 {
+    PGconn *db = used.db;
     PQsetNoticeReceiver(db, ignore_notice, NULL);
     pthread_mutex_lock(&idle_lock);
-    bool kept = idle_count < MAX_IDLE && PQtransactionStatus(db) == PQTRANS_IDLE;
+    bool kept = idle_count < MAX_IDLE && used.drafts < MAX_DRAFTS && PQtransactionStatus(db) == PQTRANS_IDLE;
     if (kept)
-        idle[idle_count++] = db;
+        idle[idle_count++] = used;
     pthread_mutex_unlock(&idle_lock);
     if (!kept)
         PQfinish(db);
@@ -113,7 +120,9 @@ static void put_rows(const StudioCall *call, const PGresult *result, FILE *answe
 
 unsigned studio_call(const StudioCall *call, FILE *answer)
 {
-    PGconn *db = take_connection();
+    Pooled pooled = take_connection();
+    PGconn *db = pooled.db;
+    pooled.drafts += json_object_get(call->arguments, "draft") != NULL;
     PQsetNoticeReceiver(db, put_notice, answer);
     const char *select = call->files ? "SELECT path, content FROM"
                                      : "SELECT COALESCE(pg_catalog.json_agg(r), '[]') FROM (SELECT * FROM";
@@ -130,6 +139,6 @@ unsigned studio_call(const StudioCall *call, FILE *answer)
         good &= succeeded(result);
     }
     bool connected = PQstatus(db) == CONNECTION_OK;
-    give_back(db);
+    give_back(pooled);
     return good ? MHD_HTTP_OK : connected ? MHD_HTTP_UNPROCESSABLE_CONTENT : MHD_HTTP_SERVICE_UNAVAILABLE;
 }

@@ -12,4 +12,5 @@
     embed studio_html, index.html
     embed studio_script, main.js
     embed studio_style, style.css
+    embed studio_licenses, LICENSES
     .section .note.GNU-stack, "", %progbits

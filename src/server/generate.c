@@ -96,17 +96,23 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
                 errhidecontext(true));
 }
 
-/* (project, generation, arguments), once the generation is claimed */
+/*
+ * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
+ * it needs no indexes or origins, and it expects the rows around to drift no farther than those that it sees.
+ */
 SQL_FUNCTION(pg3d_build)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
+    bool preview = PG_GETARG_BOOL(3);
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    const char *origins = origins_json(job);
+    job->has_unseen &= !preview;
+    const char *origins = preview ? "{}" : origins_json(job);
     int64 next = 1;
     each_item (layer, job->run->layers)
         next += job_want(job, layer, (Selection){0}, next);
     generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
-    query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
+    if (!preview)
+        query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
     outcome_record(job, generation, origins, next);
     generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
     PG_RETURN_VOID();

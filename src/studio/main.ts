@@ -26,6 +26,7 @@ const views: Record<ViewKind, View> = {
 
 const menu = h('div', 'projects');
 const tree = h('nav', { className: 'tree', ariaLabel: 'Project' });
+const databaseName = h('span');
 const main = h('main');
 const banner = h('div', { className: 'banner', role: 'alert', hidden: true });
 let project: Project | undefined;
@@ -41,7 +42,7 @@ function whereabouts(): [project: string, place: Place] {
 }
 
 async function createProject(): Promise<void> {
-  const name = nameInput();
+  const name = nameInput(project ? '' : 'city');
   const made = await dialog({
     title: 'New project',
     body: [field('Name', name, 'A project is a schema that holds rules and what they generate.')],
@@ -67,6 +68,7 @@ async function openProject(wanted: string): Promise<Project | undefined> {
   chooser.ariaLabel = 'Project';
   fill(menu, name !== undefined && chooser, button('New project', createProject));
   fill(tree);
+  fill(databaseName, `Database ${database}`);
   if (name === undefined) return undefined;
   if (name !== wanted) history.replaceState(null, '', address(name, { kind: 'home', name: '' }));
   const opened = new Project(name, database, builtins);
@@ -82,7 +84,7 @@ function welcome(): HTMLElement {
     'div',
     'empty',
     h('h1', {}, 'Turn map tables into 3D cities'),
-    h('p', {}, 'This database has no project yet.'),
+    h('p', {}, 'This database has no project yet. A project holds rules, and the cities that they generate.'),
     button('Create a project', createProject, 'primary'),
   );
 }
@@ -125,5 +127,6 @@ acceptDrops(() => project);
 
 const home = h('a', { className: 'brand', href: '#' }, 'pg3d ', h('span', {}, 'studio'));
 home.onclick = () => (home.href = address(project?.name ?? '', { kind: 'home', name: '' }));
-fill(document.body, banner, h('aside', {}, home, menu, tree), main, toasts);
+const footer = h('footer', {}, databaseName, h('a', { href: 'LICENSES', target: '_blank' }, 'Licences'));
+fill(document.body, banner, h('aside', {}, home, menu, tree, footer), main, toasts);
 void show();

@@ -12,6 +12,8 @@ interface Attribute {
   value: Value | undefined;
   decimals: number;
   comment: string;
+  /** What it is until the user chooses. */
+  guess?: Value;
 }
 
 /** What the user chose, and the value in the text at that time: editing that takes the choice back. */
@@ -68,6 +70,7 @@ export class AttributePanel {
   constructor(
     private readonly project: Project,
     private readonly choices: Choices,
+    private readonly guess: (name: string, written: Value) => Value | undefined,
     private readonly changed: () => void,
   ) {}
 
@@ -79,14 +82,18 @@ export class AttributePanel {
     return Object.fromEntries(
       this.attributes.flatMap((attribute) => {
         const value = this.chosen(attribute);
-        return value === undefined ? [] : [[attribute.name, value]];
+        return value === undefined || value === attribute.value ? [] : [[attribute.name, value]];
       }),
     );
   }
 
-  private chosen({ name, value }: Attribute): Value | undefined {
+  get values(): Params {
+    return { ...Object.fromEntries(this.attributes.map(({ name, value }) => [name, value ?? ''])), ...this.params };
+  }
+
+  private chosen({ name, value, guess }: Attribute): Value | undefined {
     const choice = Object.hasOwn(this.choices, name) ? this.choices[name] : undefined;
-    return choice?.instead === value ? choice?.value : undefined;
+    return choice && choice.instead === value ? choice.value : guess;
   }
 
   private async imported(name: string): Promise<string> {
@@ -107,8 +114,10 @@ export class AttributePanel {
     const [texts, seen, attributes] = [[text], new Set<string>(), new Map<string, Attribute>()];
     for (const each of texts) {
       const found = outline(each);
-      for (const attribute of found.attributes)
-        if (!attributes.has(attribute.name)) attributes.set(attribute.name, attribute);
+      for (const attribute of found.attributes.filter(({ name }) => !attributes.has(name))) {
+        const { name, value } = attribute;
+        attributes.set(name, { ...attribute, guess: value === undefined ? value : this.guess(name, value) });
+      }
       for (const name of found.imports.filter((name) => !seen.has(name) && seen.add(name)))
         texts.push(await this.imported(name));
     }
@@ -134,7 +143,6 @@ export class AttributePanel {
     const value = this.chosen(attribute) ?? written;
     const choose = (chosen: Value) => {
       this.choices[name] = { value: chosen, instead: written };
-      if (chosen === written) Reflect.deleteProperty(this.choices, name);
       reset.disabled = chosen === written;
       this.changed();
     };
@@ -142,7 +150,7 @@ export class AttributePanel {
       choose(written);
       this.draw();
     };
-    const reset = button('↺', takeBack, 'add', `Back to ${String(written)}`);
+    const reset = button('↺', takeBack, 'add', `Back to ${written === '' ? 'none' : String(written)}`);
     reset.disabled = value === written;
 
     const input =
@@ -165,6 +173,7 @@ export class AttributePanel {
       Object.assign(input, { type: 'color', oninput: () => choose(input.value) });
     } else {
       input.setAttribute('list', 'tables');
+      input.placeholder = 'none';
       input.onchange = () => choose(input.value);
     }
     input.ariaLabel = name;

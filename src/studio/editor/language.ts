@@ -41,7 +41,7 @@ function token(stream: StringStream): string | null {
 }
 
 const colours = HighlightStyle.define([
-  { tag: tags.comment, color: '#77818e', fontStyle: 'italic' },
+  { tag: tags.comment, color: '#6a7480', fontStyle: 'italic' },
   { tag: tags.string, color: '#22793c' },
   { tag: tags.keyword, color: '#8a3fb5' },
   { tag: tags.atom, color: '#8a3fb5' },

@@ -42,6 +42,15 @@ export function dispose(root: three.Object3D): void {
   });
 }
 
+/** From how far along `back` the box fills the view, whose half height is `slope` times the distance. */
+function distanceToFit(box: three.Box3, back: three.Vector3, slope: number, aspect: number): number {
+  const right = new three.Vector3(0, 1, 0).cross(back).normalize();
+  const up = back.clone().cross(right);
+  const half = box.getSize(new three.Vector3()).divideScalar(2);
+  const reach = ({ x, y, z }: three.Vector3) => Math.abs(x * half.x) + Math.abs(y * half.y) + Math.abs(z * half.z);
+  return Math.max(reach(right) / aspect, reach(up)) / slope + reach(back) / 4;
+}
+
 export class Stage {
   private static instance?: Stage;
 
@@ -65,7 +74,7 @@ export class Stage {
   readonly sun = new three.DirectionalLight('#fff3e0', 2.3);
   readonly ground = new three.Mesh(
     new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
-    new three.MeshLambertMaterial({ color: '#c4c8c4', depthWrite: false }),
+    new three.MeshLambertMaterial({ color: '#e2e4d9', depthWrite: false }),
   );
   hour = 15;
   wireframe = false;
@@ -123,17 +132,13 @@ export class Stage {
   /** Looks at the box from the south-east or, after a flight, from the side that it looks from now. */
   frame(box: three.Box3, fly = false): void {
     const target = box.getCenter(new three.Vector3());
-    const radius = Math.max(box.getSize(new three.Vector3()).length() / 2, fly ? 15 : 0.5);
     const side = fly
       ? this.camera.position.clone().sub(this.orbit.target).setY(0)
       : new three.Vector3(0.5, 0, 1);
     const aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
-    const distance = (radius * (fly ? 3 : 2.1)) / Math.min(1, aspect);
-    const eye = side
-      .setLength(1)
-      .setY(fly ? 1 : 0.7)
-      .setLength(distance)
-      .add(target);
+    const back = side.setLength(1).setY(fly ? 1 : 0.7).normalize();
+    const distance = distanceToFit(box, back, Math.tan((this.camera.fov * Math.PI) / 360), aspect);
+    const eye = back.multiplyScalar(fly ? Math.max(distance * 1.5, 45) : Math.max(distance, 1)).add(target);
     const from: [three.Vector3, three.Vector3] = [this.camera.position.clone(), this.orbit.target.clone()];
     this.flight = { began: fly ? performance.now() : -Infinity, from, to: [eye, target] };
     this.advanceFlight();

@@ -2,7 +2,7 @@
 import { button, count, dialog, h, heading, type Child } from '../dom';
 import { go, type View } from '../project';
 import { generate } from './generate';
-import { createRules } from './rules';
+import { createRules, showIn3d } from './rules';
 
 export const homeView: View = (project) => {
   const [source] = project.vectorSources();
@@ -37,15 +37,13 @@ export const homeView: View = (project) => {
       source
         ? `${count(project.vectorSources().length, 'table')} with geometry can be read from here.`
         : 'No table with geometry can be read from here. Import one with ogr2ogr, osm2pgsql or QGIS, or make one from a query with + beside Sources.',
-      source &&
-        button(project.sourceLabel(source), () =>
-          project.open({ kind: 'source', name: project.sourceId(source) }),
-        ),
+      source && button(`See ${project.sourceLabel(source)} in 3D`, () => showIn3d(project, source), 'primary'),
+      source && button('Plan and rows', () => project.open({ kind: 'source', name: project.sourceId(source) })),
     ),
     card(
       'Write rules',
       'A sample of the city follows your typing. Start a rule set, or open one from the library and move its sliders.',
-      button('Write a rule set', () => createRules(project, 'rules'), own.length ? '' : 'primary'),
+      button('Write a rule set', () => createRules(project, 'rules')),
       ...links(own),
       ...links(library),
     ),

@@ -79,7 +79,7 @@ export class PreviewPane {
   private last?: Draft;
   private iteration?: number;
   private iterations = 0;
-  private hasLayers = false;
+  private loaded?: Source;
 
   constructor(
     private readonly project: Project,
@@ -100,13 +100,21 @@ export class PreviewPane {
   /** The table whose rows start at the first rule, if any. */
   get source(): Source | undefined {
     if (this.ruleChooser || this.settings.source === '') return undefined;
-    const guess = this.hasLayers ? undefined : this.project.vectorSources()[0];
+    const guess = this.loaded ? undefined : this.project.vectorSources()[0];
     return this.project.source(this.settings.source ?? '') ?? guess;
   }
 
   /** The table whose rows the sample counts. */
   get sampled(): Source | undefined {
-    return this.source ?? this.project.source(this.settings.sample.source) ?? this.project.vectorSources()[0];
+    return this.source ?? this.loaded ?? this.project.vectorSources()[0];
+  }
+
+  /** Takes the table that the rules load themselves, if any. Returns whether that is news. */
+  follow(loaded: Source | undefined): boolean {
+    if (loaded?.source === this.loaded?.source) return false;
+    this.loaded = loaded;
+    this.drawBar();
+    return true;
   }
 
   /** What to generate from, for the whole city too. */
@@ -205,8 +213,7 @@ export class PreviewPane {
     fill(this.viewer.status, 'The preview waits for the errors to be mended');
   }
 
-  /** `hasLayers` says whether the rules load their own tables. */
-  async run(draft: Draft, hasLayers = this.hasLayers): Promise<void> {
+  async run(draft: Draft): Promise<void> {
     const { viewer } = this;
     const [signal, began] = [this.running.next(), performance.now()];
     const warnings: HTMLElement[] = [];
@@ -215,11 +222,8 @@ export class PreviewPane {
         warnings.push(h('li', {}, h('span', 'badge warning', 'warning'), withoutDraftNames(message)));
     };
     this.last = draft;
-    if (hasLayers !== this.hasLayers) {
-      this.hasLayers = hasLayers;
-      this.drawBar();
-    }
     viewer.element.ariaBusy = 'true';
+    if (!this.shown) fill(viewer.status, 'Building the preview…');
     try {
       const { recipe, iteration } = this;
       const args = {
@@ -245,7 +249,7 @@ export class PreviewPane {
       ]);
     } catch (error) {
       if (isAbort(error)) return;
-      fill(viewer.status, 'The preview failed');
+      fill(viewer.status, 'The preview failed; the reason is under the text');
       this.onMessages?.([
         h('li', {}, h('span', 'badge error', 'preview'), withoutDraftNames(explain(error))),
       ]);

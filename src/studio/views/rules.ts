@@ -16,9 +16,10 @@ import {
 import { AttributePanel, type Choices } from '../editor/attributes';
 import { Editor, isInImport } from '../editor/editor';
 import { ruleLanguage } from '../editor/language';
+import { lastParams, loadedTable, rulesFor, tableFor } from '../guess';
 import { describe } from '../plan';
 import type { Place, Project, View } from '../project';
-import { isDraftName, type Finding, type RuleText } from '../rows';
+import { isDraftName, type Finding, type Params, type RuleText, type Source } from '../rows';
 import { connection, DatabaseError, Latest, row } from '../transport';
 import { generate } from './generate';
 import { PreviewPane, type PreviewSettings } from './preview';
@@ -26,18 +27,38 @@ import { PreviewPane, type PreviewSettings } from './preview';
 const PAUSE_MS = 60;
 const SAVED_MEANWHILE = '55000';
 
-const STARTER = `// Each row of the source starts at the first rule.
-floors := 4;         // 1..12
+const STARTER = `// Change anything, and the city follows.
+// Ctrl+Space lists the operations.
+floors := 3;         // 1..12
 floorHeight := 3.0;  // 2.5..5
+pitch := 30;         // 5..60
 walls := '#e9dcc3';
+ground := '';        // a raster table
 
-Lot --> extrude(@floors * @floorHeight)
+// Each row starts at the first rule.
+Lot --> placePolygonOnSurface(@ground)
+        color(@walls)
+        extrude(@floors * @floorHeight)
         { hasTag(%p, 'Side') %each : Wall,
           hasTag(%p, 'Top') : Roof };
 
-Wall --> color(@walls);
+Roof --> roofHip(@pitch, 0.3)
+         color('#b5593c') Tiles;
 
-Roof --> color('#b5593c');
+// Party walls get no windows.
+Wall --> IF hasInFront(%s, 'Wall', 1)
+            OR width(scope(%s)) < 2.5 THEN
+             Blank
+         ELSE
+             repeatY(@floorHeight) repeatX(3)
+             { true %each : Bay }
+         ENDIF;
+
+Bay --> sliceX([%f, 1.2, %f], ['A', 'Middle', 'A'])
+        sliceY([0.9, 1.4, %f], ['A', 'Pane', 'A'],
+               hasTag(%p, 'Middle'))
+        color('#46637f', hasTag(%p, 'Pane'))
+        Front;
 `;
 
 interface Unsaved {
@@ -57,7 +78,7 @@ function quoted(text: string): string {
 
 export async function createRules(project: Project, kind: 'rules' | 'layer', from = ''): Promise<void> {
   const layer = kind === 'layer';
-  const name = nameInput();
+  const name = nameInput(from && `my_${from}`);
   const library = project.partsOf('rules').map((part): Choice => [part.name, `A copy of ${part.name}`]);
   const basis = select(layer ? project.sourceChoices() : [['', 'A simple building'], ...library], from);
   const text = async () => {
@@ -75,6 +96,14 @@ export async function createRules(project: Project, kind: 'rules' | 'layer', fro
       project.call('pg3d_save_rules', { name: name.value, source: await text(), based_on: null, layer }),
   });
   if (made) await project.reloadAndOpen({ kind, name: name.value });
+}
+
+/** Previews a table with the library's rules. */
+export async function showIn3d(project: Project, source: Source): Promise<void> {
+  const place: Place = { kind: 'rules', name: rulesFor(await describe(source)) };
+  const settings = project.recall('settings', place) as object | null;
+  project.remember('settings', place, { ...settings, source: project.sourceId(source), boundary: '' });
+  project.open(place);
 }
 
 /** Opens a rule set at a line or, without one, the layer, which may stand in `rules`. */
@@ -104,6 +133,7 @@ class RulesView {
   private readonly soon = debounced(PAUSE_MS, () => this.update());
   private basedOn: string | null;
   private columns: string[] = [];
+  private described?: string;
 
   constructor(
     private readonly project: Project,
@@ -127,7 +157,7 @@ class RulesView {
       project.remember('settings', place, this.settings);
       this.soon();
     };
-    this.attributes = new AttributePanel(project, this.settings.choices, settingsChanged);
+    this.attributes = new AttributePanel(project, this.settings.choices, (name, written) => this.guess(name, written), settingsChanged);
     const language = ruleLanguage(project, () => ({
       attributes: this.attributes.names,
       columns: this.columns,
@@ -166,7 +196,6 @@ class RulesView {
     this.listen();
     this.keepDraft();
     act(() => this.update());
-    act(() => this.readColumns());
   }
 
   private get rules(): string {
@@ -217,9 +246,18 @@ class RulesView {
     if (place.line) requestAnimationFrame(() => this.editor.jump(place.line ?? 1));
   }
 
+  /** A user's own text is overridden only where it names no table. */
+  private guess(name: string, written: Params[string]): Params[string] | undefined {
+    const { project, rules } = this;
+    if (written === '') return tableFor(project, name, this.preview.sampled)?.source;
+    return this.saved.library ? lastParams(project, rules)?.[name] : undefined;
+  }
+
   private async readColumns(): Promise<void> {
     const source = this.preview.sampled;
-    if (source) this.columns = (await describe(source, this.closed)).columns.map(({ name }) => name);
+    if (!source || source.source === this.described) return;
+    this.described = source.source;
+    this.columns = (await describe(source, this.closed)).columns.map(({ name }) => name);
   }
 
   private keepDraft(): void {
@@ -245,12 +283,14 @@ class RulesView {
       this.preview.pause();
       return;
     }
-    const whole = await this.attributes.read(layer ? `import ${quoted(rules)};` : text);
+    const read = () => this.attributes.read(layer ? `import ${quoted(rules)};` : text);
+    const whole = await read();
+    if (this.preview.follow(loadedTable(project, layer ? text : whole, this.attributes.values))) await read();
     signal.throwIfAborted();
     const draft =
       this.dirty || layer ? { draft: text, draft_layer: layer ? this.place.name : undefined } : {};
-    const hasLayers = /^\s*layer\s.*loadSource\(\s*('[^']|@)/im.test(whole);
-    await this.preview.run({ rules, params: this.attributes.params, ...draft }, hasLayers);
+    await this.preview.run({ rules, params: this.attributes.params, ...draft });
+    await this.readColumns();
   }
 
   private findingItem(finding: Finding): HTMLElement {

@@ -3,6 +3,7 @@ import { button, count, dialog, facts, field, h, heading, nameInput } from '../d
 import { describe, Plan } from '../plan';
 import type { Project, View } from '../project';
 import type { Source } from '../rows';
+import { showIn3d } from './rules';
 
 export function requireSource(project: Project, id: string): Source {
   const source = project.source(id);
@@ -72,8 +73,9 @@ export const sourceView: View = async (project, place, closed) => {
       ['Rows', count(about.rows)],
       ['Geometry', source.type],
       ['CRS', about.srid ? `${about.crs ?? 'Unknown'} (${about.srid})` : 'None'],
-      ['Table', source.source],
+      ['Schema', source.schema],
     ]),
+    about.rows === 0 && h('p', 'failure', 'It has no rows.'),
     h('h3', {}, count(about.columns.length, 'column')),
     facts(about.columns.map(({ name, type }) => [name, h('code', {}, type)])),
   );
@@ -85,6 +87,7 @@ export const sourceView: View = async (project, place, closed) => {
       project.sourceLabel(source),
       query !== null && button('Edit query…', () => editQuery(project, { name: source.name, query })),
       dropSourceButton(project, source),
+      /polygon|geometry/i.test(source.type) && button('See it in 3D', () => showIn3d(project, source), 'primary'),
     ),
     h('div', 'split', new Plan(source, about, closed).element, side),
     columns.length > 0 && h('div', 'sample', table),
