@@ -5,7 +5,7 @@ LINT_TARGETS += lint-release
 .PHONY: dist deb lint-release
 
 # The archive brings the studio's page ready bundled, so that building from it needs no Node.
-dist: build/studio/LICENSES
+dist: build/studio/index.html
 	git archive --prefix=$(DIST)/studio-page/ $$(printf -- '--add-file=%s ' build/studio/*) \
 	  --prefix=$(DIST)/ --output=$(DIST).zip HEAD
 

@@ -3,7 +3,7 @@ TEST_PACKAGES += npm chromium
 LINT_PACKAGES += npm
 TEST_TARGETS += test-studio
 LINT_TARGETS += lint-studio
-.PHONY: studio studio-page test-studio lint-studio
+.PHONY: studio studio-page test-studio bench-studio lint-studio
 
 STUDIO_TOOLS := src/studio/node_modules/.package-lock.json
 STUDIO_SOURCES = $(shell $(call OWN_FILES,src/studio,! -path '*/test/*'))
@@ -32,7 +32,14 @@ build/studio/index.html: $(STUDIO_SOURCES) $(STUDIO_TOOLS)
 lint-studio: $(STUDIO_TOOLS)
 	$(IN_STUDIO) tsc && eslint --max-warnings=0 . && prettier --log-level=warn --check .
 
-test-studio: all studio-page
-	@$(IN_STUDIO) esbuild test/studio.test.ts --bundle --platform=node --format=esm --packages=external \
-	  --log-level=warning --outfile=node_modules/.cache/studio.test.mjs
-	@$(TEST_SERVER) node --test-reporter=spec src/studio/node_modules/.cache/studio.test.mjs
+STUDIO_SCRIPTS := src/studio/node_modules/.cache
+
+$(STUDIO_SCRIPTS)/%.mjs: src/studio/test/%.ts src/studio/test/session.ts $(STUDIO_TOOLS)
+	@$(IN_STUDIO) esbuild test/$*.ts --bundle --platform=node --format=esm --packages=external --log-level=warning \
+	  --outfile=../../$@
+
+test-studio: all studio-page $(STUDIO_SCRIPTS)/studio.test.mjs
+	@$(TEST_SERVER) node --test-reporter=spec $(STUDIO_SCRIPTS)/studio.test.mjs
+
+bench-studio: all studio-page $(STUDIO_SCRIPTS)/latency.mjs
+	@$(DEMO_SERVER) node $(STUDIO_SCRIPTS)/latency.mjs

@@ -78,9 +78,11 @@ RETURN (SELECT format('(SELECT pg_catalog.to_json(f.*) FROM (SELECT %s) f)',
         FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped
          AND attname NOT IN (SELECT name FROM pg3d_core.spatial_columns(source)));
 
-CREATE FUNCTION pg3d_core.crs_facts(wanted integer, OUT name text, OUT degrees boolean) LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION pg3d_core.crs_facts(wanted integer, OUT name text, OUT degrees boolean, OUT metres float8)
+LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT split_part(srtext, '"', 2), coalesce(proj4text LIKE '%proj=longlat%', false)
+    SELECT split_part(srtext, '"', 2), coalesce(proj4text LIKE '%proj=longlat%', false),
+           CASE WHEN proj4text ~ 'units=(us-)?ft' THEN 0.3048::float8 ELSE 1 END
     FROM (SELECT) one LEFT JOIN spatial_ref_sys ON srid = wanted;
 END;
 

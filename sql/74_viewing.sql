@@ -41,7 +41,8 @@ RETURN jsonb_build_object('box', ARRAY[
 
 -- Features are numbered along a space-filling curve, so a run of them makes a compact tile.
 CREATE FUNCTION pg3d_tileset(project text, generation text, polygon_budget integer = 1000000,
-                             OUT extent float8[], OUT origin float8[], OUT tilesets jsonb, OUT overview float8[])
+                             OUT extent float8[], OUT origin float8[], OUT tilesets jsonb, OUT overview float8[],
+                             OUT ground text[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     stored jsonb := pg3d_core.require_generation(project, generation);
@@ -53,6 +54,8 @@ BEGIN
     extent := pg3d_core.extent(project, generation);
     origin := ARRAY[round((extent[1] + extent[4]) / 2), round((extent[2] + extent[5]) / 2), 0];
     roomy := ARRAY[extent[1], extent[2], extent[3] - 50, extent[4], extent[5], extent[6] + 300];
+    ground := ARRAY(SELECT name[1] FROM regexp_matches(stored #>> '{state,ground_tables}', '((?:"[^"]*"|[^", ])+)', 'g') name
+                    WHERE NOT stored -> 'sources' @> jsonb_build_array(jsonb_build_object('table', name[1])));
     IF polygons > polygon_budget THEN
         -- Tiles show within a circle that holds about the budget. At 16 pixels, an error of 1 m shows to 70 m.
         EXECUTE format('SELECT sqrt(count(DISTINCT (floor((center(bounds))[0] / 200), floor((center(bounds))[1] / 200))) '
@@ -82,7 +85,9 @@ BEGIN
               WHERE NOT by_row);
 END $$;
 COMMENT ON FUNCTION pg3d_tileset IS
-    'A 3D Tiles tileset for each layer, in metres from `origin`, whose content pg3d_tile makes on demand. Past the budget, tiles show only nearby, and `overview` has features'' x and y.';
+    'A 3D Tiles tileset for each layer, in metres from `origin`, whose content pg3d_tile makes on demand. '
+    'Past the budget, tiles show only nearby, and `overview` has features'' x and y. '
+    '`ground` names the tables that the city stands on but does not hold.';
 
 CREATE FUNCTION pg3d_core.point_at(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_SetSRID(ST_MakePoint(at[1], at[2], at[3]), srid);

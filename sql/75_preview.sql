@@ -31,7 +31,7 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT 'preview.json', convert_to(jsonb_build_object(
         'generation', pg3d_core.require_generation(project, generation) - '{rule_sources,profile,state,sources}'::text[],
-        'extent', city.extent, 'origin', city.origin, 'layers', layers,
+        'extent', city.extent, 'origin', city.origin, 'ground', city.ground, 'layers', layers,
         'problems', ARRAY(SELECT to_jsonb(p) FROM @extschema@.pg3d_problems(project, generation, 100) p))::text, 'UTF8');
     FOR i IN 1 .. cardinality(layers) LOOP
         RETURN QUERY SELECT i || '.glb', t.content

@@ -47,45 +47,68 @@ END $$;
 COMMENT ON FUNCTION pg3d_sculpt IS
     'Raises or lowers a project''s terrain by `strength` metres along a stroke, or smooths it so many times, fading out over `radius`.';
 
-CREATE FUNCTION pg3d_heights(source regclass, max_side integer = 256,
-                             OUT srid integer, OUT degrees boolean, OUT corner float8[], OUT cell float8[], OUT heights real[])
+CREATE FUNCTION pg3d_core.plan_box(geom geometry, srid integer) RETURNS float8[] LANGUAGE sql STABLE
+RETURN (SELECT ARRAY[ST_XMin(g), ST_YMin(g), ST_XMax(g), ST_YMax(g)] FROM pg3d_core.in_crs(geom, srid) g);
+
+-- A box's corners, from the upper left and row by row, in the CRS of `other` if that is given.
+CREATE FUNCTION pg3d_core.box_corners(box float8[], own integer, other geometry, OUT srid integer, OUT corners float8[])
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT coalesce(ST_SRID(other), own), array_agg(ARRAY[ST_X(p), ST_Y(p)] ORDER BY j DESC, i)
+    FROM unnest('{1,3}'::integer[]) i, unnest('{2,4}'::integer[]) j,
+         pg3d_core.in_crs(ST_SetSRID(ST_Point(box[i], box[j]), own), ST_SRID(other)) p;
+END;
+
+CREATE FUNCTION pg3d_heights(source regclass, max_side integer = 256, within geometry = NULL,
+                             OUT srid integer, OUT unit float8[], OUT corners float8[], OUT heights real[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     gis text := pg3d_core.postgis_schema();
     rast text := pg3d_core.raster_column(source);
+    own integer := (pg3d_core.geometry_query(source, rast)).srid;
     tiles text := format($sql$
-        (SELECT %2$I AS r, m.* FROM %3$s, %1$s.st_metadata(%2$I) m WHERE numbands > 0 AND scalex > 0 AND scaley < 0) t$sql$,
-        gis, rast, source);
+        (SELECT %2$I AS r, m.* FROM %3$s, %1$s.st_metadata(%2$I) m WHERE numbands > 0 AND scalex > 0 AND scaley < 0 AND
+                ($1 IS NULL OR %1$s.st_convexhull(%2$I) OPERATOR(%1$s.&&) $1)) t$sql$, gis, rast, source);
+    corner float8[];
+    cell float8[];
     across integer;
     down integer;
 BEGIN
     IF max_side IS NULL OR max_side NOT BETWEEN 2 AND 2048 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'max_side must be from 2 to 2048';
     END IF;
+    -- The grid's lines are some of the raster's own.
     EXECUTE format($sql$
-        SELECT srid, ARRAY[west, north], ARRAY[dx * step, -dy * step],
+        SELECT ARRAY[west, north], ARRAY[dx * step, -dy * step],
                greatest(floor((east - west) / dx / step + 0.01), 1), greatest(floor((north - south) / dy / step + 0.01), 1)
-        FROM (SELECT min(srid), min(scalex), -max(scaley), min(upperleftx), max(upperlefty), max(upperleftx + width * scalex),
-                     min(upperlefty + height * scaley) FROM %s HAVING count(*) > 0) e (srid, dx, dy, west, north, east, south),
-             ceil(greatest((east - west) / dx, (north - south) / dy) / $1 - 1e-9) step$sql$, tiles)
-    INTO srid, corner, cell, across, down USING max_side;
+        FROM (SELECT min(scalex), -max(scaley), min(upperleftx), max(upperlefty), max(upperleftx + width * scalex),
+                     min(upperlefty + height * scaley) FROM %s HAVING count(*) > 0) whole (dx, dy, w, n, e, s),
+             LATERAL (SELECT w + dx * greatest(floor(($2[1] - w) / dx), 0), greatest(s, $2[2] - dy),
+                             least(e, $2[3] + dx), n - dy * greatest(floor((n - $2[4]) / dy), 0)) part (west, south, east, north),
+             greatest(ceil(greatest((east - west) / dx, (north - south) / dy) / $3 - 1e-9), 1) step$sql$, tiles)
+    INTO corner, cell, across, down USING pg3d_core.in_crs(within, own), pg3d_core.plan_box(within, own), max_side;
     -- Each tile gives its cells under the grid's centres. Uniting the tiles would hold them all in memory.
     EXECUTE format($sql$
         WITH found AS (
-            SELECT i, j, max(nullif(cells[1 + floor(($1[2] + (j + 0.5) * $2[2] - upperlefty) / scaley)]
-                                         [1 + floor(($1[1] + (i + 0.5) * $2[1] - upperleftx) / scalex)], nodata)) AS z
+            SELECT i, j, max(nullif(cells[1 + floor(($2[2] + (j + 0.5) * $3[2] - upperlefty) / scaley)]
+                                         [1 + floor(($2[1] + (i + 0.5) * $3[1] - upperleftx) / scalex)], nodata)) AS z
             FROM (SELECT upperleftx, upperlefty, scalex, scaley, width, height, %1$s.st_dumpvalues(r, 1, false) AS cells,
                          %1$s.st_bandnodatavalue(r, 1) AS nodata FROM %2$s OFFSET 0) t,
-                 LATERAL (SELECT generate_series(floor((upperleftx - $1[1]) / $2[1])::integer,
-                                                 floor((upperleftx + width * scalex - $1[1]) / $2[1])::integer)) x (i),
-                 LATERAL (SELECT generate_series(floor((upperlefty - $1[2]) / $2[2])::integer,
-                                                 floor((upperlefty + height * scaley - $1[2]) / $2[2])::integer)) y (j)
+                 LATERAL (SELECT generate_series(floor((upperleftx - $2[1]) / $3[1])::integer,
+                                                 floor((upperleftx + width * scalex - $2[1]) / $3[1])::integer)) x (i),
+                 LATERAL (SELECT generate_series(floor((upperlefty - $2[2]) / $3[2])::integer,
+                                                 floor((upperlefty + height * scaley - $2[2]) / $3[2])::integer)) y (j)
             GROUP BY i, j)
         SELECT array_agg(line ORDER BY j)
-        FROM (SELECT j, array_agg(CASE WHEN z BETWEEN -20000 AND 1e9 THEN z::real END ORDER BY i) AS line
-              FROM generate_series(0, $3 - 1) i CROSS JOIN generate_series(0, $4 - 1) j LEFT JOIN found USING (i, j)
+        FROM (SELECT j, array_agg(CASE WHEN z BETWEEN -20000 AND 1e9 THEN (z * $6)::real END ORDER BY i) AS line
+              FROM generate_series(0, $4 - 1) i CROSS JOIN generate_series(0, $5 - 1) j LEFT JOIN found USING (i, j)
               GROUP BY j) lines$sql$, gis, tiles)
-    INTO heights USING corner, cell, across, down;
-    degrees := (pg3d_core.crs_facts(srid)).degrees;
+    INTO heights USING pg3d_core.in_crs(within, own), corner, cell, across, down, (pg3d_core.crs_facts(own)).metres;
+    SELECT * INTO srid, corners FROM pg3d_core.box_corners(
+        ARRAY[corner[1], corner[2] + down * cell[2], corner[1] + across * cell[1], corner[2]], own, within);
+    SELECT CASE WHEN degrees THEN ARRAY[111320 * cosd(corners[1][2]), 111320] ELSE ARRAY[metres, metres] END
+    INTO unit FROM pg3d_core.crs_facts(srid);
 END $$;
-COMMENT ON FUNCTION pg3d_heights IS 'A raster table as one grid of at most so many cells a side, in rows from its upper left corner.';
+COMMENT ON FUNCTION pg3d_heights IS
+    'A raster table, or its part `within` an area, as one grid of heights in metres, in rows from the upper left. '
+    'Its `corners` are in the area''s CRS, or else its own, whose x and y have `unit` metres.';

@@ -98,7 +98,7 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
 
 /*
  * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
- * it needs no indexes or origins, and it expects the rows around to drift no farther than those that it sees.
+ * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it sees.
  */
 SQL_FUNCTION(pg3d_build)
 {
@@ -106,7 +106,7 @@ SQL_FUNCTION(pg3d_build)
     bool preview = PG_GETARG_BOOL(3);
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
     job->has_unseen &= !preview;
-    const char *origins = preview ? "{}" : origins_json(job);
+    const char *origins = preview ? origins_tables_json(job) : origins_json(job);
     int64 next = 1;
     each_item (layer, job->run->layers)
         next += job_want(job, layer, (Selection){0}, next);

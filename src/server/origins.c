@@ -212,13 +212,27 @@ static const char *search_path(const Run *run)
     return bytes_text(&path);
 }
 
-const char *origins_json(const Job *job)
+/* Leaves the object open. */
+static Bytes begin_origins(const Run *run)
 {
-    const Run *run = job->run;
     Bytes json = {0};
     bytes_printf(&json, "{\"search_path\": %s, \"source_tables\": %s, \"ground_tables\": %s",
                  json_of_text(search_path(run)), json_of_text(source_names(run)),
                  json_of_text(ground_names(run)));
+    return json;
+}
+
+const char *origins_tables_json(const Job *job)
+{
+    Bytes json = begin_origins(job->run);
+    bytes_puts(&json, "}");
+    return bytes_text(&json);
+}
+
+const char *origins_json(const Job *job)
+{
+    const Run *run = job->run;
+    Bytes json = begin_origins(run);
     for (int i = 0; i < COUNT_OF(prints); i++)
         bytes_printf(&json, ", \"%s\": \"%s\"", prints[i].name, hex(prints[i].take(run)));
     bytes_puts(&json, "}");

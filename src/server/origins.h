@@ -6,6 +6,9 @@
 /* An object of the search path, the tables found on it, and the fingerprints. */
 const char *origins_json(const Job *job);
 
+/* The same without the fingerprints, which read all the ground. */
+const char *origins_tables_json(const Job *job);
+
 /*
  * What is no longer as `state` has it, as in "the ground changed"; NULL if all is. An error if the same rules
  * now lead to other tables. With `quickly` it reads neither ground nor the project's parts.

@@ -11,7 +11,11 @@ export function rulesFor({ columns }: SourceFacts): string {
 }
 
 /** For an attribute such as `roads`: beside porto_buildings, that is porto_roads. */
-export function tableFor(project: Project, attribute: string, beside: Source | undefined): Source | undefined {
+export function tableFor(
+  project: Project,
+  attribute: string,
+  beside: Source | undefined,
+): Source | undefined {
   const prefix = beside?.name.slice(0, Math.max(0, beside.name.search(BUILDINGS))) ?? '';
   const ground = attribute === 'ground';
   const names = ground ? [`${prefix}dem`, 'dem', 'terrain'] : [prefix + attribute];
@@ -24,7 +28,8 @@ export function lastParams(project: Project, rules: string): Params | undefined 
   return project
     .partsOf('generation')
     .filter(({ details }) => details?.arguments.rules === rules)
-    .sort((a, b) => Date.parse(b.modified ?? '') - Date.parse(a.modified ?? ''))[0]?.details?.arguments.params;
+    .sort((a, b) => Date.parse(b.modified ?? '') - Date.parse(a.modified ?? ''))[0]?.details?.arguments
+    .params;
 }
 
 /**

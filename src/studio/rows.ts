@@ -129,6 +129,8 @@ export interface Picked {
 export interface Placement {
   extent: Extent | null;
   origin: Point3;
+  /** The tables that it stands on but does not hold. */
+  ground?: string[];
 }
 
 export interface Tilesets extends Placement {

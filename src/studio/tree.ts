@@ -21,9 +21,9 @@ const groups: [kind: ViewKind, title: string, adding: string, add: (project: Pro
   ['layer', 'Layers', 'New layer', (project) => createRules(project, 'layer')],
   ['rules', 'Rule sets', 'New rule set', (project) => createRules(project, 'rules')],
   ['boundary', 'Boundaries', 'New boundary', createBoundary],
+  ['generation', 'Generations', 'New generation', (project) => generate(project)],
   ['texture', 'Textures', 'Add textures', (project) => chooseFiles(project, '.png,.jpg,.jpeg')],
   ['model', 'Models', 'Add models', (project) => chooseFiles(project, '.glb')],
-  ['generation', 'Generations', 'New generation', (project) => generate(project)],
 ];
 
 /** Which folds the user has opened or closed. */
@@ -42,7 +42,7 @@ function entries(project: Project, kind: ViewKind): Entry[] {
     kind,
     name: project.sourceId(source),
     label: project.sourceLabel(source),
-    note: kind === 'source' && source.rows ? count(source.rows) : '',
+    note: kind === 'source' && source.rows ? source.rows.toLocaleString('en', { notation: 'compact' }) : '',
   });
   if (kind === 'source' || kind === 'terrain')
     return project.sources

@@ -94,6 +94,24 @@ FROM pg3d_tileset('st', 'many'), jsonb_path_query(tilesets, 'strict $.**.uri') u
 SELECT cardinality(overview) / 2 AS dots FROM pg3d_tileset('st', 'many', polygon_budget => 1000);
 SELECT pg3d_tile('st', 'many', 'many', '../x', '{0,0,0}');
 
+-- A raster in tiles, in feet, whose value is 10 x column + row; then part of it, and one that it does not reach.
+CREATE EXTENSION IF NOT EXISTS postgis_raster;
+CREATE TABLE st_data.dem AS
+SELECT ST_Tile(ST_SetValues(ST_AddBand(ST_MakeEmptyRaster(6, 4, 1000000, 200000, 10, -10, 0, 0, 2263), '32BF'::text, 0, 54),
+                            1, 1, 1, (SELECT array_agg(ARRAY[10 + n, 20 + n, 30 + n, 40 + n, 50 + n, 60 + n]::float8[])
+                                      FROM generate_series(1, 4) n)), 3, 3) AS rast;
+SELECT srid, unit, corners, ARRAY(SELECT round(z / 0.3048) FROM unnest(heights) z) AS feet
+FROM (VALUES (6, NULL), (3, NULL), (6, ST_MakeEnvelope(1000025, 199982, 1000031, 199985, 2263))) v (side, area),
+     pg3d_heights('st_data.dem', side, area);
+SELECT heights FROM pg3d_heights('st_data.dem', within => ST_MakeEnvelope(0, 0, 1, 1, 2263));
+
+-- Ground that a generation stands on is named, for a viewer to draw.
+SELECT pg3d_create_terrain('st', 'my, hills', ST_MakeEnvelope(499900, 4499900, 500300, 4500300, 32629), 10);
+SELECT convert_from(content, 'UTF8')::jsonb -> 'ground' AS ground
+FROM pg3d_preview('st', 'house', $$Lot --> placePolygonOnSurface('st."my, hills"') A;$$, source => :lots, boundary => 'corner')
+WHERE path = 'preview.json';
+
+SELECT pg3d_drop_source('st', 'my, hills');
 SELECT pg3d_drop_source('st', 'odd'), pg3d_drop_project('st');
 DROP SCHEMA st_data CASCADE;
 SELECT count(*) FROM pg3d_projects() WHERE project = 'st';

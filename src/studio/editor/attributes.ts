@@ -88,7 +88,10 @@ export class AttributePanel {
   }
 
   get values(): Params {
-    return { ...Object.fromEntries(this.attributes.map(({ name, value }) => [name, value ?? ''])), ...this.params };
+    return {
+      ...Object.fromEntries(this.attributes.map(({ name, value }) => [name, value ?? ''])),
+      ...this.params,
+    };
   }
 
   private chosen({ name, value, guess }: Attribute): Value | undefined {

@@ -40,7 +40,7 @@ export class Editor {
       extensions: [
         [language, lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine()],
         [bracketMatching(), closeBrackets(), autocompletion(), highlightSelectionMatches()],
-        [indentUnit.of('    '), EditorView.lineWrapping, EditorState.readOnly.of(readOnly)],
+        [indentUnit.of('    '), EditorState.readOnly.of(readOnly)],
         tooltips({ parent: document.body }),
         keymap.of([...keys, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
         EditorView.contentAttributes.of({ 'aria-label': 'Rule text' }),

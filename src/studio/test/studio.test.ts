@@ -1,30 +1,33 @@
 // The studio in a real browser, from an empty database to an export. `make test-studio` gives it a server.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request, type OutgoingHttpHeaders } from 'node:http';
 import { after, test } from 'node:test';
 import { unzipSync } from 'fflate';
-import { chromium, type Locator } from 'playwright-core';
+import {
+  browser,
+  card,
+  clickAt,
+  confirm,
+  dialog,
+  drawn,
+  editor,
+  open,
+  page,
+  PASSWORD,
+  press,
+  see,
+  sql,
+  startStudio,
+  until,
+  write,
+} from './session';
 
-const PATIENCE_MS = 90000; // WebGL runs in software
 const HOSTILE = '<img src=x onerror=alert(1)>';
-
-function sql(query: string, database = 'town'): string {
-  const options = ['-qXAt', '-v', 'ON_ERROR_STOP=1', '-c', 'SET client_min_messages = warning'];
-  return execFileSync('psql', [...options, '-d', database, '-c', query], { encoding: 'utf8' }).trim();
-}
-
-async function until(condition: string): Promise<void> {
-  for (const began = Date.now(); sql(`SELECT ${condition}`) !== 't';) {
-    assert.ok(Date.now() - began < PATIENCE_MS, `never came true: ${condition}`);
-    await new Promise((resolve) => setTimeout(resolve, 100));
-  }
-}
 
 // Lots of 18 x 18 m with gaps of 2 m, and one in the middle. One corner's lot has no height.
 sql('CREATE DATABASE town', 'postgres');
+process.env.PGDATABASE = 'town';
 sql(`CREATE EXTENSION pg3d CASCADE; CREATE EXTENSION postgis_raster;
      CREATE TABLE buildings (id serial PRIMARY KEY, name text, height float8, geom geometry(Polygon, 32629));
      INSERT INTO buildings (name, height, geom)
@@ -33,53 +36,24 @@ sql(`CREATE EXTENSION pg3d CASCADE; CREATE EXTENSION postgis_raster;
      CREATE TABLE pause AS SELECT 0.0 AS seconds;
      CREATE FUNCTION slowly(float8) RETURNS float8 LANGUAGE sql RETURN (SELECT $1 FROM pause, pg_sleep(seconds))`);
 
-const studio = spawn('build/pg3d', ['studio', '-d', 'town', '--listen', '0'], {
-  stdio: ['ignore', 'pipe', 'ignore'],
-});
-process.on('exit', () => studio.kill());
-const address = String(await once(studio.stdout, 'data')).trim();
-const browser = await chromium.launch({
-  executablePath: '/usr/bin/chromium',
-  args: ['--enable-unsafe-swiftshader'],
-});
-const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
+let studio = await startStudio();
+const { address } = studio;
+const scene = page.getByLabel('3D view');
 const mishaps: string[] = [];
-page.setDefaultTimeout(PATIENCE_MS);
 page.on('pageerror', (error) => mishaps.push(error.message));
 page.on('request', (sent) => {
-  if (!/^(blob|data):/.test(sent.url()) && !sent.url().startsWith(address)) mishaps.push(sent.url());
+  if (!sent.url().startsWith('data:') && new URL(sent.url()).origin !== new URL(address).origin)
+    mishaps.push(sent.url());
+});
+page.on('response', (response) => {
+  const check = (body: Buffer) =>
+    body.includes(PASSWORD) && mishaps.push(`the password is in ${response.url()}`);
+  response.body().then(check, () => undefined); // a cancelled call has no body
 });
 after(async () => {
   await browser.close();
-  studio.kill();
+  await studio.stop();
 });
-
-const dialog = page.getByRole('dialog');
-const editor = page.getByLabel('Rule text');
-const card = page.getByLabel('Picked face');
-const press = (name: string, within = page.locator('body')) =>
-  within.getByRole('button', { name, exact: true }).click();
-const see = (text: string | RegExp, within = page.locator('body')) =>
-  within.getByText(text).first().waitFor();
-const open = (name: string) => page.getByRole('navigation').getByTitle(name, { exact: true }).click();
-
-async function confirm(label: string, fields: Record<string, string> = {}): Promise<void> {
-  for (const [name, value] of Object.entries(fields))
-    await dialog.getByLabel(name, { exact: true }).fill(value);
-  await press(label, dialog);
-  await dialog.waitFor({ state: 'detached' });
-}
-
-async function write(text: string): Promise<void> {
-  await editor.press('Control+a');
-  await page.keyboard.insertText(text);
-}
-
-async function clickAt(target: Locator, x: number, y: number): Promise<void> {
-  const box = await target.boundingBox();
-  assert.ok(box);
-  await page.mouse.click(box.x + box.width / 2 + x, box.y + box.height / 2 + y);
-}
 
 function status(path: string, headers: OutgoingHttpHeaders = {}, body?: string): Promise<number | undefined> {
   return new Promise((resolve, reject) => {
@@ -92,12 +66,24 @@ function status(path: string, headers: OutgoingHttpHeaders = {}, body?: string):
   });
 }
 
+let broken = false;
+
+/** Each step builds on the ones before, so after a failure the rest would only wait. */
+function step(name: string, run: () => unknown): void {
+  void test(name, async (context) => {
+    if (broken) return context.skip('an earlier step failed');
+    broken = true;
+    await run();
+    broken = false;
+  });
+}
+
 const RULES = `lift := 0;
 Lot --> extrude(public.slowly(double(record(%p), 'height') + @lift))
         { hasTag(%p, 'Side') %each : Part, hasTag(%p, 'Top') : Part };
 Part --> color('#b5593c') Painted;`;
 
-void test('the server answers only its own page', async () => {
+step('the server answers only its own page', async () => {
   assert.match(address, /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);
   assert.equal(await status(''), 200);
   assert.equal(await status('rows/pg3d_projects', { Origin: new URL(address).origin }, '{}'), 200);
@@ -108,10 +94,17 @@ void test('the server answers only its own page', async () => {
   assert.equal(await status('rows/version', {}, '{}'), 404);
   assert.equal(await status('rows/pg3d_projects', {}, '[1]'), 400);
   assert.equal(await status('rows/pg3d_projects', { 'Content-Length': 1e9 }, ''), 413);
+  assert.equal(await status('rows/pg3d_projects', { 'Transfer-Encoding': 'chunked' }, '{}'), 411);
   assert.equal(await status('rows/pg3d_parts', {}, '{"project => 1); --": 1}'), 422);
 });
 
-void test('a new project shows its source, as text', async () => {
+step('the bundled libraries keep their notices', async () => {
+  const notices = await (await fetch(`${address}LICENSES`)).text();
+  for (const library of ['three', '@codemirror/view', '3d-tiles-renderer', 'fflate'])
+    assert.ok(notices.includes(`==> ${library}/LICENSE`), library);
+});
+
+step('a new project shows its source, as text', async () => {
   await page.goto(address);
   await press('Create a project');
   await confirm('Create', { Name: 'my town' });
@@ -121,10 +114,18 @@ void test('a new project shows its source, as text', async () => {
   assert.equal(await page.locator('img').count(), 0);
 });
 
-void test('a typo is underlined, and mending it previews', async () => {
+step('one click previews the table with the library', async () => {
+  await press('See it in 3D');
+  await see(/5\d rows · \d+ polygons/);
+  assert.equal(await page.getByRole('heading').first().innerText(), 'extrude');
+  await press('Shadows'); // they are slow in software
+});
+
+step('a typo is underlined, and mending it previews', async () => {
   await press('New rule set');
   await confirm('Create', { Name: 'house' });
-  await see(/\d\d rows · \d+ polygons/);
+  await page.getByLabel('Iteration').and(page.locator('[max="4"]')).waitFor();
+  assert.equal(await page.getByLabel('Problems').getByRole('listitem').count(), 0);
   await write('Lot --> extrud(3) Block;');
   await see(/Line 1: .*extrude/, page.getByLabel('Messages'));
   assert.equal(await page.locator('.cm-lintRange-error').textContent(), 'extrud');
@@ -135,16 +136,19 @@ void test('a typo is underlined, and mending it previews', async () => {
   await write(RULES);
   await page.getByLabel('Iteration').and(page.locator('[max="3"]')).waitFor();
   assert.equal(sql(`SELECT count(*) FROM "my town".pg3d_generations`), '0');
+  assert.equal(sql(`SELECT string_agg(name, ',') FROM "my town".pg3d_rules`), 'house');
+  assert.equal(sql(`SELECT count(*) FROM pg_class WHERE relname LIKE 'pg3d_preview%'`), '0');
 });
 
-void test('a face of the preview leads to its rule', async () => {
-  await clickAt(page.getByLabel('3D view'), 0, 0);
+step('a face of the preview leads to its rule', async () => {
+  await drawn();
+  await clickAt(scene, 0, 0);
   await see('Painted', card);
   await press('line 4', card);
   assert.match(await page.locator('.cm-activeLine').innerText(), /^Part/);
 });
 
-void test('unsaved text survives a reload, and a newer version is not overwritten unasked', async () => {
+step('unsaved text survives a reload, and a newer version is not overwritten unasked', async () => {
   sql(`SELECT pg3d_set_rules('my town', 'house', 'Theirs --> NIL;')`);
   await page.reload();
   await see('slowly', editor);
@@ -158,7 +162,7 @@ void test('unsaved text survives a reload, and a newer version is not overwritte
   assert.equal(sql(`SELECT source FROM "my town".pg3d_rules`), RULES);
 });
 
-void test('generating shows progress, and can be cancelled', async () => {
+step('generating shows progress, and can be cancelled', async () => {
   await page.getByLabel('lift', { exact: true }).fill('2');
   await press('Generate…');
   sql('UPDATE pause SET seconds = 1');
@@ -175,22 +179,21 @@ void test('generating shows progress, and can be cancelled', async () => {
   assert.equal(sql(`SELECT max(ST_ZMax(geom)) FROM "my town".v1_shapes`), '11');
 });
 
-void test('a face of the generation shows its row and its rules; a problem is flown to', async () => {
+step('a face of the generation shows its row and its rules; a problem is flown to', async () => {
   await see('Click a face');
-  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await drawn();
+  await clickAt(scene, 0, 0);
   await see(HOSTILE, card);
   await see('house, line 3', card);
   await page.getByRole('button', { name: /^Row 121:/ }).click();
   await page.waitForTimeout(1000); // the flight
-  await page.evaluate(
-    () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
-  );
+  await drawn();
   await press('×', card);
-  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await clickAt(scene, 0, 0);
   await see('Row 121 of buildings', card);
 });
 
-void test('exports download', async () => {
+step('exports download', async () => {
   const save = async (format: string) => {
     await press('Export…');
     await dialog.getByLabel('Format').selectOption(format);
@@ -204,7 +207,7 @@ void test('exports download', async () => {
   assert.deepEqual(Object.keys(unzipSync(zip)), ['v1.obj', 'v1.mtl']);
 });
 
-void test('a boundary is drawn and measured', async () => {
+step('a boundary is drawn and measured', async () => {
   await press('New boundary');
   await confirm('Draw', { Name: 'centre' });
   await see('Drag to pan');
@@ -219,7 +222,7 @@ void test('a boundary is drawn and measured', async () => {
   await until(`ST_Intersects(geom, ST_Point(500100, 4500100, 32629)) FROM "my town".pg3d_boundaries`);
 });
 
-void test('a dropped image becomes a texture', async () => {
+step('a dropped image becomes a texture', async () => {
   const dataTransfer = await page.evaluateHandle(
     (bytes) => {
       const transfer = new DataTransfer();
@@ -233,25 +236,33 @@ void test('a dropped image becomes a texture', async () => {
   await see('16 × 16 pixels');
 });
 
-void test('a custom source comes from a query', async () => {
+step('a custom source comes from a query', async () => {
   await press('New custom source');
   await confirm('Create', { Name: 'low', Query: 'SELECT * FROM buildings WHERE id <= 7;' });
   await see('Custom source');
   assert.equal(sql(`SELECT count(*) FROM "my town".low`), '7');
 });
 
-void test('terrain is generated and raised', async () => {
+step('terrain is generated and raised', async () => {
   await press('New terrain');
   await confirm('Generate');
   await see(/heights/);
   const total = `(SELECT (ST_SummaryStats(rast)).sum FROM "my town".terrain)`;
   const before = sql(total);
   await press('Raise');
-  await clickAt(page.getByLabel('3D view'), 0, 0);
+  await drawn();
+  await clickAt(scene, 0, 0);
   await until(`${total} > ${before} + 10`);
 });
 
-void test('a lost connection is announced, and comes back', async () => {
+step('rules find the terrain, and it is shown under them', async () => {
+  await press('New rule set');
+  await confirm('Create', { Name: 'hilly' });
+  await page.getByLabel('(the ground)').waitFor();
+  assert.equal(await page.getByLabel('ground', { exact: true }).inputValue(), '"my town".terrain');
+});
+
+step('a lost connection is announced, and comes back', async () => {
   sql('ALTER DATABASE town ALLOW_CONNECTIONS false', 'postgres');
   sql(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'town'`, 'postgres');
   await open('buildings');
@@ -261,6 +272,18 @@ void test('a lost connection is announced, and comes back', async () => {
   assert.equal(await page.getByRole('alert').count(), 0);
 });
 
-void test('the page threw nothing, and fetched nothing from elsewhere', () => {
+step('unsaved text outlives the command', async () => {
+  await open('house');
+  await see('slowly', editor);
+  await studio.stop();
+  await write('Kept --> NIL;');
+  await see('pg3d studio has stopped', page.getByRole('alert'));
+  studio = await startStudio(new URL(address).port);
+  await see('was started again', page.getByRole('alert'));
+  await page.goto(`${studio.address}#my%20town/rules/house`);
+  await see('Kept --> NIL;', editor);
+});
+
+step('the page threw nothing, got no password, and fetched nothing from elsewhere', () => {
   assert.deepEqual(mishaps, []);
 });

@@ -47,8 +47,9 @@ function distanceToFit(box: three.Box3, back: three.Vector3, slope: number, aspe
   const right = new three.Vector3(0, 1, 0).cross(back).normalize();
   const up = back.clone().cross(right);
   const half = box.getSize(new three.Vector3()).divideScalar(2);
-  const reach = ({ x, y, z }: three.Vector3) => Math.abs(x * half.x) + Math.abs(y * half.y) + Math.abs(z * half.z);
-  return Math.max(reach(right) / aspect, reach(up)) / slope + reach(back) / 4;
+  const reach = ({ x, y, z }: three.Vector3) =>
+    Math.abs(x * half.x) + Math.abs(y * half.y) + Math.abs(z * half.z);
+  return Math.max(reach(right) / aspect, reach(up)) / slope + reach(back) * 0.6;
 }
 
 export class Stage {
@@ -76,7 +77,7 @@ export class Stage {
     new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
     new three.MeshLambertMaterial({ color: '#e2e4d9', depthWrite: false }),
   );
-  hour = 15;
+  hour = 10;
   wireframe = false;
   beforeFrame?: () => void;
 
@@ -136,7 +137,10 @@ export class Stage {
       ? this.camera.position.clone().sub(this.orbit.target).setY(0)
       : new three.Vector3(0.5, 0, 1);
     const aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
-    const back = side.setLength(1).setY(fly ? 1 : 0.7).normalize();
+    const back = side
+      .setLength(1)
+      .setY(fly ? 1 : 0.7)
+      .normalize();
     const distance = distanceToFit(box, back, Math.tan((this.camera.fov * Math.PI) / 360), aspect);
     const eye = back.multiplyScalar(fly ? Math.max(distance * 1.5, 45) : Math.max(distance, 1)).add(target);
     const from: [three.Vector3, three.Vector3] = [this.camera.position.clone(), this.orbit.target.clone()];

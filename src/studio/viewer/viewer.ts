@@ -36,6 +36,7 @@ export class Viewer {
   private readonly walkButton = toggle('Walk', false, (on) => this.setWalking(on));
   private layers = new Map<string, three.Object3D>();
   private placement: Placement = { extent: null, origin: [0, 0, 0] };
+  private ground?: { mesh: three.Mesh; at: Point3 };
   private walking?: AbortController;
 
   constructor(signal: AbortSignal) {
@@ -123,25 +124,48 @@ export class Viewer {
     stage.discard(...this.layers.values());
     this.layers = layers;
     this.mark();
-    const boxes = [...layers].map(([name, root]) => {
-      const box = h('input', { type: 'checkbox', checked: (root.visible = !this.hidden.has(name)) });
-      box.onchange = () => {
-        this.hidden[(root.visible = box.checked) ? 'delete' : 'add'](name);
-        stage.redraw();
-      };
-      stage.content.add(root);
-      return h('label', {}, box, isDraftName(name) ? 'this layer' : name);
-    });
-    fill(this.layerList, ...(layers.size > 1 || this.hidden.size ? boxes : []));
+    for (const root of layers.values()) stage.content.add(root);
+    this.listLayers();
     if (!placement.extent) return;
 
     this.placement = placement;
     const [shift, box] = [this.toScene(earlier), this.box(placement.extent)];
     stage.camera.position.add(shift);
     stage.orbit.target.add(shift);
-    stage.ground.position.y = box.min.y;
+    this.placeGround();
     if (first) requestAnimationFrame(() => this.fit());
     else if (box.distanceToPoint(stage.orbit.target) > box.getSize(new three.Vector3()).length()) this.fit();
+  }
+
+  private listLayers(): void {
+    const all = [...this.layers];
+    if (this.ground) all.push(['(the ground)', this.ground.mesh]);
+    const boxes = all.map(([name, root]) => {
+      const box = h('input', { type: 'checkbox', checked: (root.visible = !this.hidden.has(name)) });
+      box.onchange = () => {
+        this.hidden[(root.visible = box.checked) ? 'delete' : 'add'](name);
+        this.stage.redraw();
+      };
+      return h('label', {}, box, isDraftName(name) ? 'this layer' : name);
+    });
+    fill(this.layerList, ...(all.length > 1 || this.hidden.size ? boxes : []));
+  }
+
+  /** Shows a mesh under the city, with its origin `at` a place in the world, or takes it away. */
+  setGround(mesh?: three.Mesh, at: Point3 = [0, 0, 0]): void {
+    if (this.ground) this.stage.discard(this.ground.mesh);
+    this.ground = mesh && { mesh, at };
+    if (mesh) this.stage.content.add(mesh);
+    this.listLayers();
+    this.placeGround();
+  }
+
+  private placeGround(): void {
+    const { ground, stage } = this;
+    ground?.mesh.position.copy(this.toScene(ground.at));
+    const lowest = ground ? new three.Box3().setFromObject(ground.mesh).min.y : Infinity;
+    stage.ground.position.y = Math.min(lowest, this.placement.extent?.[2] ?? 0);
+    stage.redraw();
   }
 
   fit(extent = this.placement.extent): void {

@@ -1,5 +1,5 @@
 // A stored generation: the city, its figures and its problems.
-import { button, count, dialog, explain, facts, fill, h, heading, toast } from '../dom';
+import { act, button, count, dialog, explain, facts, fill, h, heading, toast } from '../dom';
 import type { Project, View } from '../project';
 import {
   boxText,
@@ -12,6 +12,7 @@ import {
 } from '../rows';
 import { DatabaseError, isAbort, Latest, row } from '../transport';
 import { problemList, showPicked, type Jump } from '../viewer/inspector';
+import { Backdrop } from '../viewer/relief';
 import { stream } from '../viewer/stream';
 import { Viewer, type Hit } from '../viewer/viewer';
 import { exportCity } from './export';
@@ -111,6 +112,7 @@ export const generationView: View = async (project, { name }, closed) => {
     if (!viewer.card.hidden) showPicked(viewer, { ...picked, steps: steps ?? picked.steps }, jump, note);
   };
   show();
+  act(() => new Backdrop(project, viewer).show(city, stored.srid, closed));
   requestAnimationFrame(() => viewer.fit(downtown(city)));
   viewer.setIterations(stored.iterations ?? 0, trace ? show : undefined);
 

@@ -37,8 +37,10 @@ export const homeView: View = (project) => {
       source
         ? `${count(project.vectorSources().length, 'table')} with geometry can be read from here.`
         : 'No table with geometry can be read from here. Import one with ogr2ogr, osm2pgsql or QGIS, or make one from a query with + beside Sources.',
-      source && button(`See ${project.sourceLabel(source)} in 3D`, () => showIn3d(project, source), 'primary'),
-      source && button('Plan and rows', () => project.open({ kind: 'source', name: project.sourceId(source) })),
+      source &&
+        button(`See ${project.sourceLabel(source)} in 3D`, () => showIn3d(project, source), 'primary'),
+      source &&
+        button('Plan and rows', () => project.open({ kind: 'source', name: project.sourceId(source) })),
     ),
     card(
       'Write rules',

@@ -26,6 +26,7 @@ import {
 } from '../rows';
 import { files, isAbort, json, Latest, row, type Message } from '../transport';
 import { problemList, showPicked, type Jump } from '../viewer/inspector';
+import { Backdrop } from '../viewer/relief';
 import { readGlb, Viewer, type Hit } from '../viewer/viewer';
 
 /** The browser remembers these for each rule set or layer. */
@@ -72,6 +73,7 @@ export class PreviewPane {
   /** What went wrong in the last preview, for the list under the editor. */
   onMessages?: (items: HTMLElement[]) => void;
 
+  private readonly backdrop: Backdrop;
   private readonly running: Latest;
   private readonly picking: Latest;
   private readonly areas = new Map<string, string | null>();
@@ -91,6 +93,7 @@ export class PreviewPane {
   ) {
     this.viewer = new Viewer(closed);
     this.viewer.onPick = (hit) => this.pick(hit);
+    this.backdrop = new Backdrop(project, this.viewer);
     this.running = new Latest(closed);
     this.picking = new Latest(closed);
     this.element = h('div', 'preview', this.bar, this.viewer.element);
@@ -139,7 +142,7 @@ export class PreviewPane {
     );
     const boundaries = project.partsOf('boundary').map(({ name }): Choice => [name, name]);
     const areas = select(
-      [['', `Sample of ${settings.sample.rows}`], ...boundaries],
+      [['', count(settings.sample.rows, 'row')], ...boundaries],
       settings.boundary,
       (boundary) => change({ boundary }),
     );
@@ -247,6 +250,7 @@ export class PreviewPane {
         ...warnings,
         ...problemList(viewer, preview.problems, preview.generation.problems ?? 0, this.jump),
       ]);
+      await this.backdrop.show(preview, preview.generation.srid, signal);
     } catch (error) {
       if (isAbort(error)) return;
       fill(viewer.status, 'The preview failed; the reason is under the text');

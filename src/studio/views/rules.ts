@@ -27,7 +27,7 @@ import { PreviewPane, type PreviewSettings } from './preview';
 const PAUSE_MS = 60;
 const SAVED_MEANWHILE = '55000';
 
-const STARTER = `// Change anything, and the city follows.
+const STARTER = `// Type, and the city follows.
 // Ctrl+Space lists the operations.
 floors := 3;         // 1..12
 floorHeight := 3.0;  // 2.5..5
@@ -36,9 +36,11 @@ walls := '#e9dcc3';
 ground := '';        // a raster table
 
 // Each row starts at the first rule.
-Lot --> placePolygonOnSurface(@ground)
+Lot --> fall := groundMax(%s, @ground)
+              - groundMin(%s, @ground)
+        placePolygonOnSurface(@ground)
         color(@walls)
-        extrude(@floors * @floorHeight)
+        extrude(fall + @floors * @floorHeight)
         { hasTag(%p, 'Side') %each : Wall,
           hasTag(%p, 'Top') : Roof };
 
@@ -46,7 +48,7 @@ Roof --> roofHip(@pitch, 0.3)
          color('#b5593c') Tiles;
 
 // Party walls get no windows.
-Wall --> IF hasInFront(%s, 'Wall', 1)
+Wall --> IF hasInFront(%s, 'Wall', 0.1)
             OR width(scope(%s)) < 2.5 THEN
              Blank
          ELSE
@@ -157,7 +159,12 @@ class RulesView {
       project.remember('settings', place, this.settings);
       this.soon();
     };
-    this.attributes = new AttributePanel(project, this.settings.choices, (name, written) => this.guess(name, written), settingsChanged);
+    this.attributes = new AttributePanel(
+      project,
+      this.settings.choices,
+      (name, written) => this.guess(name, written),
+      settingsChanged,
+    );
     const language = ruleLanguage(project, () => ({
       attributes: this.attributes.names,
       columns: this.columns,
@@ -274,7 +281,9 @@ class RulesView {
   private async update(): Promise<void> {
     const { project, layer, rules } = this;
     const [signal, { text }] = [this.checking.next(), this.editor];
-    const findings = await project.call<Finding>('pg3d_check', { source: text, layer }, signal);
+    const findings = this.saved.library
+      ? []
+      : await project.call<Finding>('pg3d_check', { source: text, layer }, signal);
     if (text !== this.editor.text) return;
     this.editor.underline(findings);
     fill(this.findings, ...findings.map((finding) => this.findingItem(finding)));

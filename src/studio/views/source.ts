@@ -87,7 +87,8 @@ export const sourceView: View = async (project, place, closed) => {
       project.sourceLabel(source),
       query !== null && button('Edit query…', () => editQuery(project, { name: source.name, query })),
       dropSourceButton(project, source),
-      /polygon|geometry/i.test(source.type) && button('See it in 3D', () => showIn3d(project, source), 'primary'),
+      /polygon|geometry/i.test(source.type) &&
+        button('See it in 3D', () => showIn3d(project, source), 'primary'),
     ),
     h('div', 'split', new Plan(source, about, closed).element, side),
     columns.length > 0 && h('div', 'sample', table),

@@ -19,19 +19,9 @@ import { describe, unitSizes } from '../plan';
 import type { Project, View } from '../project';
 import { boxText, type Box, type Extent, type Point, type Source } from '../rows';
 import { row } from '../transport';
-import { castShadows } from '../viewer/stage';
+import { reliefMesh, type Heights } from '../viewer/relief';
 import { Viewer } from '../viewer/viewer';
 import { dropSourceButton, openCustomSource, requireSource } from './source';
-
-interface Heights {
-  srid: number;
-  degrees: boolean;
-  corner: Point;
-  cell: Point;
-  heights: (number | null)[][] | null;
-}
-
-const TINTS = ['#6f9a5b', '#a3b56f', '#cdbf8f', '#a08a70', '#efece6'].map((tint) => new three.Color(tint));
 
 export async function createTerrain(project: Project): Promise<void> {
   const name = nameInput('terrain');
@@ -88,51 +78,23 @@ export async function createTerrain(project: Project): Promise<void> {
     await openCustomSource(project, name.value);
 }
 
-/** The grid in metres about its centre, tinted by height. Cells without data are left open. */
+/** A raster about its upper left corner. */
 class Relief {
   readonly mesh: three.Mesh;
   readonly extent: Extent;
-  private readonly centre: Point;
-  private readonly unit: Point;
 
-  constructor({ corner, cell, degrees, heights }: Heights) {
-    const grid = heights ?? [];
-    const [columns, rows, values] = [grid[0]?.length ?? 0, grid.length, grid.flat()];
-    const known = values.filter((value) => value !== null);
-    if (!known.length) throw new Error('This raster holds no heights.');
-    const [low, high] = [known.reduce((a, b) => Math.min(a, b)), known.reduce((a, b) => Math.max(a, b))];
-    this.centre = [corner[0] + (cell[0] * columns) / 2, corner[1] + (cell[1] * rows) / 2];
-    this.unit = unitSizes(degrees, this.centre[1]);
-    const [dx, dz] = [cell[0] * this.unit[0], -cell[1] * this.unit[1]];
-    const [positions, colours, triangles] = [[] as number[], [] as number[], [] as number[]];
-    values.forEach((value, i) => {
-      const [column, line] = [i % columns, Math.floor(i / columns)];
-      const part = (((value ?? low) - low) / (high - low || 1)) * (TINTS.length - 1.001);
-      const [below = new three.Color(), above = below] = TINTS.slice(Math.floor(part));
-      positions.push((column - (columns - 1) / 2) * dx, value ?? low, (line - (rows - 1) / 2) * dz);
-      colours.push(
-        ...below
-          .clone()
-          .lerp(above, part % 1)
-          .toArray(),
-      );
-      const corners = [i - columns - 1, i - 1, i - columns, i - columns, i - 1, i];
-      if (column && line && corners.every((each) => values[each] !== null))
-        triangles.push(...(dx * dz > 0 ? corners : corners.reverse()));
-    });
-    const geometry = new three.BufferGeometry().setIndex(triangles);
-    geometry.setAttribute('position', new three.Float32BufferAttribute(positions, 3));
-    geometry.setAttribute('color', new three.Float32BufferAttribute(colours, 3));
-    geometry.computeVertexNormals();
-    this.mesh = new three.Mesh(geometry, new three.MeshStandardMaterial({ vertexColors: true }));
-    castShadows(this.mesh);
-    const [x, y] = [Math.abs(dx * columns) / 2, Math.abs(dz * rows) / 2];
-    this.extent = [-x, -y, low, x, y, high];
+  constructor(private readonly grid: Heights) {
+    const mesh = reliefMesh(grid, grid.corners[0]);
+    if (!mesh?.geometry.boundingBox) throw new Error('This raster holds no heights.');
+    const { min, max } = mesh.geometry.boundingBox;
+    this.mesh = mesh;
+    this.extent = [min.x, -max.z, min.y, max.x, -min.z, max.y];
   }
 
   /** In the raster's CRS. */
   position({ x, z }: three.Vector3): string {
-    return `${this.centre[0] + x / this.unit[0]} ${this.centre[1] - z / this.unit[1]}`;
+    const [[[west, north]], [across, up]] = [this.grid.corners, this.grid.unit];
+    return `${west + x / across} ${north - z / up}`;
   }
 }
 
@@ -234,16 +196,16 @@ export const terrainView: View = async (project, place, closed) => {
   let relief = new Relief(grid);
   const viewer = new Viewer(closed);
   const show = () => {
-    const [, , low, east, north, high] = relief.extent;
+    const [west, south, low, east, north, high] = relief.extent;
     viewer.show({ origin: [0, 0, 0], extent: relief.extent }, new Map([[source.name, relief.mesh]]));
     fill(
       viewer.status,
-      `${count(east * 2)} × ${count(north * 2)} m · heights ${low.toFixed(1)} to ${high.toFixed(1)} m`,
+      `${count(east - west)} × ${count(north - south)} m · heights ${low.toFixed(1)} to ${high.toFixed(1)} m`,
     );
   };
   show();
 
-  const width = relief.extent[3] * 2;
+  const width = relief.extent[3];
   const brush = { tool: '', radius: Math.ceil(width / 12), strength: 10 };
   let strokes = Promise.resolve();
   const sculpt = async (points: three.Vector3[], settings: Brush) => {

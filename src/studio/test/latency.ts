@@ -1,0 +1,52 @@
+// Times the preview of 50 buildings with context and ground, from the last key to the new city being in the scene.
+// `make bench-studio` runs it on the demo's tables.
+import { browser, confirm, drawn, editor, page, press, see, sql, startStudio } from './session';
+
+const ROUNDS = 11;
+
+/** Types a space at the end of the text. The page itself keeps the time, since asking it is slow. */
+async function retype(): Promise<number> {
+  const timed = await page.evaluateHandle(() => ({
+    taken: new Promise<number>((resolve) => {
+      let typed = 0;
+      addEventListener('keydown', ({ timeStamp }) => (typed = timeStamp), { once: true, capture: true });
+      const status = document.querySelector('.chip.status') ?? document;
+      new MutationObserver(() => resolve(performance.now() - typed)).observe(status, { childList: true });
+    }),
+  }));
+  await page.keyboard.press('Space');
+  const taken = await timed.evaluate(({ taken }) => taken);
+  await drawn();
+  await page.waitForTimeout(2000); // drawing in software would slow the next round
+  return taken;
+}
+
+async function measure(name: string, basis: string, attributes: Record<string, string> = {}): Promise<void> {
+  await press('New rule set');
+  await page.getByLabel('Start from').selectOption(basis);
+  await confirm('Create', { Name: name });
+  await page.getByRole('heading', { name }).waitFor();
+  await page.getByLabel('(the ground)').waitFor();
+  await page
+    .getByRole('button', { name: 'Shadows', pressed: true })
+    .evaluateAll((on: HTMLElement[]) => on[0]?.click());
+  for (const [attribute, value] of Object.entries(attributes))
+    await page.getByLabel(attribute, { exact: true }).fill(value);
+  await editor.press('Control+End');
+  await page.waitForTimeout(3000);
+  const times: number[] = [];
+  while (times.length < ROUNDS) times.push(Math.round(await retype()));
+  times.sort((a, b) => a - b);
+  const shown = (await page.locator('.chip.status').innerText()).replace(/ · [\d,]+ ms/, '');
+  console.log(`${name}: median ${times[ROUNDS >> 1] ?? 0} ms, slowest ${times.at(-1) ?? 0} ms (${shown})`);
+}
+
+sql(`SELECT pg3d_create_project('latency')`);
+const studio = await startStudio();
+await page.goto(`${studio.address}#latency`);
+await see('Write rules');
+await measure('starter', '');
+await measure('osm_lod2', 'osm_buildings');
+await measure('osm_lod3', 'osm_buildings', { lod: '3' });
+await browser.close();
+await studio.stop();
