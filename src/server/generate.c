@@ -105,7 +105,7 @@ SQL_FUNCTION(pg3d_build)
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
     bool preview = PG_GETARG_BOOL(3);
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    job->has_unseen &= !preview;
+    job->least_drift = preview ? TILE_DRIFT : job->least_drift;
     const char *origins = preview ? origins_tables_json(job) : origins_json(job);
     int64 next = 1;
     each_item (layer, job->run->layers)
