@@ -307,7 +307,7 @@ static Web web_around(const Vec2 *flat, int count, Bounds box)
  */
 static int *insert_all(Web *web)
 {
-    enum { BATCH = 64 };
+    enum { BATCH = 16 };
     int *vertex_of = NEW_ARRAY(int, web->points), stride = 1;
     while (stride * 2 < web->points)
         stride *= 2;
