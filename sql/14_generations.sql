@@ -52,17 +52,23 @@ BEGIN ATOMIC
     FROM to_regclass(pg3d_core.relation(project, generation, part)) r;
 END;
 
+-- As LOCK TABLE, but it cannot deadlock with a reader.
+CREATE FUNCTION pg3d_core.lock_together(relations regclass[]) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_lock_together';
+
 CREATE FUNCTION pg3d_core.drop_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    part text;
-    relation text;
+    relations regclass[] := ARRAY(
+        SELECT pg3d_core.relation(project, generation, part)
+        FROM unnest('{polygons,vertices,shapes,features,problems,tiles,tile_rows}'::text[]) part
+        WHERE pg3d_core.made_relation(project, generation, part));
+    relation regclass;
 BEGIN
-    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems,tiles,tile_rows}'::text[] LOOP
-        relation := pg3d_core.relation(project, generation, part);
-        CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
+    PERFORM pg3d_core.lock_together(relations);
+    FOREACH relation IN ARRAY relations LOOP
         EXECUTE format('DROP %s %s', (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END
-                                      FROM pg_class WHERE oid = relation::regclass), relation);
+                                      FROM pg_class WHERE oid = relation), relation);
     END LOOP;
 END $$;
 

@@ -38,6 +38,7 @@ DECLARE
         WHERE oid = pg3d_core.relation(project, generation, part)::regclass AND relkind = 'r');
     spatial regclass;
 BEGIN
+    PERFORM pg3d_core.lock_together(tables);
     EXECUTE 'TRUNCATE ' || array_to_string(tables, ', ');
     FOR spatial IN SELECT min(indexrelid) FROM pg_index, pg_get_indexdef(indexrelid) definition
                    WHERE indrelid = ANY (tables) AND definition LIKE '% USING gist %'

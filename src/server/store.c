@@ -10,13 +10,13 @@
 #include "commands/tablecmds.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
-#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "server/locks.h"
 #include "server/tuples.h"
 
 enum { BATCH = 512 };
@@ -164,26 +164,14 @@ void store_flush(Store *store)
         flush_table(store, &store->tables[i]);
 }
 
-/*
- * Readers lock a generation's tables in any order, so waiting for one while holding another could deadlock.
- * This waits only while it holds none.
- */
 static void lock_for_swap(const Store *store)
 {
-    Oid tables[TABLE_COUNT];
+    Oid tables[TABLE_COUNT] = {0};
     int count = 0;
     for (const Table *table = store->tables; table < store->tables + TABLE_COUNT; table++)
         if (table->heap && RelationGetRelid(table->heap) != table->original)
             tables[count++] = table->original;
-    for (int first = 0, held = 0; held < count; first = (first + held) % count) {
-        LockRelationOid(tables[first], AccessExclusiveLock);
-        held = 1;
-        while (held < count &&
-               ConditionalLockRelationOid(tables[(first + held) % count], AccessExclusiveLock))
-            held++;
-        for (int i = 0; held < count && i < held; i++)
-            UnlockRelationOid(tables[(first + i) % count], AccessExclusiveLock);
-    }
+    lock_together(tables, count);
 }
 
 void store_finish(Store *store)
