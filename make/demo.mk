@@ -11,5 +11,5 @@ demo: demo-build
 # The build is a new make, which sees a PGXS that has only just been installed.
 demo-build:
 	@make/packages $(sort $(BUILD_PACKAGES)) $(if $(OSM),osm2pgsql) $(if $(DEM),postgis gdal-bin)
-	@$(MAKE) -s -q all 2>/dev/null || echo "Building pg3d"
+	@test -f pg3d.so || echo "Building pg3d"
 	@$(MAKE) -s $(JOBS) all
