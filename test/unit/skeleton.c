@@ -127,6 +127,21 @@ static void splits_are_found_on_pieces_that_were_split(void **state)
     }
 }
 
+/* All of an arc's sides close up at one point. */
+static void round_towers_and_apses_are_sound(void **state)
+{
+    static const int counts[] = {100, 200, 360, 1000};
+    for (int i = 0; i < 8 * COUNT_OF(counts); i++) {
+        Face tower = star_outline(0, counts[i / 8], i % 2 ? 20 : 2000, 0), apse = tower;
+        apse.count = tower.count * 3 / 4;
+        for (int whole = 0; whole < 2; whole++) {
+            Face face = on_the_map(whole ? &tower : &apse, i);
+            Mesh solid = tapered(&face, 3000, 3000);
+            assert_near(plan_area(&solid, "Side") / face_area(&face), 1, 1e-6);
+        }
+    }
+}
+
 static void a_large_outline_stays_within_the_limit_of_work(void **state)
 {
     Face coast = star_outline(1, 50000, 5000, 0.001);
@@ -144,6 +159,9 @@ static void what_cannot_be_done_is_said(void **state)
 {
     Face huge = star_outline(1, MAX_SKELETON_POINTS + 1, 5000, 0);
     assert_refused(build, &huge, FAULT_LIMIT, "limit of 100000");
+
+    Face spiky = star_outline(1, 12000, 2000, 0.5);
+    assert_refused(build, &spiky, FAULT_LIMIT, "too intricate");
 
     Face crossed =
         face_new((Vec3[]){{0, 0, 0}, {20, 0, 0}, {20, 10, 0}, {8, 10, 0}, {8, -4, 0}, {0, -4, 0}}, 6);
@@ -163,6 +181,7 @@ int main(void)
         ARENA_TEST(outlines_full_of_ties_are_sound),
         ARENA_TEST(random_outlines_are_sound),
         ARENA_TEST(splits_are_found_on_pieces_that_were_split),
+        ARENA_TEST(round_towers_and_apses_are_sound),
         ARENA_TEST(a_large_outline_stays_within_the_limit_of_work),
         ARENA_TEST(what_cannot_be_done_is_said),
     };

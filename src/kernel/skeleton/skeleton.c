@@ -1,6 +1,6 @@
 #include "kernel/skeleton/parts.h"
 
-enum { TRIALS = 12 };
+enum { TRIALS = 12 /* in each of two series */ };
 
 /* A convex ring whose edges all outlast the reach just moves its corners. */
 static bool move_corners(Skeleton *skeleton, const Vec2 *p, int count, double reach)
@@ -83,14 +83,19 @@ bool skeleton_build(Skeleton *skeleton, const Face *face, double reach, const bo
         move_corners(skeleton, outline.points, face->count, reach))
         return true;
 
-    /* Rounding may still put two events in the wrong order. Another shake, and then a harder one, will not.
+    /*
+     * Rounding may still put two events in the wrong order. Another shake, and then a harder one, will not.
+     * At the centre of an arc the events form a cloud that merging tangles, so a second series merges less.
      */
-    Trial trial = {.reach = fabs(reach), .noise = outline.extent * 2e-11};
-    for (; trial.seed < TRIALS; trial.seed++) {
+    bool outward = reach < 0;
+    Trial trial = {.reach = fabs(reach)};
+    for (; trial.seed < 2 * TRIALS; trial.seed++) {
         ArenaMark mark = arena_mark(current_arena);
-        trial.tolerance = greater(EPSILON, 40 * trial.noise);
-        outline_link(&outline, face, reach<0, still, face->rings> 1 || trial.seed % 2);
-        if (try_once(skeleton, &outline, &trial, reach < 0))
+        if (trial.seed % TRIALS == 0)
+            trial.noise = outline.extent * 2e-11;
+        trial.tolerance = greater(EPSILON, (trial.seed < TRIALS ? 40 : 1) * trial.noise);
+        outline_link(&outline, face, outward, still, face->rings > 1 || trial.seed % 2);
+        if (try_once(skeleton, &outline, &trial, outward))
             return true;
         arena_release(current_arena, mark);
         trial.noise *= trial.seed % 2 ? 6 : 1;

@@ -10,7 +10,7 @@
 #include "kernel/box_tree.h"
 #include "kernel/hash.h"
 
-enum { FEW_CORNERS = 64, MAX_WORK = 400000000, POLL_WORK = 1 << 20 };
+enum { FEW_CORNERS = 64, MAX_WORK = 100000000, POLL_WORK = 1 << 20 };
 
 /* At time t it is where normal . point = offset + speed t. */
 typedef struct Line {
