@@ -57,6 +57,7 @@ local wet = {
 local other_ways = {
     railway = set_of('rail light_rail narrow_gauge subway funicular tram'),
     waterway = set_of('river stream canal ditch'),
+    natural = set_of('coastline'),
 }
 local furniture = {
     highway = set_of('street_lamp bus_stop traffic_signals'),

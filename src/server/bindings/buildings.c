@@ -205,7 +205,7 @@ BIND_POLYGON_OP(subtract_spanning)
 static bool reaches_into(const Face *face, const Face *other)
 {
     enum { MOST_EDGES = 32 };
-    const double depth = 0.1;
+    const double depth = 0.04;
     Bounds box = bounds_column(face_bounds(other));
     each_edge (a, b, face) {
         Vec3 way = vec3_sub(face->points[b], face->points[a]);
