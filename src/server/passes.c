@@ -86,7 +86,8 @@ void job_run(Job *job)
         return;
     }
     Arena *arena = arena_child(current_arena);
-    for (double slack = 0; job->wanted.count; slack = slack * 4 + 8) {
+    double slack = 0;
+    while (job->wanted.count) {
         each_item (box, job->places)
             *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
         publish_around(job, job->places, slack, arena);
@@ -95,5 +96,6 @@ void job_run(Job *job)
         elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context",
              (long long)job->context_rows, job->misses.count, (long long)job->rows);
         want_misses(job);
+        slack = slack * 4 + 8;
     }
 }

@@ -8,13 +8,14 @@ SET LOCAL client_min_messages = error;
 SET LOCAL max_parallel_maintenance_workers = 0;
 SELECT pg3d_create_project('pg3d_cost') AS made \gset
 CREATE TABLE pg3d_cost.sample AS
-SELECT * FROM :source WHERE hashtext(ST_AsText(ST_SnapToGrid(ST_Transform(ST_Centroid(geom), 4326), 0.002))) % :every = 0;
+SELECT * FROM :source
+WHERE hashtext(ST_AsText(ST_SnapToGrid(ST_Transform(ST_Centroid(ST_Envelope(geom)), 4326), 0.002))) % :every = 0;
 
 CREATE FUNCTION pg_temp.cpu_seconds() RETURNS float8
 RETURN split_part(pg_read_file('/proc/self/schedstat'), ' ', 1)::float8 / 1e9;
 
 CREATE FUNCTION pg_temp.cost(lod integer, store text,
-    OUT buildings bigint, OUT polygons numeric, OUT "CPU ms" numeric, OUT kB numeric) LANGUAGE plpgsql AS $$
+    OUT buildings bigint, OUT polygons numeric, OUT "CPU ms" numeric, OUT "kB" numeric) LANGUAGE plpgsql AS $$
 DECLARE
     began float8 := pg_temp.cpu_seconds();
     made pg3d_summary := pg3d_generate('pg3d_cost', 'g', 'osm_buildings', 'pg3d_cost.sample', key => 'id', store => store,
@@ -23,13 +24,13 @@ BEGIN
     buildings := made.features;
     "CPU ms" := round(((pg_temp.cpu_seconds() - began) * 1000 / buildings)::numeric, 2);
     polygons := round(made.polygons::numeric / buildings, 1);
-    SELECT round(sum(pg_total_relation_size(oid)) / 1000 / buildings, 1) INTO kB
+    SELECT round(sum(pg_total_relation_size(oid)) / 1000 / buildings, 1) INTO "kB"
     FROM pg_class WHERE relnamespace = 'pg3d_cost'::regnamespace AND relkind = 'r' AND relname LIKE 'g\_%';
     PERFORM pg3d_drop_generation('pg3d_cost', 'g');
 END $$;
 
 SELECT buildings AS warmed FROM pg_temp.cost(1, 'merged') \gset
 -- A millisecond each is 27.8 core hours for 100 million, and a kilobyte is 0.1 TB.
-SELECT *, round("CPU ms" * 1e5 / 3600) AS "100M: core hours", round(kB / 10, 2) AS "100M: TB"
-FROM generate_series(1, 3) lod, unnest('{merged,shapes,all}'::text[]) store, pg_temp.cost(lod, store) ORDER BY 1, kB;
+SELECT *, round("CPU ms" * 1e5 / 3600) AS "100M: core hours", round("kB" / 10, 2) AS "100M: TB"
+FROM generate_series(1, 3) lod, unnest('{merged,shapes,all}'::text[]) store, pg_temp.cost(lod, store) ORDER BY 1, "kB";
 ROLLBACK;
