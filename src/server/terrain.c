@@ -68,7 +68,7 @@ static Raster raster_argument(FunctionCallInfo fcinfo)
     Oid type = get_fn_expr_argtype(fcinfo->flinfo, 0);
     if (type != raster_type())
         raise_error(ERRCODE_DATATYPE_MISMATCH, "terrain must be a raster, not %s", format_type_be(type));
-    Oid to_wkb = postgis_function("st_asbinary", (Oid[]){type, BOOLOID}, 2);
+    Oid to_wkb = postgis_function("st_aswkb", (Oid[]){type, BOOLOID}, 2);
     bytea *wkb = DatumGetByteaPP(OidFunctionCall2(to_wkb, PG_GETARG_DATUM(0), BoolGetDatum(true)));
     Raster raster = raster_read(VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb));
     pfree(wkb);
