@@ -77,11 +77,12 @@ build/declare: src/compiler/tools/declare.c build/core.a
 build/builtins.sql: build/declare
 	$< > $@
 
-LIBRARY := $(sort $(wildcard grammar/library/*.pg3d))
-build/library.sql: $(wildcard grammar/library) $(LIBRARY) | $(GENERATED)
+# A rule set is a file, or a folder of files that are joined in order.
+LIBRARY := $(sort $(wildcard grammar/library/*))
+build/library.sql: $(wildcard grammar/library grammar/library/*/*) $(LIBRARY) | $(GENERATED)
 	for file in $(LIBRARY); do \
 	  printf "INSERT INTO pg3d_core.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
-	  cat $$file; echo '$$library$$);'; done > $@
+	  cat $$(find $$file -name '*.pg3d' | sort); echo '$$library$$);'; done > $@
 
 # The topics' SQL, the built-ins, the library's sources, and last what needs all of those.
 SQL_BEFORE := $(sort $(wildcard sql/[0-7]*.sql))
