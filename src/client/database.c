@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 volatile sig_atomic_t interrupted;
-bool hide_progress;
+bool hide_progress, hide_notes;
 
 static json_t *settings;
 static const Option *options;
@@ -51,9 +51,10 @@ static void print_notice(void *unused, const PGresult *notice)
 {
     const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED),
                *origin = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
-    if (origin && strcmp(origin, "progress_show") == 0 && hide_progress)
-        return;
-    print_message(severity && strcmp(severity, "WARNING") == 0 ? "warning" : "note", notice);
+    if (severity && strcmp(severity, "WARNING") == 0)
+        print_message("warning", notice);
+    else if (origin && strcmp(origin, "progress_show") == 0 ? !hide_progress : !hide_notes)
+        print_message("note", notice);
 }
 
 PGconn *database_reconnect(void)

@@ -11,8 +11,8 @@ enum { MAX_CONNECTIONS = 65 };
 /* Set by SIGINT, SIGTERM or SIGHUP, which also cancel what each database_connect() connection is doing. */
 extern volatile sig_atomic_t interrupted;
 
-/* Drops the server's notices of how far it has got. */
-extern bool hide_progress;
+/* These drop the server's notices of how far it has got, and its others. */
+extern bool hide_progress, hide_notes;
 
 /* The server's hints name SQL arguments, which are then explained as `command_options`. */
 void database_configure(json_t *connection_options, const Option *command_options);

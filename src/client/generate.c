@@ -120,6 +120,7 @@ static PGresult *generate_tiles(Work *work, json_t *arguments)
     if (work->count > 1 && !json_object_get(arguments, "workers"))
         json_object_set_new(arguments, "workers", json_integer(0));
     work->tiled = generation;
+    hide_notes = true; /* a job that comes late is told that the generation is finished */
     run(work, "CALL", "pg3d_generate_tiles", arguments);
     return call(work->jobs[0], "pg3d_get_generation", generation);
 }
