@@ -54,11 +54,9 @@ static Loop close_loop(Tidy *tidy, int edge)
     const int *nodes = tidy->ring.items + tidy->start;
     int count = tidy->ring.count - tidy->start;
     while (count > 1)
-        if (nodes[0] == nodes[count - 1])
-            count--;
-        else if (count > 2 && nodes[1] == nodes[count - 1])
+        if (count > 2 && nodes[0] != nodes[count - 1] && nodes[1] == nodes[count - 1])
             nodes++, count--;
-        else if (count > 2 && nodes[0] == nodes[count - 2])
+        else if (nodes[0] == nodes[count - 1] || (count > 2 && nodes[0] == nodes[count - 2]))
             count--;
         else
             break;

@@ -472,7 +472,8 @@ bool wavefront_run(Trace *trace, const Outline *outline, Trial *trial)
 
     /* Events that fall on the end but for the noise still happen. Nothing inward outlasts the extent. */
     double end = isfinite(trial->reach) ? trial->reach + trial->tolerance / 4 : 2 * outline->extent;
-    for (span /= 2; wave.queued && wave.now < end; wave.now = wave.horizon) {
+    span /= 2;
+    while (wave.queued && wave.now < end) {
         int64_t work = trial->work, living = wave.queued;
         wave.horizon = living > FEW_CORNERS ? lesser(wave.now + span, end) : end;
         ArenaMark mark = arena_mark(current_arena);
@@ -484,6 +485,7 @@ bool wavefront_run(Trace *trace, const Outline *outline, Trial *trial)
         /* A longer span saves planting trees, and makes each search find more. */
         work = trial->work - work;
         span *= work < 90 * living ? 2 : work > 300 * living ? 0.7 : 1.1;
+        wave.now = wave.horizon;
     }
     if (wave.queued && !isfinite(trial->reach))
         return false;
