@@ -167,17 +167,38 @@ BIND_FUNCTION(attr_of_boolean)
     return field_of_overlapping(call, a);
 }
 
+/* Adds what matters of a large polygon within a box. Edges that reach the box stay whole, and so exact. */
+static void add_trimmed(Mesh *out, const Face *face, const Planar *plan, Bounds box)
+{
+    Bounds kept = box;
+    each_edge (a, b, face) {
+        Bounds edge = bounds_with(bounds_with(NO_BOUNDS, face->points[a]), face->points[b]);
+        if (bounds_meet(bounds_column(box), edge))
+            kept = bounds_join(kept, edge);
+    }
+    planar_to_faces(out, planar_clip(plan, bounds_grown(kept, 1)), NULL, face);
+}
+
 /* Unions are dear, and most polygons whose boxes meet a street's or a river's do not touch it. */
 static Mesh touching(const Face *face, const Nearby *nearby)
 {
+    enum { FEW_POINTS = 32 };
     Mesh others = {0};
+    Bounds box = face_bounds(face);
     const GEOSPreparedGeometry *plan = nearby->count ? prepared_of(planar_of_face(face, NULL)) : NULL;
     each_item (neighbour, *nearby) {
         const Face *other = &neighbour->face;
-        if (other->form != FORM_POLYGON ||
-            (fabs(other->normal.z) > EPSILON &&
-             planar_truth(GEOSPreparedIntersects_r(geos(), plan, planar_of_face(other, NULL)))))
+        if (other->form != FORM_POLYGON) {
             mesh_add(&others, other);
+        } else if (fabs(other->normal.z) > EPSILON) {
+            const Planar *cover = planar_of_face(other, NULL);
+            if (!planar_truth(GEOSPreparedIntersects_r(geos(), plan, cover)))
+                continue;
+            if (other->count > FEW_POINTS)
+                add_trimmed(&others, other, cover, box);
+            else
+                mesh_add(&others, other);
+        }
     }
     return others;
 }
