@@ -173,7 +173,7 @@ SELECT height, symbol, round(volume / (61 * 4 * (height + 1)), 1) AS filled, box
 SELECT * FROM made($$P --> PUSH extent(5) translate(0, -3, 0) S POP Q; S --> NIL;
                      Q --> standBeside('S', 1) box(2, 1, 1) { dot(normal(%p), yAxis(scope(%s))) < -0.5 : Front };$$, 'POINT(0 0)');
 SELECT * FROM made($$L --> PUSH translate(6, 0, 0) M POP N; M --> NIL; N --> PUSH clipTo('M') Both POP keepRightOf('M') Outside;$$, area(0, 0, 10, 10));
--- A disc of many points takes all of a square in its middle, and a quarter of its 7,850 m2 from a corner.
+-- A disc of many points takes all of a square in its middle, and a quarter of its 7,857 m2 from a corner.
 SELECT * FROM made($$L --> cutOut(100, 100, 100) { hasTag(%p, 'Inside') : M } N; M --> NIL;
                      N --> extent() PUSH setback(95) { hasTag(%p, 'N.Inside') : Middle } POP sliceX([100, %f], ['A', 'B'])
                            sliceY([100, %f], ['C', 'D']) { hasTag(%p, 'A') AND hasTag(%p, 'C') : Corner };
