@@ -7,6 +7,8 @@ import { isDraftName, type Extent, type Placement, type Point3 } from '../rows';
 import { castShadows, Stage } from './stage';
 import { walk } from './walk';
 
+const HIGHLIGHT = '#00b3ff'; // no roof is this colour
+
 export interface Hit {
   at: Point3;
   layer: string;
@@ -138,7 +140,7 @@ export class Viewer {
   }
 
   private listLayers(): void {
-    const all = [...this.layers];
+    const all = [...this.layers].sort(([a], [b]) => a.localeCompare(b));
     if (this.ground) all.push(['(the ground)', this.ground.mesh]);
     const boxes = all.map(([name, root]) => {
       const box = h('input', { type: 'checkbox', checked: (root.visible = !this.hidden.has(name)) });
@@ -175,7 +177,7 @@ export class Viewer {
 
   flyTo(extent: Extent): void {
     const box = this.box(extent).expandByScalar(0.5);
-    const outline = new three.Box3Helper(box, '#ff5a1f');
+    const outline = new three.Box3Helper(box, HIGHLIGHT);
     Object.assign(outline.material, { depthTest: false, transparent: true });
     this.setWalking(false);
     this.mark();
@@ -197,11 +199,11 @@ export class Viewer {
     const [contour = [], ...holes] = loops.map((loop) =>
       loop.map((point) => new three.Vector2().copy(point.clone().applyQuaternion(flatten))),
     );
-    const look = { color: '#ff5a1f', depthTest: false, transparent: true };
+    const look = { color: HIGHLIGHT, depthTest: false, transparent: true };
     const face = new three.BufferGeometry().setFromPoints(loops.flat());
     face.setIndex(three.ShapeUtils.triangulateShape(contour, holes).flat());
     this.stage.marks.add(
-      new three.Mesh(face, new three.MeshBasicMaterial({ ...look, opacity: 0.45, side: three.DoubleSide })),
+      new three.Mesh(face, new three.MeshBasicMaterial({ ...look, opacity: 0.6, side: three.DoubleSide })),
       ...loops.map(
         (loop) =>
           new three.LineLoop(
