@@ -124,7 +124,7 @@ step('one click previews the table with the library', async () => {
 step('a typo is underlined, and mending it previews', async () => {
   await press('New rule set');
   await confirm('Create', { Name: 'house' });
-  await page.getByLabel('Iteration').and(page.locator('[max="4"]')).waitFor();
+  await page.getByLabel('Iteration').and(page.locator('[max="5"]')).waitFor();
   assert.equal(await page.getByLabel('Problems').getByRole('listitem').count(), 0);
   await write('Lot --> extrud(3) Block;');
   await see(/Line 1: .*extrude/, page.getByLabel('Messages'));
@@ -138,6 +138,13 @@ step('a typo is underlined, and mending it previews', async () => {
   assert.equal(sql(`SELECT count(*) FROM "my town".pg3d_generations`), '0');
   assert.equal(sql(`SELECT string_agg(name, ',') FROM "my town".pg3d_rules`), 'house');
   assert.equal(sql(`SELECT count(*) FROM pg_class WHERE relname LIKE 'pg3d_preview%'`), '0');
+});
+
+step('the slider goes back through the iterations', async () => {
+  await page.getByLabel('Iteration').fill('1');
+  await see(/(5\d) rows · \1 polygons/);
+  await page.getByLabel('Iteration').fill('3');
+  await see(/5\d rows · 2\d\d polygons/);
 });
 
 step('a face of the preview leads to its rule', async () => {

@@ -77,7 +77,7 @@ export class Stage {
     new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
     new three.MeshLambertMaterial({ color: '#e2e4d9', depthWrite: false }),
   );
-  hour = 10;
+  hour = 13.5;
   wireframe = false;
   beforeFrame?: () => void;
 

@@ -77,6 +77,8 @@ export class PreviewPane {
   private readonly running: Latest;
   private readonly picking: Latest;
   private readonly areas = new Map<string, string | null>();
+  /** Choosing a CRS reads the whole source, so it is done once for each. */
+  private readonly srids = new Map<string | undefined, number>();
   private shown?: Draft;
   private last?: Draft;
   private iteration?: number;
@@ -229,11 +231,13 @@ export class PreviewPane {
     if (!this.shown) fill(viewer.status, 'Building the preview…');
     try {
       const { recipe, iteration } = this;
+      const table = this.sampled && this.project.sourceId(this.sampled);
       const args = {
         ...draft,
         ...recipe,
         boundary: recipe.boundary ?? (await this.area(signal)),
         max_iterations: iteration,
+        srid: this.srids.get(table),
       };
       const made = await files('pg3d_preview', { project: this.project.name, ...args }, { signal, notice });
       const preview = await json<Preview>(made.get('preview.json'));
@@ -245,6 +249,7 @@ export class PreviewPane {
       }
       signal.throwIfAborted();
       this.shown = args;
+      if (preview.generation.features) this.srids.set(table, preview.generation.srid);
       this.show(preview, layers, performance.now() - began);
       this.onMessages?.([
         ...warnings,

@@ -48,13 +48,14 @@ Roof --> roofHip(@pitch, 0.3)
          color('#b5593c') Tiles;
 
 // Party walls get no windows.
-Wall --> IF hasInFront(%s, 'Wall', 0.1)
-            OR width(scope(%s)) < 2.5 THEN
-             Blank
-         ELSE
-             repeatY(@floorHeight) repeatX(3)
-             { true %each : Bay }
-         ENDIF;
+Wall --> cutHidden('Wall')
+         { hasTag(%p, 'Exposed')
+           AND width(scope(%p)) > 2.5
+           AND height(scope(%p)) > 2.5
+           %each : Facade, %rest : Blank };
+
+Facade --> repeatY(@floorHeight) repeatX(3)
+           { true %each : Bay };
 
 Bay --> sliceX([%f, 1.2, %f], ['A', 'Middle', 'A'])
         sliceY([0.9, 1.4, %f], ['A', 'Pane', 'A'],
@@ -85,7 +86,7 @@ export async function createRules(project: Project, kind: 'rules' | 'layer', fro
   const basis = select(layer ? project.sourceChoices() : [['', 'A simple building'], ...library], from);
   const text = async () => {
     if (layer)
-      return `loadSource(${quoted(project.source(basis.value)?.source ?? '')}) { true %row : Lot }\n`;
+      return `loadSource(${quoted(project.source(basis.value)?.source ?? '')})\n{ true %row : Lot }\n`;
     return basis.value
       ? (await row<RuleText>('pg3d_get_rules', { project: project.name, name: basis.value })).source
       : STARTER;
