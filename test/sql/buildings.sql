@@ -43,6 +43,7 @@ CREATE TABLE tagged (id text PRIMARY KEY, tags jsonb, geom geometry);
 INSERT INTO tagged VALUES
     ('across', '{"height": 9, "roof:shape": "gabled", "roof:height": 3, "roof:orientation": "across"}', box_at(0, 0, 10, 6)),
     ('angle', '{"building:levels": 2, "roof:shape": "gabled", "roof:angle": 45}', box_at(20, 0, 10, 6)),
+    ('attic', '{"building:levels": 2, "roof:levels": 2, "roof:shape": "gabled"}', box_at(60, 0, 10, 6)),
     ('shed', '{"height": 9, "roof:shape": "skillion", "roof:height": 2, "roof:direction": "W", "roof:colour": "#102030"}',
      box_at(40, 0, 10, 6));
 SELECT run('tagged', '{"overhang": 0}');
