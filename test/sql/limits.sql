@@ -104,6 +104,8 @@ SELECT sample.limit($$pg3d_lsystem(repeat('[', $1) || 'F' || repeat(']', $1), 0)
 SELECT sample.limit($$pg3d_plant(repeat('F+', $1), 0, foliage => 'none')$$, 49000, 50001);
 SELECT sample.limit($$pg3d_cracks(ST_MakeEnvelope(0, 0, 1, 1), rows => $1, iterations => 1)$$, 64);
 SELECT sample.limit($$pg3d_cracks(ST_MakeEnvelope(0, 0, 1, 1), rows => 3, columns => 3, iterations => $1)$$, 1000);
+SELECT sample.limit($$pg3d_cracks(ST_MakeEnvelope(0, 0, 1, 1), rows => 64, columns => 64, step => 1.0 / $1, kill_distance => 0.001, iterations => 1000)$$, 30, 1000);
+SELECT sample.limit($$pg3d_pattern(size => 8, cells => 32, iterations => 1, kernel => array_fill(1.0, ARRAY[$1, $1]))$$, 15, 17);
 SELECT sample.limit($$pg3d_noise_texture($1, octaves => 1)$$, 2048);
 SELECT sample.limit($$pg3d_noise_texture(8, octaves => $1)$$, 16);
 SELECT sample.limit($$pg3d_pattern(size => 8, cells => $1, iterations => 1)$$, 256);
