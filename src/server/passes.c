@@ -10,6 +10,7 @@
 
 #include "server/context.h"
 #include "server/neighbours.h"
+#include "server/source.h"
 #include "server/vicinity.h"
 
 /* Every pass's time counts, but each call only once. Without a vicinity, all rows are wanted. */
@@ -36,8 +37,21 @@ static double usual_reach(Reach reach)
     return reach.rows ? lesser(reach.most, 2 * reach.sum / reach.rows) : 0;
 }
 
-/* Starts again if some shape proves to drift farther than was reckoned with. */
-static void publish_around(Job *job, Boxes searches, double slack, Arena *arena)
+/* Rounds that have cost half of what all the rows would are better ended with all the rows. */
+static bool is_half_of_all(Job *job, int64 rows)
+{
+    enum { FEW = 5000 };
+    if (rows < FEW)
+        return false;
+    int64 left = 2 * rows;
+    each_item (layer, job->run->layers)
+        if (layer->by_row && job_input(job, layer)->is_context)
+            left -= source_count(layer->source, left);
+    return left > 0;
+}
+
+/* Starts again if some shape proves to drift farther than was reckoned with. Adds the rows to `read`. */
+static void publish_around(Job *job, Boxes searches, double slack, Arena *arena, int64 *read)
 {
     double drift = 0;
     while (drift < job_drift(job)) {
@@ -48,6 +62,8 @@ static void publish_around(Job *job, Boxes searches, double slack, Arena *arena)
         job->run->context = context_open(job->run);
         arena_switch(outer);
         Vicinity vicinity = vicinity_read(job, searches, usual_reach(job->tally.reach[1]) + slack);
+        if (is_half_of_all(job, *read += vicinity.rows.count))
+            vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, 0);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
         publish(job, &vicinity);
     }
@@ -87,10 +103,11 @@ void job_run(Job *job)
     }
     Arena *arena = arena_child(current_arena);
     double slack = 0;
+    int64 read = 0;
     while (job->wanted.count) {
         each_item (box, job->places)
             *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
-        publish_around(job, job->places, slack, arena);
+        publish_around(job, job->places, slack, arena, &read);
         job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
         job_pass(job, job->wanted);
         elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context",

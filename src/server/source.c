@@ -261,3 +261,10 @@ void source_scan(const Source *source, const char *filter, RowVisitor *visit, vo
 {
     query_stream(rows_sql(source, filter), pack_row, &(Reading){.visit = visit, .data = data});
 }
+
+int64 source_count(const Source *source, int64 most)
+{
+    const char *sql = text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t",
+                                  source->copy ? source->copy : source->name, (long long)most);
+    return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);
+}

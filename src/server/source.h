@@ -34,3 +34,6 @@ void source_read(const Source *source, const char *filter, RowVisitor *visit, vo
 
 /* Likewise, in any order. */
 void source_scan(const Source *source, const char *filter, RowVisitor *visit, void *data);
+
+/* How many rows it has, or `most` if it has more. */
+int64 source_count(const Source *source, int64 most);

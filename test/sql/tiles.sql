@@ -122,6 +122,13 @@ CALL pg3d_generate_tiles('s', NULL, 'plain', source => 'lots');
 CREATE TABLE unmarked AS SELECT ST_MakeEnvelope(x, 41, x + 0.0001, 41.0001) AS geom FROM generate_series(-8, -5) x;
 CALL pg3d_generate_tiles('s', 'y', 'plain', source => 'unmarked');
 
+-- A tile that holds most of the rows takes them all as context.
+CREATE TABLE many AS SELECT i AS id, lot(i % 80 * 12, i / 80 * 12) AS geom FROM generate_series(0, 6399) i;
+SELECT FROM pg3d_set_rules('s', 'crowd', $$Lot --> Plot Count; Count --> report('near', countNear(%s, 'Plot', 15)) NIL; Plot --> NIL;$$);
+CALL pg3d_generate_tiles('s', 'm', 'crowd', source => 'many', tile_size => 1450);
+SELECT differences('m'), max((reports ->> 'near')::integer), (SELECT state -> 'surroundings' -> 0 FROM pg3d_generations WHERE name = 'm')
+FROM m_features;
+
 -- An error's context is one line, which names no internal statement.
 CREATE FUNCTION context_of(call text, OUT context text) LANGUAGE plpgsql AS $$
 BEGIN
