@@ -39,7 +39,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- It sets no search path, because tables are found on the caller's.
+-- It sets no search path, because tables are found on the caller's. Workers would take longer to start than a sample runs.
 CREATE FUNCTION pg3d_preview(
     project text, rules text, draft text = NULL, draft_layer text = NULL, source text = NULL, layers text[] = NULL,
     start text = NULL, key text = NULL, geom text = NULL, z_unit text = NULL, boundary text = NULL, seed bigint = 0,
@@ -51,7 +51,7 @@ BEGIN
     BEGIN
         PERFORM pg3d_core.build(project, pg3d_core.preview_name(), pg3d_core.stage_draft(
             project, pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
-                                              params, srid, 'shapes', pick IS NOT NULL, 'record', NULL),
+                                              params, srid, 'shapes', pick IS NOT NULL, 'record', 0),
             draft, draft_layer), preview => true);
         EXECUTE pg_catalog.format('ALTER TABLE %s ADD PRIMARY KEY (id)',
                                   pg3d_core.relation(project, pg3d_core.preview_name(), 'shapes'));
