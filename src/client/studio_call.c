@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* PL/pgSQL never frees what it compiled for a draft, megabytes each time, so a backend serves only so many. */
+/* PL/pgSQL never frees what it compiled for a draft, megabytes each time, so a backend serves only so many.
+ */
 enum { MAX_IDLE = 6, MAX_DRAFTS = 30 };
 
 typedef struct Pooled {

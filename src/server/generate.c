@@ -98,7 +98,8 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
 
 /*
  * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
- * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it sees.
+ * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it
+ * sees.
  */
 SQL_FUNCTION(pg3d_build)
 {
