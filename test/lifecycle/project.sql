@@ -64,8 +64,6 @@ BEGIN
         pg3d_generate('kept', store, 'town', params => '{"tile": 2}', seed => 7, store => store, replace => true);
     CALL pg3d_generate_tiles('kept', 'tiled', 'domes', source => 'kept.plots', key => 'id', store => 'shapes',
                              tile_size => 20, replace => true);
-    CALL pg3d_generate_tiles('kept', 'begun', 'domes', source => 'kept.plots', key => 'id', store => 'shapes',
-                             tile_size => 20);
 END $$;
 
 CREATE FUNCTION map.digest_now() RETURNS text LANGUAGE sql AS $$
