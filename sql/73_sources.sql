@@ -101,11 +101,13 @@ BEGIN
                    'FROM %2$s) e (n, b)', pg3d_core.postgis_schema(), shapes.query) INTO rows, extent USING srid;
     SELECT json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) ORDER BY attnum)
     INTO columns FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped;
-    EXECUTE format('SELECT coalesce(json_agg(%s), ''[]'') FROM (SELECT * FROM %s LIMIT $1) t', pg3d_core.fields_json(source), source)
+    EXECUTE format('SELECT coalesce(json_agg(%s), ''[]'') FROM (SELECT * FROM %s LIMIT $1) t',
+                   pg3d_core.fields_json(source), source)
     INTO sample USING sample_rows;
     query := CASE WHEN pg3d_core.is_custom_source(source) THEN obj_description(source, 'pg_class') END;
 END $$;
-COMMENT ON FUNCTION pg3d_describe_source IS 'A source''s row count, CRS, extent, columns and first rows, and a custom source''s query.';
+COMMENT ON FUNCTION pg3d_describe_source IS
+    'A source''s row count, CRS, extent, columns and first rows, and a custom source''s query.';
 
 -- Points, lines and polygons, as GeoJSON. Nothing, for a row that cannot be drawn.
 CREATE FUNCTION pg3d_core.drawing(geom geometry, srid integer) RETURNS SETOF json LANGUAGE sql STABLE

@@ -123,7 +123,8 @@ BEGIN
         pg3d_core.relation(project, generation, 'problems'), pg3d_core.relation(project, generation, 'features'),
         pg3d_core.feature_heights(project, generation)) USING max_rows, stored;
 END $$;
-COMMENT ON FUNCTION pg3d_problems IS 'A generation''s problems, failures first, each with its row''s extent: least x, y, z, then greatest.';
+COMMENT ON FUNCTION pg3d_problems IS
+    'A generation''s problems, failures first, each with its row''s extent: least x, y, z, then greatest.';
 
 -- Picking
 
@@ -189,7 +190,8 @@ BEGIN
                 AND CASE WHEN $5 THEN EXISTS (SELECT FROM %6$s(s.mesh) c WHERE c.model IS NOT NULL) ELSE gap < 0.1 END
               ORDER BY round(gap::numeric, 3), s.id DESC, p.id DESC LIMIT 1) hit
         LEFT JOIN %2$s f ON f.id = feature_id$sql$,
-        pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'features'), pg3d_core.postgis_schema(),
+        pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'features'),
+        pg3d_core.postgis_schema(),
         CASE WHEN stored ->> 'store' = 'all'
              THEN format('SELECT * FROM %s WHERE shape_id = s.id AND geom OPERATOR(%s.&&) CASE WHEN $5 THEN s.geom ELSE $2 END',
                          pg3d_core.relation(project, generation, 'polygons'), pg3d_core.postgis_schema())
@@ -217,4 +219,5 @@ BEGIN
     END LOOP;
 END $$;
 COMMENT ON FUNCTION pg3d_pick IS
-    'The face within 10 cm of {x, y, z}, or with `model` the model there: its tags, its source row and, if traced, the rules that made it.';
+    'The face within 10 cm of {x, y, z}, or with `model` the model there: '
+    'its tags, its source row and, if traced, the rules that made it.';

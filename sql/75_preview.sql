@@ -19,7 +19,8 @@ BEGIN
     IF layers IS NULL THEN
         SELECT jsonb_agg(name) INTO layers FROM pg3d_core.compiled(project) WHERE layer;
     END IF;
-    RETURN arguments || jsonb_build_object('layers', layers - draft_layer - pg3d_core.preview_name() || to_jsonb(pg3d_core.preview_name()));
+    RETURN arguments || jsonb_build_object(
+        'layers', layers - draft_layer - pg3d_core.preview_name() || to_jsonb(pg3d_core.preview_name()));
 END $$;
 
 CREATE FUNCTION pg3d_core.preview_files(project text) RETURNS TABLE (path text, content bytea)
@@ -39,7 +40,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- It sets no search path, because tables are found on the caller's. Workers would take longer to start than a sample runs.
+-- It sets no search path, because tables are found on the caller's.
+-- Workers would take longer to start than a sample runs.
 CREATE FUNCTION pg3d_preview(
     project text, rules text, draft text = NULL, draft_layer text = NULL, source text = NULL, layers text[] = NULL,
     start text = NULL, key text = NULL, geom text = NULL, z_unit text = NULL, boundary text = NULL, seed bigint = 0,
@@ -67,4 +69,5 @@ BEGIN
     END;
 END $$;
 COMMENT ON FUNCTION pg3d_preview IS
-    'Generates from unsaved text and stores nothing. Returns preview.json and a GLB for each layer or, with `pick`, pg3d_pick''s row as pick.json.';
+    'Generates from unsaved text and stores nothing. Returns preview.json and a GLB for each layer '
+    'or, with `pick`, pg3d_pick''s row as pick.json.';

@@ -45,7 +45,8 @@ BEGIN
     USING stroke, strength, radius;
 END $$;
 COMMENT ON FUNCTION pg3d_sculpt IS
-    'Raises or lowers a project''s terrain by `strength` metres along a stroke, or smooths it so many times, fading out over `radius`.';
+    'Raises or lowers a project''s terrain by `strength` metres along a stroke, or smooths it so many times, '
+    'fading out over `radius`.';
 
 CREATE FUNCTION pg3d_core.plan_box(geom geometry, srid integer) RETURNS float8[] LANGUAGE sql STABLE
 RETURN (SELECT ARRAY[ST_XMin(g), ST_YMin(g), ST_XMax(g), ST_YMax(g)] FROM pg3d_core.in_crs(geom, srid) g);

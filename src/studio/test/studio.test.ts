@@ -71,7 +71,10 @@ let broken = false;
 /** Each step builds on the ones before, so after a failure the rest would only wait. */
 function step(name: string, run: () => unknown): void {
   void test(name, async (context) => {
-    if (broken) return context.skip('an earlier step failed');
+    if (broken) {
+      context.skip('an earlier step failed');
+      return;
+    }
     broken = true;
     await run();
     broken = false;
