@@ -248,6 +248,16 @@ static void check_value(Checker *checker, Definition *definition)
     definition->broken = definition->value->kind == KIND_UNKNOWN;
 }
 
+static void check_rule(Checker *checker, Definition *rule)
+{
+    check_steps(checker, &rule->steps, 0);
+    const Step *last = rule->steps.count ? rule->steps.items[rule->steps.count - 1] : NULL;
+    if (last && last->type == STEP_OPERATION && last->term->builtin && rule->at.file->depth == 0 &&
+        strncmp(last->term->builtin->id, "report", strlen("report")) != 0)
+        program_warning(checker->program, last->term->at, "%s has no effect, since no symbol follows it",
+                        last->term->text);
+}
+
 void check_definition(Checker *checker, Definition *definition)
 {
     if (definition->checked || definition->broken)
@@ -268,7 +278,7 @@ void check_definition(Checker *checker, Definition *definition)
 
     definition->checking = true;
     if (definition->type == DEFINE_RULE)
-        check_steps(&inner, &definition->steps, 0);
+        check_rule(&inner, definition);
     else if (definition->type == DEFINE_LAYER)
         check_layer(&inner, definition);
     else
