@@ -195,7 +195,7 @@ SELECT path FROM public.pg3d_export('safe', 'tiled', '3dtiles') WHERE path OPERA
 SELECT path FROM public.pg3d_preview('safe', 'r', 'Lot --> Draft;', source => 'cadastre.hill');
 SELECT public.pg3d_create_terrain('safe', 'hills', :'plot', 10), public.pg3d_sculpt('safe', 'hills', 'smooth', :'plot', 9, 1),
        public.pg3d_create_source('safe', 'copy', 'TABLE cadastre.hill');
-SELECT cell FROM public.pg3d_heights('safe.hills');
+SELECT corners FROM public.pg3d_heights('safe.hills');
 SELECT public.pg3d_set_rules('safe', 'draped', $$Lot --> drape('safe.hills') Out;$$);
 SELECT symbol FROM public.pg3d_derive('safe', 'draped', :'plot');
 SELECT rows, crs, public.pg3d_sample_area('safe.copy') IS NOT NULL AS area FROM public.pg3d_describe_source('safe.copy');
