@@ -35,8 +35,7 @@ Face face_new(const Vec3 *points, int count)
     return face_offshoot(&blank, points, count);
 }
 
-/* A piece has other corners than its parent, so it takes their mean colour. */
-static void blend_corner_colors(Face *piece, const Face *parent)
+void face_blend_colors(Face *piece, const Face *parent)
 {
     size_t sum[4] = {0};
     size_t count = parent->count;
@@ -47,21 +46,6 @@ static void blend_corner_colors(Face *piece, const Face *parent)
     if (count)
         face_edit_look(piece)->color =
             (Color){sum[0] / count, sum[1] / count, sum[2] / count, sum[3] / count};
-}
-
-Face face_piece(const Face *parent, const Vec3 *points, int count)
-{
-    Face piece = *parent;
-    piece.form = FORM_POLYGON;
-    piece.points = points;
-    piece.count = count;
-    piece.ends = NULL;
-    piece.rings = 1;
-    piece.corners = NULL;
-    piece.model = NULL;
-    if (parent->corners && parent->corners->colors)
-        blend_corner_colors(&piece, parent);
-    return piece;
 }
 
 Face face_offshoot(const Face *parent, const Vec3 *points, int count)

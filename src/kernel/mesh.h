@@ -123,8 +123,24 @@ static inline Mesh mesh_of(const Face *face)
 /* A white, untagged polygon of one ring. `points` is kept, not copied. */
 Face face_new(const Vec3 *points, int count);
 
+/* A piece has other corners than its parent, so it takes their mean colour. */
+void face_blend_colors(Face *piece, const Face *parent);
+
 /* A polygon of one ring in `parent`'s plane, which inherits the rest. Set `ends` and `rings` for holes. */
-Face face_piece(const Face *parent, const Vec3 *points, int count);
+static inline Face face_piece(const Face *parent, const Vec3 *points, int count)
+{
+    Face piece = *parent;
+    piece.form = FORM_POLYGON;
+    piece.points = points;
+    piece.count = count;
+    piece.ends = NULL;
+    piece.rings = 1;
+    piece.corners = NULL;
+    piece.model = NULL;
+    if (parent->corners && parent->corners->colors)
+        face_blend_colors(&piece, parent);
+    return piece;
+}
 
 /* Likewise in a plane of its own. */
 Face face_offshoot(const Face *parent, const Vec3 *points, int count);

@@ -3,6 +3,8 @@
 /* Points are hashed by cell. Cells are much wider than the tolerance, so a search seldom spans two. */
 #define CELLS_PER_METRE 1024.0
 
+enum { FEW = 20 }; /* quicker to scan than to hash */
+
 static int64_t cell(double coordinate)
 {
     /* The odd offset keeps round coordinates off the borders, and the sum positive. */
@@ -24,9 +26,22 @@ static void insert(Weld *weld, int number)
     weld->slots[slot & (weld->capacity - 1)] = number + 1;
 }
 
+static void make_slots(Weld *weld)
+{
+    weld->capacity = 64;
+    while (weld->capacity / 2 <= weld->points.count || weld->capacity < weld->points.capacity)
+        weld->capacity *= 2;
+    weld->slots = NEW_ZEROED(int, weld->capacity);
+    for (int i = 0; i < weld->points.count; i++)
+        insert(weld, i);
+}
+
 Weld weld_begin(int expected, double tolerance)
 {
-    return (Weld){.points = {NEW_ARRAY(Vec3, expected), 0, expected}, .tolerance = tolerance};
+    Weld weld = {.points = {NEW_ARRAY(Vec3, expected), 0, expected}, .tolerance = tolerance};
+    if (expected > 2 * FEW)
+        make_slots(&weld);
+    return weld;
 }
 
 static bool is_at(const Weld *weld, int number, Vec3 p)
@@ -57,7 +72,6 @@ static int find(const Weld *weld, Vec3 p)
 
 int weld_add(Weld *weld, Vec3 point)
 {
-    enum { FEW = 20 }; /* quicker to scan than to hash */
     enum { POLL_EVERY = 4096 };
     if (!vec3_in_range(point))
         refuse(FAULT_VALUE, "a point lies more than %g m from the origin", MAX_COORDINATE);
@@ -67,18 +81,9 @@ int weld_add(Weld *weld, Vec3 point)
 
     number = weld->points.count;
     seq_push(weld->points, point);
-    if (number % POLL_EVERY == POLL_EVERY - 1)
-        poll_host();
-    if (number >= FEW && number >= weld->capacity / 2) {
-        int capacity = 128;
-        while (capacity / 2 <= number || capacity < weld->points.capacity)
-            capacity *= 2;
-        weld->slots = NEW_ZEROED(int, capacity);
-        weld->capacity = capacity;
-        for (int i = 0; i < number; i++)
-            insert(weld, i);
-    }
-    if (weld->slots)
+    if (number >= FEW && number >= weld->capacity / 2)
+        make_slots(weld);
+    else if (weld->slots)
         insert(weld, number);
     return number;
 }

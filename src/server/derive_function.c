@@ -140,7 +140,7 @@ SQL_FUNCTION(pg3d_derive)
     publish_passes(run, reader);
     leaves.run = run;
     leaves.srid = ewkb_srid(ewkb.data, ewkb.size);
-    leaves.memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d leaf", ALLOCSET_DEFAULT_SIZES);
+    leaves.memory = conversion_memory();
     Unit unit = unit_load(run, run->layers.items, &reader, 1, 1);
     derive_unit(run, &unit, &leaves.sink);
     warn_of_problems(&unit);

@@ -8,18 +8,21 @@ typedef union Binding {
     void (*ROLE_VERTEX_OP)(Call *, Face *, int, const Val *);
 } Binding;
 
-/* What is known of one place in the generated code, kept in its fn_extra. */
+/* What is known of one place in the generated code, kept in its fn_extra. Each call reads it, so it is small.
+ */
 typedef struct Site {
-    const Builtin *builtin;
     Binding binding;
+    uint64 run;          /* the serial of the run whose arena holds `literals` */
+    const Val *literals; /* the values of `constants`, read once */
+    uint16 constants;    /* a bit for each argument */
+    uint16 flags;        /* these two are the built-in's */
+    uint8 role;
+    uint8 first; /* the SQL argument that is its first parameter */
+    uint8 count; /* of those arguments */
+    bool spread, visited;
     Kind result;
-    int first; /* the SQL argument that is its first parameter */
-    int count; /* of those arguments */
-    bool spread;
     Kind kinds[MAX_PARAMETERS];
-    bool visited;
-    uint64 run;    /* the serial of the run whose arena holds `literals` */
-    Val *literals; /* the arguments that are constants, read once; the others have no kind */
+    const Builtin *builtin;
 } Site;
 
 typedef struct Dispatch {
@@ -37,32 +40,6 @@ static Kind actual_kind(Kind declared, Oid type)
     return kind;
 }
 
-static Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
-{
-    const Builtin *builtin = &builtins()[id];
-    int declared = builtin->parameters.count;
-    Site site = {.builtin = builtin,
-                 .binding = binding,
-                 .result = actual_kind(builtin->result, get_fn_expr_rettype(fcinfo->flinfo)),
-                 .first = builtin->role == ROLE_FUNCTION    ? 0
-                          : builtin->role == ROLE_VERTEX_OP ? 2
-                                                            : 1,
-                 .count = declared};
-    site.spread = builtin->variadic && builtin->parameters.items[declared - 1].kind == KIND_ANY;
-    if (site.spread)
-        site.count = PG_NARGS();
-    if (site.count > MAX_PARAMETERS)
-        raise_error(ERRCODE_TOO_MANY_ARGUMENTS, "a built-in takes at most %d arguments", MAX_PARAMETERS);
-    for (int i = 0; i < site.count; i++) {
-        Kind kind = builtin->parameters.items[Min(i, declared - 1)].kind;
-        if (builtin->variadic && !site.spread && i == declared - 1)
-            kind |= KIND_ARRAY;
-        site.kinds[i] = actual_kind(kind, get_fn_expr_argtype(fcinfo->flinfo, site.first + i));
-    }
-    fcinfo->flinfo->fn_extra = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof site);
-    return memcpy(fcinfo->flinfo->fn_extra, &site, sizeof site);
-}
-
 static Val argument(FunctionCallInfo fcinfo, int number, Kind kind)
 {
     Val value;
@@ -78,18 +55,50 @@ static bool holds_null(const Val *value)
     return value->null;
 }
 
+static bool is_constant(FunctionCallInfo fcinfo, int number, Kind kind)
+{
+    const Node *call = fcinfo->flinfo->fn_expr;
+    if (!call || !IsA(call, FuncExpr) || !IsA(list_nth(((const FuncExpr *)call)->args, number), Const) ||
+        kind_is_handle(kind_item(kind)))
+        return false;
+    Val value = argument(fcinfo, number, kind);
+    return !holds_null(&value);
+}
+
+static Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
+{
+    const Builtin *builtin = &builtins()[id];
+    int declared = builtin->parameters.count;
+    Site site = {.builtin = builtin,
+                 .binding = binding,
+                 .result = actual_kind(builtin->result, get_fn_expr_rettype(fcinfo->flinfo)),
+                 .first = builtin->role == ROLE_FUNCTION    ? 0
+                          : builtin->role == ROLE_VERTEX_OP ? 2
+                                                            : 1,
+                 .flags = builtin->flags,
+                 .role = builtin->role};
+    site.spread = builtin->variadic && builtin->parameters.items[declared - 1].kind == KIND_ANY;
+    site.count = site.spread ? PG_NARGS() : declared;
+    if (site.count > MAX_PARAMETERS)
+        raise_error(ERRCODE_TOO_MANY_ARGUMENTS, "a built-in takes at most %d arguments", MAX_PARAMETERS);
+    for (int i = 0; i < site.count; i++) {
+        Kind kind = builtin->parameters.items[Min(i, declared - 1)].kind;
+        if (builtin->variadic && !site.spread && i == declared - 1)
+            kind |= KIND_ARRAY;
+        site.kinds[i] = actual_kind(kind, get_fn_expr_argtype(fcinfo->flinfo, site.first + i));
+        site.constants |= is_constant(fcinfo, site.first + i, site.kinds[i]) << i;
+    }
+    fcinfo->flinfo->fn_extra = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof site);
+    return memcpy(fcinfo->flinfo->fn_extra, &site, sizeof site);
+}
+
 static void read_literals(Site *site, FunctionCallInfo fcinfo, const Run *run)
 {
-    const Node *expression = fcinfo->flinfo->fn_expr;
     Arena *outer = arena_switch(run->arena);
-    Val *literals = NEW_ZEROED(Val, site->count);
-    for (int i = 0; expression && IsA(expression, FuncExpr) && i < site->count; i++) {
-        if (!IsA(list_nth(((const FuncExpr *)expression)->args, site->first + i), Const))
-            continue;
-        Val value = argument(fcinfo, site->first + i, site->kinds[i]);
-        if (!holds_null(&value) && !kind_is_handle(kind_item(value.kind)))
-            literals[i] = value;
-    }
+    Val *literals = NEW_ARRAY(Val, site->count);
+    for (int i = 0; i < site->count; i++)
+        if (site->constants >> i & 1)
+            literals[i] = argument(fcinfo, site->first + i, site->kinds[i]);
     arena_switch(outer);
     site->literals = literals;
     site->run = run->serial;
@@ -100,21 +109,22 @@ static const Parameter *read_arguments(const Dispatch *dispatch, Val *values)
 {
     Site *site = dispatch->site;
     const Parameters *parameters = &site->builtin->parameters;
-    /* Not on the first visit: the planner's and the executor's sites get no second, and would fill the arena.
-     */
-    if (site->visited && site->run != dispatch->call->run->serial)
-        read_literals(site, dispatch->fcinfo, dispatch->call->run);
+    /* The planner's and the executor's sites get only one visit, and their literals would fill the arena. */
+    unsigned constants = site->visited ? site->constants : 0;
     site->visited = true;
+    if (constants && site->run != dispatch->call->run->serial)
+        read_literals(site, dispatch->fcinfo, dispatch->call->run);
     for (int i = 0; i < site->count; i++) {
-        if (site->literals && site->literals[i].kind) {
+        if (constants >> i & 1) {
             values[i] = site->literals[i];
             continue;
         }
         const NullableDatum *given = &dispatch->fcinfo->args[site->first + i];
         val_read(&values[i], given->value, given->isnull, site->kinds[i]);
+        if (site->flags & NULLS || !holds_null(&values[i]))
+            continue;
         const Parameter *parameter = &parameters->items[Min(i, parameters->count - 1)];
-        if (holds_null(&values[i]) && !(site->builtin->flags & NULLS) &&
-            !(values[i].null && text_equal(parameter->fallback, "null")))
+        if (!(values[i].null && text_equal(parameter->fallback, "null")))
             return parameter;
     }
     if (site->spread) {
@@ -188,7 +198,7 @@ static Val operate(const Dispatch *dispatch, Val *values)
     FunctionCallInfo fcinfo = dispatch->fcinfo;
     const Site *site = dispatch->site;
     Call *call = dispatch->call;
-    Role role = site->builtin->role;
+    Role role = site->role;
     Val subject = argument(fcinfo, 0, role == ROLE_VERTEX_OP ? KIND_POLYGON : KIND_SHAPE);
     call->line = (int)argument(fcinfo, PG_NARGS() - 1, KIND_INTEGER).integer;
     if (subject.null)
@@ -222,11 +232,11 @@ static Val evaluate(const Dispatch *dispatch, Val *values)
     const Site *site = dispatch->site;
     if (read_arguments(dispatch, values))
         return NULL_VAL;
-    if (site->builtin->flags & (CHANCE | BY_ROW)) {
+    if (site->flags & (CHANCE | BY_ROW)) {
         const Face *face = argument(fcinfo, PG_NARGS() - 1, KIND_POLYGON).face;
         values[site->count] = val_polygon(face ? face : dispatch->call->at_hand);
         set_row(dispatch->call, values[site->count].face);
-        if (site->builtin->flags & CHANCE && !(site->builtin->flags & BY_ROW) && values[site->count].null)
+        if (site->flags & CHANCE && !(site->flags & BY_ROW) && values[site->count].null)
             dispatch->call->row = dispatch->call->shape->row;
     }
     return site->binding.ROLE_FUNCTION(dispatch->call, values);
@@ -235,7 +245,7 @@ static Val evaluate(const Dispatch *dispatch, Val *values)
 static void run_builtin(void *argument)
 {
     Dispatch *dispatch = argument;
-    Role role = dispatch->site->builtin->role;
+    Role role = dispatch->site->role;
     Val values[MAX_PARAMETERS + 1];
     Val result = role == ROLE_FUNCTION ? evaluate(dispatch, values) : operate(dispatch, values);
     dispatch->result = datum_of_val(&result, role == ROLE_VERTEX_OP ? KIND_POLYGON : dispatch->site->result,
@@ -267,7 +277,7 @@ static Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding bin
     Dispatch dispatch = {fcinfo, site, call, 0};
 
     /* The planner may keep a pure function's result, so that must not depend on how the rule is faring. */
-    bool pure = site->builtin->flags & PURE;
+    bool pure = site->flags & PURE;
     if (pure || !call->failure) {
         Failure failure;
         current_arena->limit = pure ? 0 : call->memory_limit;
@@ -278,7 +288,7 @@ static Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding bin
         if (!done)
             take_failure(call, site->builtin, &failure);
     }
-    fcinfo->isnull = !(site->builtin->flags & COUNTS);
+    fcinfo->isnull = !(site->flags & COUNTS);
     return 0;
 }
 

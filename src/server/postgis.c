@@ -89,3 +89,10 @@ Bytes ewkb_of_hex(const char *hex)
     hex_decode(hex, length, bytes_extend(&ewkb, length / 2));
     return ewkb;
 }
+
+MemoryContext conversion_memory(void)
+{
+    enum { KEPT = 32 * 1024 };
+    return GenerationContextCreate(CurrentMemoryContext, "pg3d conversion", KEPT, KEPT,
+                                   ALLOCSET_DEFAULT_MAXSIZE);
+}

@@ -28,3 +28,6 @@ Bytes ewkb_of_geometry(Datum geometry);
 
 /* Of geometry's text form, which is hexadecimal EWKB. Refuses anything else. */
 Bytes ewkb_of_hex(const char *hex);
+
+/* A context for the many small allocations of those conversions, to be reset after each shape. */
+MemoryContext conversion_memory(void);

@@ -196,8 +196,7 @@ Sink *tuples_create(Run *run, Parcel *parcel)
                        .run = run,
                        .parcel = parcel,
                        .arena = arena_child(current_arena)};
-    writer->memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d tuples", 64 * 1024, 64 * 1024,
-                                           ALLOCSET_DEFAULT_MAXSIZE);
+    writer->memory = conversion_memory();
     for (RecordType table = 0; table < TABLE_COUNT; table++)
         writer->columns[table] = table_columns(table);
     return &writer->sink;
