@@ -253,16 +253,46 @@ step('a custom source comes from a query', async () => {
   assert.equal(sql(`SELECT count(*) FROM "my town".low`), '7');
 });
 
-step('terrain is generated and raised', async () => {
+step('terrain is generated, raised, lowered and smoothed', async () => {
   await press('New terrain');
   await confirm('Generate');
   await see(/heights/);
   const total = `(SELECT (ST_SummaryStats(rast)).sum FROM "my town".terrain)`;
-  const before = sql(total);
-  await press('Raise');
-  await drawn();
-  await clickAt(scene, 0, 0);
-  await until(`${total} > ${before} + 10`);
+  for (const [tool, change] of [
+    ['Raise', '> 10'],
+    ['Lower', '< -10'],
+    ['Smooth', '<> 0'],
+  ] as const) {
+    const before = sql(total);
+    await press(tool);
+    await drawn();
+    await clickAt(scene, 0, 0);
+    await until(`${total} - (${before}) ${change}`);
+  }
+});
+
+step('a layer is hidden, the city is wireframed, and the keys walk', async () => {
+  sql(`SELECT pg3d_set_layer('my town', 'few', 'loadCustomSource(''low'') { true %row : Block }'),
+              pg3d_set_layer('my town', 'many', 'loadSource(''buildings'') { true %row : Lot }');
+       SELECT pg3d_generate('my town', 'layered', 'house')`);
+  await page.reload();
+  await open('layered');
+  await see('Click a face');
+  const changesPicture = async (action: () => Promise<void>) => {
+    const box = await scene.boundingBox();
+    assert.ok(box);
+    const clip = { x: box.x + box.width / 2 - 80, y: box.y + box.height / 2 - 40, width: 160, height: 80 };
+    const picture = () => drawn().then(() => page.screenshot({ clip }));
+    const before = await picture();
+    await action();
+    for (let tries = 0; before.equals(await picture()); tries++) assert.ok(tries < 100, 'nothing changed');
+  };
+  const many = page.getByRole('checkbox', { name: 'many' });
+  await many.uncheck();
+  await changesPicture(() => many.check());
+  await changesPicture(() => press('Wireframe'));
+  await changesPicture(() => press('Walk'));
+  await changesPicture(() => page.keyboard.press('KeyD', { delay: 500 }));
 });
 
 step('rules find the terrain, and it is shown under them', async () => {
