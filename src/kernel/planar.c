@@ -125,11 +125,22 @@ bool planar_is_valid(const Planar *region)
     return planar_truth(GEOSisValid_r(geos(), region));
 }
 
+static int snap(double *x, double *y, void *data)
+{
+    (void)data;
+    const double steps_a_metre = 1 << 26;
+    *x = rint(*x * steps_a_metre) / steps_a_metre;
+    *y = rint(*y * steps_a_metre) / steps_a_metre;
+    return true;
+}
+
 const Planar *planar_valid(const Planar *region)
 {
     if (planar_is_valid(region))
         return region;
     refuse_tangle(region);
+    /* GEOS's repair can lose a hole that lies along the shell to within the last digit. */
+    region = planar_own(GEOSGeom_transformXY_r(geos(), region, snap, NULL));
     GEOSMakeValidParams *options = GEOSMakeValidParams_create_r(geos());
     GEOSMakeValidParams_setMethod_r(geos(), options, GEOS_MAKE_VALID_STRUCTURE);
     GEOSMakeValidParams_setKeepCollapsed_r(geos(), options, false);
