@@ -134,19 +134,25 @@ static int snap(double *x, double *y, void *data)
     return true;
 }
 
-const Planar *planar_valid(const Planar *region)
+static const Planar *repair(const Planar *region)
 {
-    if (planar_is_valid(region))
-        return region;
-    refuse_tangle(region);
-    /* GEOS's repair can lose a hole that lies along the shell to within the last digit. */
-    region = planar_own(GEOSGeom_transformXY_r(geos(), region, snap, NULL));
     GEOSMakeValidParams *options = GEOSMakeValidParams_create_r(geos());
     GEOSMakeValidParams_setMethod_r(geos(), options, GEOS_MAKE_VALID_STRUCTURE);
     GEOSMakeValidParams_setKeepCollapsed_r(geos(), options, false);
     GEOSGeometry *repaired = GEOSMakeValidWithParams_r(geos(), region, options);
     GEOSMakeValidParams_destroy_r(geos(), options);
     return planar_own(repaired);
+}
+
+/* Where edges agree to within the last digit, GEOS's repair can lose a hole, or leave one outside the shell.
+ */
+const Planar *planar_valid(const Planar *region)
+{
+    if (planar_is_valid(region))
+        return region;
+    refuse_tangle(region);
+    region = repair(planar_own(GEOSGeom_transformXY_r(geos(), region, snap, NULL)));
+    return planar_is_valid(region) ? region : repair(region);
 }
 
 Planar *planar_intersection(const Planar *a, const Planar *b)
