@@ -28,7 +28,8 @@ enum {
     CHANCE = 4,  /* draws by chance */
     BY_ROW = 8,  /* reads the source row of the polygon at hand, or else of the shape */
     HIDDEN = 16, /* for generated code only */
-    COUNTS = 32  /* bounds a loop: 0, not NULL, once the rule has failed */
+    COUNTS = 32, /* bounds a loop: 0, not NULL, once the rule has failed */
+    TELLS = 64   /* tells the user something, so it matters even if no symbol follows */
 };
 
 /* What an argument stands for, so that a run can prepare. A signature gives these as types. */

@@ -253,7 +253,7 @@ static void check_rule(Checker *checker, Definition *rule)
     check_steps(checker, &rule->steps, 0);
     const Step *last = rule->steps.count ? rule->steps.items[rule->steps.count - 1] : NULL;
     if (last && last->type == STEP_OPERATION && last->term->builtin && rule->at.file->depth == 0 &&
-        strncmp(last->term->builtin->id, "report", strlen("report")) != 0)
+        !(last->term->builtin->flags & TELLS))
         program_warning(checker->program, last->term->at, "%s has no effect, since no symbol follows it",
                         last->term->text);
 }

@@ -62,7 +62,7 @@ Wall(level integer) --> extrude(@hieght * levl) A;
 Roof --> IF true THEN A;
 Door --> STOC 50% A 20% B ENDSTOC;$$);
 SELECT * FROM pg3d_check('Lot --> Facde; Facade --> A;');
-SELECT * FROM pg3d_check($$Lot --> Wall Sum; Wall --> color('red'); Sum --> report('n', 1);$$);
+SELECT * FROM pg3d_check($$Lot --> Wall Sum; Wall --> color('red'); Sum --> report('n', 1); A --> warn('a'); B --> skip('b'); C --> stop('c');$$);
 SELECT count(*) FROM pg3d_check($$import 'block'; Block --> A;$$, 'city');
 SELECT * FROM pg3d_check($$import 'block'; Block --> A;$$);
 SELECT * FROM pg3d_check('extrude(1) A', layer => true);
