@@ -12,10 +12,11 @@ BUILD_PACKAGES := gcc libc6-dev bison flex postgresql-% postgresql-server-dev-% 
 	libgeos-dev libproj-dev libpng-dev libmeshoptimizer-dev libcglm-dev libjansson-dev
 
 # These need no server, so the unit tests, the fuzzers and the build's own tools link them too.
-CORE_SOURCES := $(wildcard src/kernel/*/*.c $(addsuffix /*.c,src/kernel src/compiler src/nature src/formats)) \
+sources_in = $(sort $(shell find $(1) -name tools -prune -o -name '*.c' -print))
+CORE_SOURCES := $(call sources_in,$(addprefix src/,base geometry modelling analysis formats compiler)) \
 	build/parser.c build/scanner.c
-SERVER_SOURCES := $(wildcard src/server/*.c src/server/*/*.c)
-CORE_OBJECTS := $(CORE_SOURCES:.c=.o)
+SERVER_SOURCES := $(call sources_in,src/server)
+CORE_OBJECTS := $(CORE_SOURCES:%.c=build/objects/%.o)
 GENERATED := build/builtins.inc build/parser.h
 
 # Geometry must not differ between machines, so floating point is left as written.
@@ -24,7 +25,7 @@ CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -ljansson -lm
 
 MODULE_big = pg3d
 EXTENSION = pg3d
-OBJS = $(CORE_OBJECTS) $(SERVER_SOURCES:.c=.o)
+OBJS = $(CORE_OBJECTS) $(SERVER_SOURCES:%.c=build/objects/%.o)
 UPDATES := $(wildcard sql/updates/pg3d--*.sql)
 DATA = $(filter-out %--$(RELEASE).sql,$(UPDATES))
 DATA_built = build/pg3d--$(RELEASE).sql $(patsubst sql/updates/%,build/%,$(filter %--$(RELEASE).sql,$(UPDATES)))
@@ -32,7 +33,7 @@ REGRESS = $(or $(TESTS),$(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=pg3d
 PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden -MMD -MP -Wno-declaration-after-statement
 SHLIB_LINK = $(CORE_LIBS)
-EXTRA_CLEAN = build $(OBJS:.o=.d)
+EXTRA_CLEAN = build
 override with_llvm = no
 
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
@@ -47,15 +48,17 @@ endif
 deps:
 	@make/packages $(sort $(BUILD_PACKAGES))
 
-$(OBJS): | $(GENERATED)
+build/objects/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) -c -o $@ $<
 -include $(OBJS:.o=.d)
 
-build/parser.c: grammar/parser.y
+build/parser.c: src/compiler/syntax/parser.y
 	@mkdir -p build
 	bison -Wall -Werror --defines=build/parser.h -o $@ $<
 build/parser.h: build/parser.c ;
 
-build/scanner.c: grammar/scanner.l
+build/scanner.c: src/compiler/syntax/scanner.l
 	@mkdir -p build
 	flex -o $@ $<
 
@@ -84,9 +87,9 @@ build/library.sql: $(wildcard grammar/library grammar/library/*/*) $(LIBRARY) | 
 	  printf "INSERT INTO pg3d_core.library VALUES ('%s', \$$library\$$" $$(basename $$file .pg3d); \
 	  cat $$(find $$file -name '*.pg3d' | sort); echo '$$library$$);'; done > $@
 
-# The topics' SQL, the built-ins, the library's sources, and last what needs all of those.
-SQL_BEFORE := $(sort $(wildcard sql/[0-7]*.sql))
-SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/[89]*.sql))
+# The topics' SQL as sql/order lists it, the built-ins, the library's sources, and last what needs all of those.
+SQL_BEFORE := $(patsubst %,sql/%.sql,$(shell cat sql/order))
+SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/library/*.sql))
 build/pg3d--$(RELEASE).sql: $(SQL_BEFORE) $(SQL_AFTER)
 	cat $^ > $@
 

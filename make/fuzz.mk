@@ -21,7 +21,7 @@ build/fuzz/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(FUZZ_CC) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-build/fuzz/core.a: $(CORE_OBJECTS:%=build/fuzz/%)
+build/fuzz/core.a: $(CORE_SOURCES:%.c=build/fuzz/%.o)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/fuzz/%.run: test/fuzz/%.c $(FUZZ_HARNESS) build/fuzz/core.a

@@ -30,7 +30,7 @@ build/sanitized/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(STANDALONE_CFLAGS) $(SANITIZERS) -c -o $@ $<
 
-build/sanitized/core.a: $(CORE_OBJECTS:%=build/sanitized/%)
+build/sanitized/core.a: $(CORE_SOURCES:%.c=build/sanitized/%.o)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/sanitized/unit/%: test/unit/%.c build/sanitized/core.a

@@ -7,7 +7,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "kernel/host.h"
+#include "base/host.h"
 
 enum { EXIT_USAGE = 2, EXIT_NO_DATABASE = 3, EXIT_INTERRUPTED = 130 };
 

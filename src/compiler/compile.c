@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "compiler/check.h"
-#include "kernel/bytes.h"
-#include "kernel/hash.h"
+#include "compiler/check/check.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 
 typedef struct Gathering {
     Checker checker;

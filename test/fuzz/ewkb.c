@@ -1,7 +1,7 @@
 /* Source geometry, from its bytes to sound faces. */
 #include "harness/fuzz.h"
 
-#include "kernel/load.h"
+#include "geometry/planar/load.h"
 
 void fuzz(const char *data, size_t size)
 {

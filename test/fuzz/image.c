@@ -1,7 +1,7 @@
 /* PNG and JPEG textures. */
 #include "harness/fuzz.h"
 
-#include "formats/image.h"
+#include "formats/image/image.h"
 
 void fuzz(const char *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* Lengths, numbers and colours, as fields hold them. */
 #include "harness/fuzz.h"
 
-#include "kernel/color.h"
-#include "kernel/length.h"
+#include "geometry/color.h"
+#include "formats/text/length.h"
 
 void fuzz(const char *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* L-systems, from their text to a plant. The first byte picks the settings. */
 #include "harness/fuzz.h"
 
-#include "nature/lsystem.h"
+#include "modelling/plants/lsystem.h"
 
 enum { LONGEST_WORD = 5000, MOST_SEGMENTS = 200 };
 

@@ -1,8 +1,8 @@
 /* The stored form of a mesh, as a user could forge it. */
 #include "harness/fuzz.h"
 
-#include "kernel/pack.h"
-#include "kernel/planar.h"
+#include "geometry/pack.h"
+#include "geometry/planar/planar.h"
 
 void fuzz(const char *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* Binary glTF. */
 #include "harness/fuzz.h"
 
-#include "formats/model.h"
-#include "kernel/primitive.h"
+#include "formats/gltf/model.h"
+#include "modelling/faces/primitive.h"
 
 void fuzz(const char *data, size_t size)
 {

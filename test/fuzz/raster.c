@@ -1,7 +1,7 @@
 /* Raster WKB. */
 #include "harness/fuzz.h"
 
-#include "formats/raster.h"
+#include "formats/raster/wkb.h"
 
 void fuzz(const char *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Rule text, as a rule set and as a layer. */
 #include "harness/fuzz.h"
 
-#include "compiler/emit.h"
+#include "compiler/emit/emit.h"
 
 static void import(const Surroundings *self, RuleFile *file)
 {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/picture.h"
+#include "formats/image/png.h"
 #include "trace.h"
 
 static const char usage[] =

@@ -4,7 +4,7 @@
 #include <stb/stb_image.h>
 #include <stdio.h>
 
-#include "formats/gltf_input.h"
+#include "formats/gltf/input.h"
 
 #define member json_object_get
 

@@ -1,8 +1,8 @@
-/* A GLB as one list of triangles, Z up, in floats. Unlike formats/model.h it is made for whole cities. */
+/* A GLB as one list of triangles, Z up, in floats. Unlike formats/gltf/model.h it is made for whole cities. */
 #pragma once
 
-#include "kernel/arena.h"
-#include "kernel/vec.h"
+#include "base/arena.h"
+#include "geometry/vec.h"
 
 typedef struct Material {
     float color[4], emission[3]; /* linear */

@@ -2,7 +2,7 @@
 
 #include <embree3/rtcore.h>
 
-#include "kernel/color.h"
+#include "geometry/color.h"
 
 enum { SAMPLES = 2 /* each way in a pixel */, MAX_LAYERS = 12 };
 

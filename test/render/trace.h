@@ -1,7 +1,7 @@
 /* Ray tracing through Embree, with a sun, its shadows, and a sky. */
 #pragma once
 
-#include "kernel/mesh.h"
+#include "geometry/mesh.h"
 #include "scene.h"
 
 typedef struct Camera {

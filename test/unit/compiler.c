@@ -2,7 +2,7 @@
  */
 #include "spine.h"
 
-#include "compiler/emit.h"
+#include "compiler/emit/emit.h"
 
 static const char house[] =
     "storey := 3;\n"

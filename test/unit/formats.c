@@ -1,9 +1,9 @@
 /* What the writers share: how numbers are spelt, which solids are closed, and GLB's size limit. */
 #include "spine.h"
 
-#include "formats/gltf.h"
-#include "formats/shells.h"
-#include "formats/spelling.h"
+#include "formats/gltf/gltf.h"
+#include "geometry/solid/shells.h"
+#include "formats/text/spelling.h"
 
 static void numbers_are_spelt_as_printf_would(void **state)
 {

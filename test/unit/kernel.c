@@ -1,12 +1,12 @@
 /* The kernel's foundations, and its operations on cases whose answers can be worked out by hand. */
 #include "spine.h"
 
-#include "kernel/dictionary.h"
-#include "kernel/ewkb.h"
-#include "kernel/extrude.h"
-#include "kernel/load.h"
-#include "kernel/measure.h"
-#include "kernel/slice.h"
+#include "base/dictionary.h"
+#include "geometry/ewkb.h"
+#include "modelling/faces/extrude.h"
+#include "geometry/planar/load.h"
+#include "geometry/measure.h"
+#include "modelling/faces/slice.h"
 
 static void count_release(void *count)
 {

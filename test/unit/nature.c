@@ -1,9 +1,9 @@
 /* The properties of plants, cracks and patterns. */
 #include "outlines.h"
 
-#include "nature/cracks.h"
-#include "nature/lsystem.h"
-#include "nature/pattern.h"
+#include "modelling/cracks/cracks.h"
+#include "modelling/plants/lsystem.h"
+#include "modelling/textures/pattern.h"
 
 static const char *const presets[] = {"mud", "concrete", "glass"};
 

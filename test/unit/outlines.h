@@ -3,9 +3,9 @@
 
 #include "spine.h"
 
-#include "kernel/measure.h"
-#include "kernel/planar.h"
-#include "kernel/weld.h"
+#include "geometry/measure.h"
+#include "geometry/planar/planar.h"
+#include "geometry/weld.h"
 
 static inline Mesh outlines_of(const Planar *region)
 {

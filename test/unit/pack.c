@@ -1,9 +1,9 @@
 /* The stored form of a mesh, as docs/storage.md lays it out. */
 #include "spine.h"
 
-#include "kernel/extrude.h"
-#include "kernel/pack.h"
-#include "kernel/uv.h"
+#include "modelling/faces/extrude.h"
+#include "geometry/pack.h"
+#include "geometry/uv.h"
 
 static Bytes packed(const Mesh *mesh)
 {

@@ -1,12 +1,12 @@
 /* Setbacks, figures, lots, strips and points. */
 #include "outlines.h"
 
-#include "kernel/points.h"
-#include "kernel/setback.h"
-#include "kernel/slice.h"
-#include "kernel/subdivide.h"
-#include "kernel/tidy.h"
-#include "kernel/widen.h"
+#include "modelling/faces/points.h"
+#include "modelling/plans/setback.h"
+#include "modelling/faces/slice.h"
+#include "modelling/plans/subdivide.h"
+#include "geometry/planar/tidy.h"
+#include "modelling/streets/widen.h"
 
 #define SQUARE_WITH_YARD "POLYGON((0 0,20 0,20 20,0 20,0 0),(6 6,6 14,14 14,14 6,6 6))"
 #define H_PLAN "POLYGON((0 0,6 0,6 6,12 6,12 0,18 0,18 18,12 18,12 12,6 12,6 18,0 18,0 0))"

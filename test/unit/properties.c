@@ -1,14 +1,14 @@
 /* What must hold for any outline, at any rotation and easting. The seeds are fixed, so a failure repeats. */
 #include "spine.h"
 
-#include "kernel/box_tree.h"
-#include "kernel/extrude.h"
-#include "kernel/measure.h"
-#include "kernel/planar.h"
-#include "kernel/slice.h"
-#include "kernel/transform.h"
-#include "kernel/triangulate.h"
-#include "kernel/weld.h"
+#include "geometry/box_tree.h"
+#include "modelling/faces/extrude.h"
+#include "geometry/measure.h"
+#include "geometry/planar/planar.h"
+#include "modelling/faces/slice.h"
+#include "geometry/transform.h"
+#include "geometry/triangulate.h"
+#include "geometry/weld.h"
 
 enum { ROUNDS = 300, PIECES = 4 };
 

@@ -1,10 +1,10 @@
 /* Lengths, colours and images as users give them. */
 #include "spine.h"
 
-#include "formats/image.h"
-#include "formats/picture.h"
-#include "kernel/color.h"
-#include "kernel/length.h"
+#include "formats/image/image.h"
+#include "formats/image/png.h"
+#include "geometry/color.h"
+#include "formats/text/length.h"
 
 static void lengths_are_read_as_people_write_them(void **state)
 {

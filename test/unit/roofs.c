@@ -1,6 +1,6 @@
 #include "outlines.h"
 
-#include "kernel/roof.h"
+#include "modelling/roofs/roof.h"
 
 static Roof roof_of(RoofForm form, double degrees, double height)
 {

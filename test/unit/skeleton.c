@@ -1,7 +1,7 @@
 #include "outlines.h"
 
-#include "kernel/skeleton.h"
-#include "kernel/taper.h"
+#include "geometry/planar/skeleton.h"
+#include "modelling/faces/taper.h"
 
 static Mesh tapered(const Face *face, double height, double inset)
 {

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "kernel/hash.h"
-#include "kernel/mesh.h"
+#include "base/hash.h"
+#include "geometry/mesh.h"
 
 #define assert_near(got, want, tolerance)                                                                    \
     do {                                                                                                     \

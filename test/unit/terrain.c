@@ -1,8 +1,8 @@
 /* Terrain's properties: seams, mass, the mesh's error, and repeatability. */
 #include "outlines.h"
 
-#include "nature/noise.h"
-#include "nature/terrain.h"
+#include "modelling/textures/noise.h"
+#include "modelling/terrain/terrain.h"
 
 static const Relief hills = {.seed = 7, .cell = 5, .relief = 100, .size = 200, .roughness = 0.5};
 

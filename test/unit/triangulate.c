@@ -1,8 +1,8 @@
 /* Triangles cover their polygon once, however awkward it is. */
 #include "outlines.h"
 
-#include "kernel/taper.h"
-#include "kernel/triangulate.h"
+#include "modelling/faces/taper.h"
+#include "geometry/triangulate.h"
 
 /* None is turned over and together they have the polygon's area, so none overlaps another. */
 static void assert_covered(const Face *face)

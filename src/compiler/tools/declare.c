@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "compiler/emit.h"
+#include "compiler/emit/emit.h"
 
 static bool is_immutable(const Builtin *builtin)
 {

@@ -1,9 +1,9 @@
 /* What rules can read of shapes, polygons and vertices. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/measure.h"
-#include "kernel/uv.h"
-#include "server/region.h"
+#include "geometry/measure.h"
+#include "geometry/uv.h"
+#include "server/runtime/region.h"
 
 BIND_FUNCTION(symbol_of_shape)
 {

@@ -1,15 +1,15 @@
 /* What it takes to make buildings of map data as it comes. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 #include "utils/lsyscache.h"
 
-#include "kernel/planar_limits.h"
-#include "kernel/box_tree.h"
-#include "kernel/hash.h"
-#include "kernel/hidden.h"
-#include "kernel/measure.h"
-#include "server/crs.h"
-#include "server/nearby.h"
+#include "geometry/planar/limits.h"
+#include "geometry/box_tree.h"
+#include "base/hash.h"
+#include "analysis/sight/hidden.h"
+#include "geometry/measure.h"
+#include "server/pg/crs.h"
+#include "server/context/nearby.h"
 
 #define LEVEL 0.01 /* metres: heights that differ by less are the same */
 #define FLUSH 0.03 /* and walls that are nearer are in one plane */

@@ -1,11 +1,11 @@
 /* How a shape lies among others, and among boundaries, seen from above. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/clip.h"
-#include "kernel/measure.h"
-#include "nature/prepared.h"
-#include "server/nearby.h"
-#include "server/region.h"
+#include "geometry/clip.h"
+#include "geometry/measure.h"
+#include "geometry/planar/prepared.h"
+#include "server/context/nearby.h"
+#include "server/runtime/region.h"
 
 #define TOUCH 0.001
 

@@ -1,9 +1,9 @@
 /* What lies in front of, above or below a shape, and how far off. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/hidden.h"
-#include "kernel/measure.h"
-#include "server/nearby.h"
+#include "analysis/sight/hidden.h"
+#include "geometry/measure.h"
+#include "server/context/nearby.h"
 
 static double reach_of(const Val *distance)
 {

@@ -1,10 +1,10 @@
 /* Loops, selections and successors. Anyone can call these from SQL, so they trust no argument. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/ewkb.h"
-#include "kernel/hash.h"
-#include "server/parts.h"
-#include "server/region.h"
+#include "geometry/ewkb.h"
+#include "base/hash.h"
+#include "server/project/parts.h"
+#include "server/runtime/region.h"
 
 static int index_within(int64 number, int64 count)
 {

@@ -1,8 +1,8 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/color.h"
-#include "kernel/length.h"
-#include "server/region.h"
+#include "geometry/color.h"
+#include "formats/text/length.h"
+#include "server/runtime/region.h"
 
 /* NULL for an empty field too: spreadsheets and Shapefiles save a missing value so. */
 static const char *optional_field(const Call *call, const Val *name)

@@ -1,8 +1,8 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/transform.h"
-#include "server/ground.h"
-#include "server/nearby.h"
+#include "geometry/transform.h"
+#include "server/source/ground.h"
+#include "server/context/nearby.h"
 
 /* NULL for '', which is no ground. */
 static Surface *table_surface(Call *call, const Val *table, bool custom)

@@ -1,9 +1,9 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/points.h"
-#include "kernel/tidy.h"
-#include "kernel/widen.h"
-#include "server/nearby.h"
+#include "modelling/faces/points.h"
+#include "geometry/planar/tidy.h"
+#include "modelling/streets/widen.h"
+#include "server/context/nearby.h"
 
 static Bounds at_same_level(Bounds bounds)
 {

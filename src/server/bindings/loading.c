@@ -1,4 +1,4 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 static void load(Call *call, const Val *a, bool custom)
 {

@@ -1,9 +1,9 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/color.h"
-#include "kernel/smooth.h"
-#include "kernel/uv.h"
-#include "server/region.h"
+#include "geometry/color.h"
+#include "modelling/faces/smooth.h"
+#include "geometry/uv.h"
+#include "server/runtime/region.h"
 
 BIND_POLYGON_OP(color)
 {

@@ -1,5 +1,5 @@
 /* val_float() makes NULL of whatever has no finite result. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 /* So that floor(9.6 / 3.2) is 3, as it is on paper. */
 #define NOISE 1e-9

@@ -1,6 +1,6 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/extrude.h"
+#include "modelling/faces/extrude.h"
 
 BIND_POLYGON_OP(extrude)
 {

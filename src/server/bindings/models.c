@@ -1,9 +1,9 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "formats/image.h"
-#include "formats/model.h"
-#include "kernel/primitive.h"
-#include "server/parts.h"
+#include "formats/image/image.h"
+#include "formats/gltf/model.h"
+#include "modelling/faces/primitive.h"
+#include "server/project/parts.h"
 
 enum { FITTED_SIDES = 16 };
 

@@ -1,10 +1,10 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/measure.h"
-#include "nature/cracks.h"
-#include "nature/lsystem.h"
-#include "nature/pattern.h"
-#include "nature/terrain.h"
+#include "geometry/measure.h"
+#include "modelling/cracks/cracks.h"
+#include "modelling/plants/lsystem.h"
+#include "modelling/textures/pattern.h"
+#include "modelling/terrain/terrain.h"
 
 enum { PATTERN_PIXELS = 256, MAX_PATTERNS = 64, MAX_RULE_TERRAIN_CELLS = 4000000 };
 

@@ -1,8 +1,8 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 #include "common/int.h"
 
-#include "kernel/hash.h"
+#include "base/hash.h"
 
 static Val checked(bool (*overflows)(int64, int64, int64 *), int64 a, int64 b)
 {

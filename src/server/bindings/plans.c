@@ -1,10 +1,10 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/frontage.h"
-#include "kernel/setback.h"
-#include "kernel/subdivide.h"
-#include "kernel/tidy.h"
-#include "server/nearby.h"
+#include "analysis/sight/frontage.h"
+#include "modelling/plans/setback.h"
+#include "modelling/plans/subdivide.h"
+#include "geometry/planar/tidy.h"
+#include "server/context/nearby.h"
 
 static Parting inside_and_border(const Call *call, const Face *face)
 {

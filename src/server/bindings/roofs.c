@@ -1,7 +1,7 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/roof.h"
-#include "kernel/taper.h"
+#include "modelling/roofs/roof.h"
+#include "modelling/faces/taper.h"
 
 BIND_POLYGON_OP(extrude_taper)
 {

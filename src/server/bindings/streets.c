@@ -1,10 +1,10 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/measure.h"
-#include "kernel/span.h"
-#include "kernel/sweep.h"
-#include "server/ground.h"
-#include "server/nearby.h"
+#include "geometry/measure.h"
+#include "modelling/streets/span.h"
+#include "modelling/faces/sweep.h"
+#include "server/source/ground.h"
+#include "server/context/nearby.h"
 
 typedef struct Bridges {
     Call *call;

@@ -1,4 +1,4 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 BIND_FUNCTION(has_tag)
 {

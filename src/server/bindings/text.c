@@ -1,4 +1,4 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
 #include "catalog/pg_collation.h"
 #include "mb/pg_wchar.h"

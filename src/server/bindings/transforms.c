@@ -1,6 +1,6 @@
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/transform.h"
+#include "geometry/transform.h"
 
 typedef Transform (*Maker)(const Scope *scope, Vec3 pivot, Vec3 amounts);
 

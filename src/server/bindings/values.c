@@ -1,7 +1,7 @@
 /* NULLs, chance, arrays and conversions. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/hash.h"
+#include "base/hash.h"
 
 BIND_FUNCTION(is_null)
 {

@@ -1,7 +1,7 @@
 /* A vector keeps its full precision; it is rounded where a rule reads a number from it. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "server/crs.h"
+#include "server/pg/crs.h"
 
 BIND_FUNCTION(vector)
 {

@@ -1,10 +1,10 @@
 /* Lakes, rivers and the sea. */
-#include "server/binding.h"
+#include "server/bindings/binding.h"
 
-#include "kernel/planar.h"
-#include "kernel/sweep.h"
-#include "server/ground.h"
-#include "server/nearby.h"
+#include "geometry/planar/planar.h"
+#include "modelling/faces/sweep.h"
+#include "server/source/ground.h"
+#include "server/context/nearby.h"
 
 #define VALLEY_CELL 150.0 /* metres between the points at which a river's height is settled */
 #define BEHIND 0.05       /* how far beyond a shore to look for what lies there */

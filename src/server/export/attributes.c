@@ -4,7 +4,7 @@
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 
-#include "server/query.h"
+#include "server/pg/query.h"
 
 enum { MAX_ATTRIBUTES = 500, UNTYPED = -1 };
 

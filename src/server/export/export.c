@@ -6,15 +6,15 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
-#include "formats/glb.h"
-#include "formats/spelling.h"
-#include "formats/writers.h"
-#include "kernel/ewkb.h"
-#include "server/crs.h"
+#include "formats/gltf/glb.h"
+#include "formats/text/spelling.h"
+#include "formats/scene/writers.h"
+#include "geometry/ewkb.h"
+#include "server/pg/crs.h"
 #include "server/export/rows.h"
-#include "server/parts.h"
-#include "server/postgis.h"
-#include "server/query.h"
+#include "server/project/parts.h"
+#include "server/pg/postgis.h"
+#include "server/pg/query.h"
 
 /* In the order of sql/30_export.sql. */
 /* clang-format off */

@@ -1,10 +1,10 @@
 /* One call of pg3d_export. All of it lives in the scene's arena. */
 #pragma once
 
-#include "server/json.h"
+#include "server/pg/json.h"
 
-#include "compiler/program.h"
-#include "formats/tileset.h"
+#include "compiler/syntax/program.h"
+#include "formats/tiles3d/tileset.h"
 
 /* For queries that run under the caller's search path. */
 #define IS " OPERATOR(pg_catalog.=) "

@@ -3,7 +3,7 @@
 
 #include "utils/geo_decls.h"
 
-#include "server/mesh_type.h"
+#include "server/pg/mesh_type.h"
 
 /* (bounds) */
 SQL_FUNCTION(pg3d_tile_key)

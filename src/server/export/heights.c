@@ -3,10 +3,10 @@
 
 #include <proj_experimental.h>
 
-#include "formats/globe.h"
-#include "server/crs.h"
-#include "server/postgis.h"
-#include "server/query.h"
+#include "formats/scene/globe.h"
+#include "server/pg/crs.h"
+#include "server/pg/postgis.h"
+#include "server/pg/query.h"
 
 #define SEA_LEVEL "EPSG:5773" /* EGM96 */
 #define ELLIPSOID "ellipsoid"

@@ -1,9 +1,9 @@
 /* Files as the rows that pg3d_export returns, with a temporary file for scratch. */
 #pragma once
 
-#include "server/module.h"
+#include "server/pg/module.h"
 
-#include "formats/stream.h"
+#include "formats/text/stream.h"
 
 /* In the current arena. */
 Output *rows_begin(FunctionCallInfo fcinfo);

@@ -1,11 +1,11 @@
 /* Which shapes an export takes, and reading them in an order that depends on nothing but the generation. */
 #include "server/export/export.h"
 
-#include "server/elements.h"
-#include "server/mesh_type.h"
-#include "server/parts.h"
-#include "server/query.h"
-#include "server/region.h"
+#include "server/storage/elements.h"
+#include "server/pg/mesh_type.h"
+#include "server/project/parts.h"
+#include "server/pg/query.h"
+#include "server/runtime/region.h"
 
 /* The last feature whose shapes' ids a bigint can hold. */
 #define LAST_FEATURE (PG_INT64_MAX / IDS_PER_FEATURE)

@@ -1,10 +1,10 @@
 #include "fuzz.h"
 
-#include "kernel/ewkb.h"
-#include "kernel/measure.h"
-#include "kernel/pack.h"
-#include "kernel/triangulate.h"
-#include "kernel/uv.h"
+#include "geometry/ewkb.h"
+#include "geometry/measure.h"
+#include "geometry/pack.h"
+#include "geometry/triangulate.h"
+#include "geometry/uv.h"
 
 enum { MEMORY_LIMIT = 64 << 20 };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernel/mesh.h"
+#include "geometry/mesh.h"
 
 /* The bytes end where their allocation does. */
 void fuzz(const char *data, size_t size);

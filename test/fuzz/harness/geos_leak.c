@@ -2,7 +2,7 @@
  * check. */
 #include <sanitizer/lsan_interface.h>
 
-#include "kernel/planar.h"
+#include "geometry/planar/planar.h"
 
 typedef GEOSGeometry *Repair(GEOSContextHandle_t context, const GEOSGeometry *region,
                              const GEOSMakeValidParams *options);

@@ -1,0 +1,290 @@
+/* Checks successors and the definitions that hold them. */
+#include <stdlib.h>
+
+#include "compiler/check/check.h"
+#include "base/bytes.h"
+
+enum { OF_SHAPE = USES_SHAPE | USES_ROW, OF_POLYGON = OF_SHAPE | USES_POLYGON, UNEVEN = -1 };
+
+static int check_steps(Checker *checker, const Steps *steps, int pushed);
+
+static void check_operands(Checker *checker, Term *call)
+{
+    each_item (operand, call->operands) {
+        check_term(checker, *operand);
+        call->uses |= (*operand)->uses;
+    }
+}
+
+/* Smoothing is of the whole shape, yet its sizes may be each polygon's own: that makes two steps. */
+static void smooth_then_map(Step *step)
+{
+    Step *smooth = COPY(Step, step, 1), *map = COPY(Step, step, 1);
+    smooth->term = term_new(TERM_CALL, step->at, step->term->text, step->term->kind);
+    smooth->term->builtin = &builtins()[BUILTIN_surface_optimize];
+    map->term->builtin = &builtins()[BUILTIN_map_overhead];
+    Arm both = {.at = step->at, .test = term_new(TERM_LITERAL, step->at, "true", KIND_BOOLEAN)};
+    seq_push(both.steps, smooth);
+    seq_push(both.steps, map);
+    *step = (Step){.type = STEP_IF, .at = step->at, .arms = {COPY(Arm, &both, 1), 1, 1}};
+}
+
+static void check_operation(Checker *checker, Step *step)
+{
+    Term *call = step->term;
+    if (call->type != TERM_CALL)
+        return;
+    each_item (operand, call->operands)
+        check_term(checker, *operand);
+    Term *last = call->operands.count ? call->operands.items[call->operands.count - 1] : NULL;
+    if (last && last->kind == KIND_BOOLEAN && (!last->label || strcmp(last->label, "condition") == 0))
+        step->condition = call->operands.items[--call->operands.count];
+    each_item (operand, call->operands)
+        call->uses |= (*operand)->uses;
+
+    if (strstr(lower_case(call->text), "source") && strncmp(lower_case(call->text), "load", 4) == 0) {
+        program_error(checker->program, call->at, "a source is loaded only at the start of a layer");
+        return;
+    }
+    resolve_builtin(checker, call, true);
+    /* A number that reads no polygon counts once, though `attr` makes the operation loop over them. */
+    if (call->builtin == &builtins()[BUILTIN_report_number] && !(call->uses & USES_POLYGON)) {
+        call->builtin = &builtins()[BUILTIN_report_once];
+        seq_push(call->operands,
+                 term_new(TERM_LITERAL, call->at, text_printf("%d", call->at.offset), KIND_INTEGER));
+    }
+    Role role = call->builtin ? call->builtin->role : ROLE_VERTEX_OP;
+    if (role == ROLE_VERTEX_OP)
+        return;
+    bool own_sizes =
+        call->builtin == &builtins()[BUILTIN_surface_optimize_tiled] && call->uses & USES_POLYGON;
+    restrict_term(checker, call, role == ROLE_SHAPE_OP && !own_sizes ? OF_SHAPE : OF_POLYGON,
+                  text_printf("in the arguments of %s", call->text));
+    if (step->condition)
+        restrict_term(checker, step->condition, OF_POLYGON,
+                      text_printf("in the condition of %s", call->text));
+    if (own_sizes)
+        smooth_then_map(step);
+}
+
+static void check_name(Checker *checker, Step *step, int allowed)
+{
+    Term *call = step->term;
+    if (call->type != TERM_CALL)
+        return;
+    check_operands(checker, call);
+    restrict_term(checker, call, allowed, "in a symbol's arguments, except after %each");
+    if (call->operands.count > MAX_PARAMETERS) {
+        program_error(checker->program, call->at, "this passes the limit of %d arguments", MAX_PARAMETERS);
+        return;
+    }
+    seq_push(checker->definition->makes, call->text);
+    Definition *rules = dictionary_get(&checker->program->symbols, call->text);
+    if (rules)
+        resolve_definition(checker, call, rules);
+    for (int i = 0; !rules && call->operands.count && i < BUILTIN_COUNT; i++)
+        if (builtins()[i].role != ROLE_FUNCTION && builtin_is_named(&builtins()[i], call->text)) {
+            program_warning(checker->program, call->at, "%s is a symbol, for its capital; did you mean %s?",
+                            call->text, builtins()[i].names.items[0]);
+            break;
+        }
+}
+
+static void check_assignment(Checker *checker, Step *step)
+{
+    enum { MAX_LOCALS = 1000 };
+    if (checker->visible.count >= checker->definition->arity + MAX_LOCALS) {
+        program_error(checker->program, step->at, "this passes the limit of %d local values", MAX_LOCALS);
+        return;
+    }
+    check_term(checker, step->term);
+    restrict_term(checker, step->term, OF_SHAPE, "in a local value");
+    step->slot = checker->definition->variables.count;
+    /* A local has no default, so that field marks one that stands for an integer attribute. */
+    seq_push(
+        checker->definition->variables,
+        (Parameter){.name = step->name, .kind = step->term->kind, .fallback = step->term->whole ? "" : NULL});
+    seq_push(checker->visible, step->slot);
+}
+
+static void check_weights(Checker *checker, const Step *step)
+{
+    double sum = 0;
+    each_item (arm, step->arms)
+        sum += arm->test ? strtod(arm->test->text, NULL) : 0;
+    if (sum > 101 + 1e-9)
+        program_error(checker->program, step->at, "these weights sum to %g%%; make them sum to 100%%", sum);
+    else if (sum < 99 - 1e-9 && step->arms.items[step->arms.count - 1].test)
+        program_error(checker->program, step->at,
+                      "these weights sum to %g%%; make them sum to 100%%, or add an ELSE for the rest", sum);
+}
+
+/* Returns how many shapes are pushed after it, or UNEVEN if that depends on the branch taken. */
+static int check_branches(Checker *checker, const Step *step, int pushed)
+{
+    int after = pushed;
+    each_item (arm, step->arms) {
+        if (arm->test && step->type == STEP_IF) {
+            check_condition(checker, arm->test);
+            restrict_term(checker, arm->test, OF_SHAPE, "in an IF, which decides for the whole shape");
+        }
+        int left = check_steps(checker, &arm->steps, pushed);
+        after = arm == step->arms.items || left == after ? left : UNEVEN;
+    }
+    bool optional = step->type == STEP_IF && step->arms.items[step->arms.count - 1].test;
+    return optional && after != pushed ? UNEVEN : after;
+}
+
+static void check_selector(Checker *checker, const Step *step)
+{
+    each_item (arm, step->arms) {
+        if (arm->test) {
+            check_condition(checker, arm->test);
+            restrict_term(checker, arm->test, OF_POLYGON, "in a selector, which chooses polygons");
+        }
+        if (arm->steps.items[0]->type == STEP_NAME)
+            check_name(checker, arm->steps.items[0], arm->grouping == GROUP_EACH ? OF_POLYGON : OF_SHAPE);
+    }
+}
+
+static int check_step(Checker *checker, Step *step, int pushed)
+{
+    switch (step->type) {
+    case STEP_OPERATION: check_operation(checker, step); break;
+    case STEP_NAME: check_name(checker, step, OF_SHAPE); break;
+    case STEP_ASSIGN: check_assignment(checker, step); break;
+    case STEP_SELECT: check_selector(checker, step); break;
+    case STEP_STOC: check_weights(checker, step); return check_branches(checker, step, pushed);
+    case STEP_IF: return check_branches(checker, step, pushed);
+    case STEP_PUSH:
+    case STEP_POP:
+        if (pushed == UNEVEN)
+            program_error(checker->program, step->at, "the branches before this do not PUSH and POP alike");
+        else if (step->type == STEP_POP && pushed == 0)
+            program_error(checker->program, step->at, "this POP has no PUSH before it");
+        if (step->type == STEP_PUSH)
+            return step->slot = (pushed > 0 ? pushed : 0) + 1;
+        step->slot = pushed;
+        return pushed > 0 ? pushed - 1 : 0;
+    case STEP_NIL: break;
+    }
+    return pushed;
+}
+
+static int check_steps(Checker *checker, const Steps *steps, int pushed)
+{
+    int visible = checker->visible.count;
+    each_item (step, *steps)
+        if (checker->program->errors <= MAX_MESSAGES)
+            pushed = check_step(checker, *step, pushed);
+    checker->visible.count = visible;
+    return pushed;
+}
+
+/* Whether a term has the same value for a polygon whatever other rows are in the shape. */
+static bool is_row_local(const Term *term, bool per_polygon)
+{
+    per_polygon |= term && term->uses & (USES_POLYGON | USES_ROW);
+    return !term || (!(term->uses & USES_SHAPE) && (per_polygon || !(term->uses & USES_CHANCE)));
+}
+
+static bool works_by_row(const Steps *steps)
+{
+    each_item (each, *steps) {
+        const Step *step = *each;
+        if (step->type == STEP_NAME || step->type == STEP_STOC || !is_row_local(step->term, false) ||
+            !is_row_local(step->condition, false) ||
+            (step->type == STEP_OPERATION && step->term->builtin &&
+             step->term->builtin->role == ROLE_SHAPE_OP))
+            return false;
+        each_item (arm, step->arms) {
+            const Step *first = arm->steps.count ? arm->steps.items[0] : NULL;
+            if (!is_row_local(arm->test, step->type == STEP_SELECT))
+                return false;
+            if (step->type == STEP_IF ? !works_by_row(&arm->steps)
+                                      : first && first->type == STEP_NAME &&
+                                            (arm->grouping == GROUP_ALL || !is_row_local(first->term, true)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void check_layer(Checker *checker, Definition *layer)
+{
+    Term *load = layer->steps.count && layer->steps.items[0]->type == STEP_OPERATION
+                     ? layer->steps.items[0]->term
+                     : NULL;
+    if (load && load->type == TERM_CALL) {
+        check_operands(checker, load);
+        restrict_term(checker, load, 0, "before a source is loaded");
+        int errors = checker->program->errors;
+        resolve_builtin(checker, load, true);
+        if (checker->program->errors > errors || !load->builtin)
+            return;
+    }
+    if (!load || !load->builtin || strcmp(load->builtin->topic, "loading") != 0) {
+        program_error(checker->program, layer->at, "a layer starts with loadSource or loadCustomSource");
+        return;
+    }
+    layer->value = load;
+    layer->steps = (Steps){layer->steps.items + 1, layer->steps.count - 1, 0};
+    check_steps(checker, &layer->steps, 0);
+    layer->by_row = works_by_row(&layer->steps);
+    if (layer->makes.count == 0)
+        program_error(checker->program, load->at,
+                      "this layer names no shape; end it with { true %%row : Symbol }");
+}
+
+static void check_value(Checker *checker, Definition *definition)
+{
+    bool attribute = definition->type == DEFINE_ATTRIBUTE;
+    check_term(checker, definition->value);
+    restrict_term(checker, definition->value, attribute ? 0 : OF_SHAPE,
+                  attribute ? "in an attribute, which has one value for the whole city"
+                            : "in a function, unless it is passed as an argument");
+    if (attribute && definition->asks.count)
+        program_error(checker->program, definition->at, "an attribute cannot ask about other shapes");
+    definition->broken = definition->value->kind == KIND_UNKNOWN;
+}
+
+static void check_rule(Checker *checker, Definition *rule)
+{
+    check_steps(checker, &rule->steps, 0);
+    const Step *last = rule->steps.count ? rule->steps.items[rule->steps.count - 1] : NULL;
+    if (last && last->type == STEP_OPERATION && last->term->builtin && rule->at.file->depth == 0 &&
+        !(last->term->builtin->flags & TELLS))
+        program_warning(checker->program, last->term->at, "%s has no effect, since no symbol follows it",
+                        last->term->text);
+}
+
+void check_definition(Checker *checker, Definition *definition)
+{
+    if (definition->checked || definition->broken)
+        return;
+    Checker inner = *checker;
+    inner.definition = definition;
+    inner.visible.count = inner.visible.capacity = 0;
+    if (definition->arity > MAX_PARAMETERS)
+        program_error(checker->program, definition->at, "this passes the limit of %d parameters",
+                      MAX_PARAMETERS);
+    for (int i = 0; i < definition->arity && i < MAX_PARAMETERS; i++) {
+        for (int j = 0; j < i; j++)
+            if (strcmp(definition->variables.items[i].name, definition->variables.items[j].name) == 0)
+                program_error(checker->program, definition->at, "%s has two parameters named %s",
+                              definition->name, definition->variables.items[i].name);
+        seq_push(inner.visible, i);
+    }
+
+    definition->checking = true;
+    if (definition->type == DEFINE_RULE)
+        check_rule(&inner, definition);
+    else if (definition->type == DEFINE_LAYER)
+        check_layer(&inner, definition);
+    else
+        check_value(&inner, definition);
+    definition->checking = false;
+    definition->checked = true;
+    if (definition->type == DEFINE_ATTRIBUTE)
+        definition->order = (*checker->attributes_checked)++;
+}

@@ -1,0 +1,120 @@
+/*
+ * Expressions. Each becomes nested calls of built-ins, with no operator, subquery or unqualified name, so
+ * that PL/pgSQL evaluates it without the executor and no search_path can change it.
+ */
+#include <ctype.h>
+
+#include "compiler/emit/emit.h"
+
+void put_sql_text(Bytes *out, const char *text)
+{
+    bytes_puts(out, strchr(text, '\\') ? "E'" : "'");
+    for (; *text; text++) {
+        if (*text == '\'' || *text == '\\')
+            bytes_u8(out, *text);
+        bytes_u8(out, *text);
+    }
+    bytes_u8(out, '\'');
+}
+
+const char *sql_of_variable(const Definition *definition, int slot)
+{
+    char *name = text_printf("%.40s_%d", definition->variables.items[slot].name, slot + 1);
+    for (char *c = name; *c; c++)
+        if ((unsigned char)*c >= 0x80 || !isalnum((unsigned char)*c))
+            *c = '_';
+    return name;
+}
+
+static const char *literal(const Term *term, bool typed)
+{
+    Bytes sql = {0};
+    if (!term->text)
+        bytes_puts(&sql, "NULL");
+    else if (term->kind == KIND_TEXT)
+        put_sql_text(&sql, term->text);
+    else
+        bytes_printf(&sql, typed && *term->text == '-' ? "(%s)" : "%s", term->text);
+    if (typed && term->kind != KIND_BOOLEAN)
+        bytes_printf(&sql, "::%s", kind_sql(term->kind));
+    return bytes_text(&sql);
+}
+
+const char *sql_of_arguments(Emitter *emitter, const Term *call)
+{
+    Bytes sql = {0};
+    for (int i = 0; i < call->operands.count; i++) {
+        bool typed = call->builtin ? kind_item(call->builtin->parameters.items[i].kind) >= KIND_SAME
+                                   : call->type != TERM_ARRAY;
+        bytes_printf(&sql, ", %s", sql_of_term(emitter, call->operands.items[i], typed));
+    }
+    return bytes_text(&sql);
+}
+
+static const char *without_first_comma(const char *arguments)
+{
+    return *arguments ? arguments + 2 : arguments;
+}
+
+const char *sql_of_passing(Emitter *emitter, const Term *call)
+{
+    const char *arguments = sql_of_arguments(emitter, call);
+    return *arguments ? text_printf("pg3d_core.passing(%s)", without_first_comma(arguments)) : "NULL";
+}
+
+static const char *builtin_call(Emitter *emitter, const Term *term)
+{
+    const char *arguments = sql_of_arguments(emitter, term);
+    if (emitter->in_loop && term->builtin->flags & (CHANCE | BY_ROW))
+        arguments = text_printf("%s, p", arguments);
+    return text_printf("pg3d_core.%s(%s)", term->builtin->id, without_first_comma(arguments));
+}
+
+static const char *sql_call(Emitter *emitter, const Term *term)
+{
+    Bytes arguments = {0};
+    for (int i = 0; i < term->operands.count; i++) {
+        const Term *operand = term->operands.items[i];
+        bytes_printf(&arguments, kind_is_handle(operand->kind) ? ", pg3d_core.to_ewkb(%s)::%s" : ", (%s)::%s",
+                     sql_of_term(emitter, operand, false), term->sql->types[i]);
+    }
+    /* `known` makes NULL of NaN and infinity. */
+    return text_printf("pg3d_core.known(%s(%s)::%s)", term->sql->name,
+                       without_first_comma(bytes_text(&arguments)), kind_sql(term->kind));
+}
+
+const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
+{
+    Term *const *operands = term->operands.items;
+    switch (term->type) {
+    case TERM_LITERAL: return literal(term, typed);
+    case TERM_CURRENT: return term->kind == KIND_SHAPE ? "s" : term->kind == KIND_POLYGON ? "p" : "v";
+    case TERM_VARIABLE:
+        return term->variable < 0 ? term->text : sql_of_variable(emitter->definition, term->variable);
+    case TERM_ATTRIBUTE:
+        return text_printf("pg3d_core.attribute(%d, NULL::%s) /* @%s */", term->definition->order,
+                           kind_sql(term->kind), term->text);
+    case TERM_CALL:
+        if (term->builtin)
+            return builtin_call(emitter, term);
+        return text_printf("pg3d_core.invoke(%d /* %s */, s, %s, NULL::%s%s)", term->definition->order,
+                           term->text, sql_of_passing(emitter, term), kind_sql(term->kind),
+                           emitter->in_loop ? ", p" : "");
+    case TERM_SQL_CALL: return sql_call(emitter, term);
+    case TERM_ARRAY:
+        return text_printf("ARRAY[%s]::%s", without_first_comma(sql_of_arguments(emitter, term)),
+                           kind_sql(term->kind));
+    case TERM_AND:
+    case TERM_OR:
+        return text_printf("(%s %s %s)", sql_of_term(emitter, operands[0], false), term->text,
+                           sql_of_term(emitter, operands[1], false));
+    case TERM_NOT: return text_printf("(NOT %s)", sql_of_term(emitter, operands[0], false));
+    case TERM_IF:
+        return text_printf("CASE WHEN pg3d_core.holds(%s, line => %d) THEN %s ELSE %s END",
+                           sql_of_term(emitter, operands[0], false), term->at.line,
+                           sql_of_term(emitter, operands[1], true), sql_of_term(emitter, operands[2], true));
+    case TERM_CAST:
+        return text_printf("(%s)::%s", sql_of_term(emitter, operands[0], false), kind_sql(term->kind));
+    }
+    return NULL;
+}

@@ -1,0 +1,178 @@
+/* A rule set as a typed syntax tree, and the compiler that makes one. Everything is in the current arena. */
+#pragma once
+
+#include "compiler/builtins/builtin.h"
+#include "base/dictionary.h"
+
+enum { MAX_SOURCE_BYTES = 1 << 20, MAX_NESTING = 500, MAX_IMPORTS = 100, MAX_MESSAGES = 100 };
+
+typedef struct RuleFile {
+    const char *name, *text;
+    int depth; /* 0 for the rule set itself, 1 for its imports, and so on */
+    bool library;
+} RuleFile;
+
+typedef struct Place {
+    const RuleFile *file;
+    int offset, line;
+} Place;
+
+typedef enum TermType {
+    TERM_LITERAL, /* `text` spells it; NULL for NULL */
+    TERM_CURRENT, /* %s, %p or %v, by its kind */
+    TERM_ATTRIBUTE,
+    TERM_VARIABLE,
+    TERM_CALL, /* operators too */
+    TERM_ARRAY,
+    TERM_AND,
+    TERM_OR,
+    TERM_NOT,
+    TERM_IF,
+    TERM_CAST,
+    TERM_SQL_CALL
+} TermType;
+
+enum { USES_SHAPE = 1, USES_POLYGON = 2, USES_VERTEX = 4, USES_ROW = 8, USES_CHANCE = 16, USES_SQL = 32 };
+
+typedef SEQ(struct Term *) Terms;
+
+/* A function in the user's own schema. */
+typedef struct SqlFunction {
+    const char *name;   /* qualified and quoted */
+    const char **types; /* of its parameters, likewise */
+    Kind result;
+    bool parallel_safe;
+    unsigned oid;
+} SqlFunction;
+
+typedef struct Term {
+    TermType type;
+    Place at;
+    const char *text;
+    const char *schema; /* of an SQL call */
+    const char *label;  /* of a named argument */
+    Terms operands;
+    int height;
+
+    /* Set by the checker, which also puts a call's operands in the order and types of its parameters. */
+    Kind kind;
+    int uses;
+    bool whole; /* a float that stands for an integer attribute: `params` may give it a fraction */
+    const Builtin *builtin;
+    struct Definition *definition; /* the attribute, function or rule meant */
+    int variable;                  /* its place among the definition's */
+    const SqlFunction *sql;
+} Term;
+
+typedef enum StepType {
+    STEP_OPERATION,
+    STEP_NAME,
+    STEP_ASSIGN,
+    STEP_IF,
+    STEP_STOC,
+    STEP_SELECT,
+    STEP_PUSH,
+    STEP_POP,
+    STEP_NIL
+} StepType;
+
+typedef enum Grouping { GROUP_ALL, GROUP_EACH, GROUP_ROW } Grouping;
+
+typedef SEQ(struct Step *) Steps;
+
+typedef struct Arm {
+    Place at;
+    Term *test; /* a condition or weight; NULL for ELSE and %rest */
+    Grouping grouping;
+    Steps steps; /* in a selector: one name or NIL */
+} Arm;
+
+typedef SEQ(Arm) Arms;
+
+typedef struct Step {
+    StepType type;
+    Place at;
+    Term *term;      /* the call, or the value assigned */
+    Term *condition; /* an operation's trailing one */
+    const char *name;
+    int slot; /* the variable assigned, or the depth of PUSH or POP */
+    Arms arms;
+} Step;
+
+typedef enum DefinitionType {
+    DEFINE_RULE,
+    DEFINE_ATTRIBUTE,
+    DEFINE_FUNCTION,
+    DEFINE_LAYER,
+    DEFINE_IMPORT
+} DefinitionType;
+
+typedef struct Definition {
+    DefinitionType type;
+    Place at;
+    const char *name;
+    Parameters variables; /* its parameters, then its locals */
+    int arity;
+    Term *value; /* of an attribute or function; a layer's call that loads its source */
+    Steps steps;
+
+    struct Definition *overload; /* the next of the same name */
+    int order;                   /* among those of its type */
+    bool checking, checked, broken;
+    Names makes, asks; /* symbols; asking for "*" means any */
+    bool by_row;       /* a layer that does the same to each row alone as to all together */
+    const char *function, *load_function; /* names of the generated functions */
+} Definition;
+
+typedef SEQ(Definition *) Definitions;
+
+typedef struct Message {
+    Place at;
+    int column; /* in characters, from 1 */
+    bool error;
+    const char *text;
+} Message;
+
+/* What the compiler asks of the database. Each may be NULL. */
+typedef struct Surroundings {
+    /* Gives the named file its text, if there is one. With `library` set, the project's own do not count. */
+    void (*import)(const struct Surroundings *self, RuleFile *file);
+    /* The function that takes those arguments, or NULL. */
+    const SqlFunction *(*sql_function)(const char *schema, const char *name, const Terms *arguments);
+    void *data;
+    bool other_encoding; /* the text is not UTF-8 */
+} Surroundings;
+
+typedef struct Program {
+    const char *name;
+    SEQ(const RuleFile *) files;                      /* its own first */
+    Definitions rules, attributes, functions, layers; /* attributes come after those they read */
+    Dictionary symbols;                               /* to each one's first rule */
+    Dictionary attribute_names;
+    const Definition *start;
+    Terms references[MEANING_COUNT]; /* every argument with a meaning */
+    Terms sql_calls;
+    bool calls_sql, parallel_unsafe, other_encoding;
+    const char *attribute_function;
+    SEQ(Message) messages; /* in order of place */
+    int errors;
+} Program;
+
+/* Parses and checks a rule set. With no errors, compiler/emit/emit.h turns it into PL/pgSQL. */
+Program *compile_rules(const char *name, const char *source, const Surroundings *surroundings);
+
+/* Likewise for a project's layer: a successor that begins by loading a source. */
+Program *compile_layer(const char *name, const char *source, const Surroundings *surroundings);
+
+/* Of `rules` and its overloads, the one that takes arguments of exactly, or else nearest, those kinds. */
+const Definition *rule_taking(const Definition *rules, const Kind *kinds, int count);
+
+/* Adds an error or warning. */
+void program_error(Program *program, Place at, const char *format, ...) PRINTF_LIKE(3, 4);
+void program_warning(Program *program, Place at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The message's line of source and, below it, a caret. */
+const char *message_excerpt(const Message *message);
+
+/* "; did you mean ...?" with the nearest of `known`, or "" if none is near. */
+const char *suggestion(const char *name, const Names *known);

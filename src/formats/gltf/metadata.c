@@ -1,0 +1,97 @@
+/* Features' attributes, as EXT_structural_metadata has them. */
+#include "formats/gltf/gltf.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#include "formats/text/spelling.h"
+
+/* What stands for NULL. Each survives being read as a JavaScript number. */
+#define NO_INT64 (-9007199254740991LL)
+enum { NO_FLAG = 255 };
+
+/* A property's id must be an identifier; its name may be anything. */
+static const char *property_id(const Property *field)
+{
+    static const char word[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *name = field->name;
+    if (*name > '9' && name[strspn(name, word)] == '\0')
+        return name;
+    char *id = text_printf("%s", safe_name(text_printf("%s ", name)));
+    for (char *hyphen = NULL; (hyphen = strchr(id, '-'));)
+        *hyphen = '_';
+    return id;
+}
+
+static const char *property_type(const Property *field)
+{
+    static const char *const types[][2] = {
+        [PROPERTY_TEXT] = {"\"STRING\"", "\"\""},
+        [PROPERTY_INT32] = {"\"SCALAR\",\"componentType\":\"INT32\"", "-2147483648"},
+        [PROPERTY_INT64] = {"\"SCALAR\",\"componentType\":\"INT64\"", "-9007199254740991"},
+        [PROPERTY_FLOAT] = {"\"SCALAR\",\"componentType\":\"FLOAT64\"", "-1.7976931348623157e308"},
+        [PROPERTY_BOOLEAN] = {"\"SCALAR\",\"componentType\":\"UINT8\"", "255"}}; /* BOOLEAN cannot be NULL */
+    return field->nullable ? text_printf("%s,\"noData\":%s", types[field->type][0], types[field->type][1])
+           : field->type == PROPERTY_BOOLEAN ? "\"BOOLEAN\""
+                                             : types[field->type][0];
+}
+
+const char *gltf_schema(const Scene *scene)
+{
+    Bytes json = {0};
+    bytes_puts(&json, "{\"id\":\"pg3d\",\"classes\":{\"feature\":{\"properties\":{");
+    each_item (field, scene->fields)
+        bytes_printf(&json, "%s\"%s\":{\"name\":%s,\"type\":%s}", field == scene->fields.items ? "" : ",",
+                     property_id(field), json_quoted(field->name), property_type(field));
+    bytes_puts(&json, "}}}}");
+    return bytes_text(&json);
+}
+
+static void put_value(Bytes *out, const Property *field, const char *text, int row)
+{
+    bool truth = text && *text == 't';
+    switch (field->type) {
+    case PROPERTY_TEXT: bytes_puts(out, text ? text : ""); break;
+    case PROPERTY_INT32: bytes_u32(out, text ? strtol(text, NULL, 10) : INT32_MIN); break;
+    case PROPERTY_INT64: bytes_put(out, &(int64_t){text ? strtoll(text, NULL, 10) : NO_INT64}, 8); break;
+    case PROPERTY_FLOAT: {
+        double value = 0;
+        if (!text || !text_to_number(text, &value))
+            value = -DBL_MAX;
+        bytes_put(out, &value, sizeof value);
+        break;
+    }
+    case PROPERTY_BOOLEAN:
+        if (field->nullable)
+            bytes_u8(out, text ? truth : NO_FLAG);
+        else if (row % 8 == 0)
+            bytes_u8(out, truth);
+        else
+            ((uint8_t *)out->data)[row / 8] |= truth << row % 8;
+        break;
+    }
+}
+
+int gltf_add_table(Gltf *gltf, const Batch *batch)
+{
+    Bytes properties = {0};
+    for (int column = 0; column < gltf->scene->fields.count; column++) {
+        const Property *field = &gltf->scene->fields.items[column];
+        Bytes values = {0};
+        uint32_t *offsets = NEW_ZEROED(uint32_t, batch->features.count + 1);
+        for (int row = 0; row < batch->features.count; row++) {
+            put_value(&values, field, batch->features.items[row].values[column], row);
+            offsets[row + 1] = values.size;
+        }
+        if (values.size == 0) /* a view cannot be empty, and a property that is left out reads as NULL */
+            continue;
+        bytes_printf(&properties, "%s\"%s\":{\"values\":%d", properties.size ? "," : "", property_id(field),
+                     gltf_add_view(gltf, values.data, values.size));
+        if (field->type == PROPERTY_TEXT)
+            bytes_printf(&properties, ",\"stringOffsets\":%d",
+                         gltf_add_view(gltf, offsets, (batch->features.count + 1) * sizeof *offsets));
+        bytes_u8(&properties, '}');
+    }
+    return gltf_add(gltf, GLTF_TABLES, "{\"class\":\"feature\",\"count\":%d,\"properties\":{%s}}",
+                    batch->features.count, bytes_text(&properties));
+}

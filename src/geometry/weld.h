@@ -1,0 +1,18 @@
+/* Numbers distinct points in the order they are first met. */
+#pragma once
+
+#include "base/arena.h"
+#include "geometry/vec.h"
+
+typedef struct Weld {
+    SEQ(Vec3) points;
+    int *slots; /* a point's number plus one */
+    int capacity;
+    double tolerance;
+} Weld;
+
+/* Points that differ by no more than `tolerance` (at most EPSILON) along each axis are one. */
+Weld weld_begin(int expected, double tolerance);
+
+/* The point's number. It grows in the current arena. */
+int weld_add(Weld *weld, Vec3 point);

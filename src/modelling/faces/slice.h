@@ -1,0 +1,33 @@
+/* Cutting faces into strips. */
+#pragma once
+
+#include "geometry/mesh.h"
+
+enum { MAX_PIECES = 1000000 };
+
+typedef enum Axis { AXIS_X, AXIS_Y } Axis;
+
+/* A size in metres, or a share of what those leave. */
+typedef struct Piece {
+    double size, share;
+} Piece;
+
+/* Lays pieces along an axis of the face's scope. Piece i is tagged names[i]; what none covers stays. */
+void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
+           const char *rule);
+
+/* Gives the faces from `first` on their index, as the pieces of one cut. */
+void number_pieces(Mesh *mesh, int first);
+
+/* How many equal pieces of `length` come nearest to `size`. */
+int even_count(double length, double size);
+
+/* Cuts equal pieces, as near to `size` as fit. */
+void slice_evenly(Mesh *out, const Face *face, Axis axis, double size, const char *name, const char *rule);
+
+/*
+ * Cuts a polygon into `count` strips along the scope's x or y. Strip i ends at ends[i], which rise, and gets
+ * tags[i]; the last takes all that is left.
+ */
+void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const double *ends,
+              const Tag *const *tags, int count);

@@ -1,0 +1,13 @@
+/* Makes one surface of the polygons of a terrain or a road. */
+#pragma once
+
+#include "geometry/mesh.h"
+
+/* Whether it is a polygon that faces upward. */
+bool is_surface(const Face *face);
+
+/*
+ * Appends the faces. Those polygons that face upward share their points, get a normal at each that is the
+ * mean of theirs, and take `mapping`.
+ */
+void smooth_surface(Mesh *out, const Mesh *in, Mapping mapping);

@@ -1,0 +1,251 @@
+#include "server/context/context.h"
+
+#include "server/context/neighbours.h"
+
+#define NEVER PG_INT64_MAX
+
+typedef struct Asked {
+    int number;
+    bool *made_by; /* for each rule: whether the symbol can descend from it */
+} Asked;
+
+struct Context {
+    Run *run;
+    Dictionary numbers; /* symbol to Asked */
+    SEQ(Asked *) asked;
+    bool *leads; /* for each rule: to any asked-about symbol */
+    int pass;
+    bool publishing;
+    /* For each rule: its queries are settled for applications up to this stamp, and were in the pass before.
+     */
+    Stamp *horizons, *earlier_horizons;
+    Stamp *blocked;
+    int64 postponed;
+    Neighbours *neighbours;
+};
+
+typedef SEQ(const Definition *) Makers;
+
+static int rule_count(const Context *context)
+{
+    return context->run->grammar->program->rules.count;
+}
+
+static Stamp *stamps(const Context *context, Stamp value)
+{
+    Stamp *all = NEW_ARRAY(Stamp, rule_count(context));
+    for (int i = 0; i < rule_count(context); i++)
+        all[i] = value;
+    return all;
+}
+
+static void ask_about(Context *context, const Dictionary *makers, const char *symbol)
+{
+    if (dictionary_get(&context->numbers, symbol))
+        return;
+    Asked *asked = NEW(Asked);
+    *asked = (Asked){context->asked.count, NEW_ZEROED(bool, rule_count(context))};
+    dictionary_set(&context->numbers, symbol, asked);
+    seq_push(context->asked, asked);
+
+    Names pending = {0};
+    seq_push(pending, symbol);
+    while (pending.count) {
+        const Makers *rules = dictionary_get(makers, pending.items[--pending.count]);
+        for (int i = 0; rules && i < rules->count; i++)
+            if (!asked->made_by[rules->items[i]->order]) {
+                asked->made_by[rules->items[i]->order] = context->leads[rules->items[i]->order] = true;
+                seq_push(pending, rules->items[i]->name);
+            }
+    }
+}
+
+static void find_asked(Context *context)
+{
+    const Run *run = context->run;
+    const Definitions *rules = &run->grammar->program->rules;
+    Dictionary makers = {0};
+    Names made = {0};
+    each_item (rule, *rules)
+        each_item (symbol, (*rule)->makes) {
+            if (!dictionary_get(&makers, *symbol)) {
+                dictionary_set(&makers, *symbol, NEW(Makers));
+                seq_push(made, *symbol);
+            }
+            Makers *list = dictionary_get(&makers, *symbol);
+            seq_push(*list, *rule);
+        }
+    each_item (layer, run->layers)
+        for (int i = 0; i < (layer->definition ? layer->definition->makes.count : 1); i++)
+            seq_push(made, layer->definition ? layer->definition->makes.items[i] : run->start);
+
+    bool any = false;
+    each_item (rule, *rules)
+        each_item (symbol, (*rule)->asks)
+            if (strcmp(*symbol, "*") == 0)
+                any = true;
+            else
+                ask_about(context, &makers, *symbol);
+    for (int i = 0; any && i < made.count; i++)
+        ask_about(context, &makers, made.items[i]);
+}
+
+Context *context_open(Run *run)
+{
+    if (run->grammar->program->references[MEANS_SYMBOL].count == 0)
+        return NULL;
+    Context *context = NEW(Context);
+    *context = (Context){
+        .run = run, .leads = NEW_ZEROED(bool, run->grammar->program->rules.count), .publishing = true};
+    find_asked(context);
+    context->earlier_horizons = stamps(context, 0);
+    context->horizons = stamps(context, 0);
+    context->blocked = stamps(context, NEVER);
+    context->neighbours = neighbours_create(context->asked.count);
+    return context;
+}
+
+bool context_is_publishing(const Context *context)
+{
+    return context->publishing;
+}
+
+bool context_is_first_pass(const Context *context)
+{
+    return context->pass == 0;
+}
+
+Neighbours *context_neighbours(const Context *context)
+{
+    return context->neighbours;
+}
+
+int context_symbol(const Context *context, const char *symbol)
+{
+    const Asked *asked = dictionary_get(&context->numbers, symbol);
+    return asked ? asked->number : -1;
+}
+
+int context_symbol_count(const Context *context)
+{
+    return context->asked.count;
+}
+
+static bool symbol_matters(const Context *context, const char *symbol)
+{
+    bool matters = context->pass == 0 && context_symbol(context, symbol) >= 0;
+    for (const Definition *rule = dictionary_get(&context->run->grammar->program->symbols, symbol); rule;
+         rule = rule->overload)
+        matters |= context->leads[rule->order];
+    return matters;
+}
+
+bool context_needs_layer(const Context *context, const Layer *layer)
+{
+    if (!layer->definition)
+        return symbol_matters(context, context->run->start);
+    each_item (symbol, layer->definition->makes)
+        if (symbol_matters(context, *symbol))
+            return true;
+    return false;
+}
+
+bool context_admits(Context *context, Shape *shape, const Definition *rule)
+{
+    if (rule->type == DEFINE_LAYER)
+        return true;
+    if (!context->leads[rule->order] || rule->asks.count == 0)
+        return context->leads[rule->order];
+    Stamp stamp = stamp_of(shape->iteration + 1, rule->order);
+    if (stamp > context->horizons[rule->order]) {
+        context->blocked[rule->order] = Min(context->blocked[rule->order], stamp);
+        context->postponed++;
+        return false;
+    }
+    shape->fresh |= stamp > context->earlier_horizons[rule->order];
+    return true;
+}
+
+int64 context_postponed(const Context *context)
+{
+    return context->postponed;
+}
+
+Bytes context_blocked(const Context *context)
+{
+    return (Bytes){(char *)context->blocked, rule_count(context) * sizeof(Stamp), 0};
+}
+
+void context_merge_blocked(Context *context, const Stamp *blocked)
+{
+    for (int i = 0; i < rule_count(context); i++)
+        context->blocked[i] = Min(context->blocked[i], blocked[i]);
+}
+
+/* Each pass derives from the start again, so these would take far too long to reach MAX_DEPTH. */
+static void limit_passes(const Context *context)
+{
+    enum { MAX_PASSES = 500 };
+    for (int i = 0; context->pass >= MAX_PASSES && i < rule_count(context); i++)
+        if (context->blocked[i] != NEVER)
+            raise_with_hint(
+                ERRCODE_PROGRAM_LIMIT_EXCEEDED, "Give the recursion an end, or set max_iterations.",
+                "rule %s runs away: it asks about what it leads to past the limit of %d iterations",
+                context->run->grammar->program->rules.items[i]->name, MAX_PASSES);
+}
+
+void context_next_pass(Context *context)
+{
+    limit_passes(context);
+    /* A symbol is complete up to the first stopped application that it could descend from. */
+    Stamp *complete = NEW_ARRAY(Stamp, context->asked.count), first = NEVER;
+    each_item (asked, context->asked) {
+        Stamp *horizon = &complete[(*asked)->number];
+        *horizon = NEVER;
+        for (int i = 0; i < rule_count(context); i++)
+            if ((*asked)->made_by[i])
+                *horizon = Min(*horizon, context->blocked[i]);
+        first = Min(first, *horizon);
+    }
+    each_item (rule, context->run->grammar->program->rules) {
+        int order = (*rule)->order;
+        context->earlier_horizons[order] = context->horizons[order];
+        context->horizons[order] = context->blocked[order] = NEVER;
+        each_item (symbol, (*rule)->asks)
+            context->horizons[order] =
+                Min(context->horizons[order],
+                    strcmp(*symbol, "*") == 0 ? first : complete[context_symbol(context, *symbol)]);
+    }
+    context->pass++;
+    context->publishing = first != NEVER;
+    neighbours_index(context->neighbours);
+}
+
+double context_reach(const Context *context, double unknown)
+{
+    const Grammar *grammar = context->run->grammar;
+    double reach = 0;
+    each_item (term, grammar->program->references[MEANS_REACH]) {
+        const Val *known = grammar_constant(grammar, *term);
+        reach = greater(reach, known && !known->null ? known->number : unknown);
+    }
+    return reach;
+}
+
+void context_save(Context *context, Bytes *out)
+{
+    bytes_varint(out, context->pass);
+    bytes_u8(out, context->publishing);
+    bytes_put(out, context->horizons, rule_count(context) * sizeof(Stamp));
+    bytes_put(out, context->earlier_horizons, rule_count(context) * sizeof(Stamp));
+    neighbours_save(context->neighbours, out);
+}
+
+void context_restore(Context *context, Reader *in)
+{
+    context->pass = (int)reader_varint(in);
+    context->publishing = reader_u8(in);
+    reader_copy(in, context->horizons, rule_count(context) * sizeof(Stamp));
+    reader_copy(in, context->earlier_horizons, rule_count(context) * sizeof(Stamp));
+    neighbours_restore(context->neighbours, in);
+}

@@ -1,0 +1,50 @@
+/*
+ * What rules may ask about other shapes.
+ *
+ * Derivation is repeatable, so nothing is parked. Publishing passes come first: each derives only what can
+ * lead to an asked-about symbol, publishes those shapes, and stops short of any query whose answer could
+ * still change. Once none is stopped, the last pass derives everything and stores it. Most grammars with
+ * context publish once; one without takes the last pass alone.
+ */
+#pragma once
+
+#include "server/runtime/derive.h"
+#include "server/pg/outbox.h"
+
+typedef struct Context Context;
+
+/* NULL if no rule asks about other shapes. */
+Context *context_open(Run *run);
+
+bool context_is_publishing(const Context *context);
+bool context_is_first_pass(const Context *context);
+
+/* Whether a layer can add anything in this publishing pass. */
+bool context_needs_layer(const Context *context, const Layer *layer);
+
+/* Whether to apply a rule in this publishing pass. Marks the shape fresh if no earlier pass did. */
+bool context_admits(Context *context, Shape *shape, const Definition *rule);
+
+/* How many applications context_admits() has put off to a later pass, in this process. */
+int64 context_postponed(const Context *context);
+
+/* A symbol's number among those asked about, or -1. */
+int context_symbol(const Context *context, const char *symbol);
+
+int context_symbol_count(const Context *context);
+
+/* For each rule, the first stamp at which this pass stopped it. A worker's go to the leader. */
+Bytes context_blocked(const Context *context);
+void context_merge_blocked(Context *context, const Stamp *blocked);
+
+/* Ends a publishing pass, once all its blocks are received. */
+void context_next_pass(Context *context);
+
+/* How far the rules' queries look, in metres. Those whose reach is computed count as `unknown`. */
+double context_reach(const Context *context, double unknown);
+
+/* The state of the pass, for a worker. */
+void context_save(Context *context, Bytes *out);
+void context_restore(Context *context, Reader *in);
+
+struct Neighbours *context_neighbours(const Context *context);

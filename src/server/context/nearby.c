@@ -1,0 +1,66 @@
+#include "server/context/nearby.h"
+
+bool neighbour_is_own(const Call *call, const Neighbour *neighbour)
+{
+    const Shape *shape = call->shape;
+    while (shape && shape->made > neighbour->made)
+        shape = shape->parent;
+    return shape && shape->path == neighbour->shape;
+}
+
+typedef struct Gathering {
+    const Call *call;
+    Nearby nearby;
+} Gathering;
+
+static bool gather(const Neighbour *neighbour, void *data)
+{
+    Gathering *gathering = data;
+    if (neighbour_is_own(gathering->call, neighbour))
+        return false;
+    Neighbour copy = *neighbour;
+    copy.face.points = COPY(Vec3, copy.face.points, copy.face.count);
+    copy.face.ends = copy.face.ends ? COPY(int, copy.face.ends, copy.face.rings) : NULL;
+    copy.row.data = COPY(char, copy.row.data, copy.row.size);
+    seq_push(gathering->nearby, copy);
+    return false;
+}
+
+static int by_shape(const void *left, const void *right)
+{
+    const Neighbour *a = left, *b = right;
+    if (a->shape != b->shape)
+        return a->shape < b->shape ? -1 : 1;
+    if (a->face.count != b->face.count)
+        return a->face.count - b->face.count;
+    int order = memcmp(a->face.points, b->face.points, a->face.count * sizeof(Vec3));
+    if (order || a->row.size == 0 || a->row.size != b->row.size)
+        return order ? order : (a->row.size > b->row.size) - (a->row.size < b->row.size);
+    return memcmp(a->row.data, b->row.data, a->row.size); /* twins that share a key */
+}
+
+Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds)
+{
+    Gathering gathering = {call, {0}};
+    neighbours_search(call, symbol, bounds, gather, &gathering);
+    if (gathering.nearby.count > 1)
+        qsort(gathering.nearby.items, gathering.nearby.count, sizeof(Neighbour), by_shape);
+    return gathering.nearby;
+}
+
+Mesh nearby_next_shape(const Nearby *nearby, int *next)
+{
+    Mesh mesh = {0};
+    for (uint64 shape = nearby->items[*next].shape;
+         *next < nearby->count && nearby->items[*next].shape == shape; ++*next)
+        mesh_add(&mesh, &nearby->items[*next].face);
+    return mesh;
+}
+
+Mesh nearby_mesh(const Nearby *nearby)
+{
+    Mesh mesh = {0};
+    each_item (neighbour, *nearby)
+        mesh_add(&mesh, &neighbour->face);
+    return mesh;
+}

@@ -1,0 +1,63 @@
+/*
+ * The published shapes. They lie in a spool, in blocks of one symbol from one chunk of nearby rows. A small
+ * tree finds the blocks, and a cache of bounded size holds those in use, each with a tree of its faces.
+ */
+#pragma once
+
+#include "geometry/area.h"
+#include "server/runtime/derive.h"
+#include "server/pg/outbox.h"
+
+typedef struct Neighbours Neighbours;
+
+/* One face of a published shape. It has geometry only, and is good until the next search. */
+typedef struct Neighbour {
+    Face face;
+    uint64 shape; /* that shape's path */
+    Stamp made;
+    int layer;
+    Field row; /* packed */
+} Neighbour;
+
+Neighbours *neighbours_create(int symbols);
+
+/* publisher.c: a sink that publishes. It lives in the current arena, and serves one chunk. */
+Sink *publisher_begin(Run *run);
+Bounds publisher_end_unit(Sink *publisher); /* returns where the unit's published shapes lie */
+void publisher_end(Sink *publisher, Parcel *parcel);
+
+/* Takes a RECORD_NEIGHBOURS. It can be found after the next neighbours_index(). */
+void neighbours_receive(Neighbours *neighbours, const char *record, size_t size);
+void neighbours_index(Neighbours *neighbours);
+
+/* When only some rows are read: the area within which all their shapes are known. By default, everywhere. */
+void neighbours_trust(Neighbours *neighbours, const Area *area);
+
+/* Takes a box out of that, after the next neighbours_index(): shapes there came of a search that missed. */
+void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
+
+/* What one unit's searches come to. A search misses if it looks where not all is known. */
+typedef struct Watch {
+    Row *asker;     /* whose `searched` takes the searches of shapes that span rows */
+    Parcel *parcel; /* spoilt by a miss */
+    Bounds missed;  /* the first search that did */
+} Watch;
+
+/* NULL ends it. */
+void neighbours_watch(Neighbours *neighbours, Watch *watch);
+
+void neighbours_save(Neighbours *neighbours, Bytes *out);
+void neighbours_restore(Neighbours *neighbours, Reader *in);
+
+/*
+ * Visits, in no promised order, the faces that meet `bounds` of shapes of that symbol made before this call,
+ * until `visit` returns true. Returns whether it did. `visit` must not search.
+ */
+bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
+                       bool (*visit)(const Neighbour *, void *), void *data);
+
+/* Whether any shape of that symbol was made before this call. */
+bool neighbours_exist(Call *call, const char *symbol);
+
+/* The source row of a neighbour, for row_field(). NULL if it has none. */
+const Row *neighbour_row(const Run *run, const Neighbour *neighbour);

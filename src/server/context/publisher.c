@@ -1,0 +1,119 @@
+/* The sink of a publishing pass: it packs the asked-about shapes into blocks. */
+#include "server/context/neighbours.h"
+
+#include "server/context/block.h"
+#include "server/context/context.h"
+
+enum { BLOCK_FACES = 2048 };
+
+typedef struct Pending {
+    int symbol;
+    Neighbour neighbour;
+} Pending;
+
+typedef struct Publisher {
+    Sink sink;
+    Run *run;
+    Arena *arena;
+    SEQ(Pending) faces;
+    int before_unit;
+} Publisher;
+
+static void publish(Sink *sink, Shape *shape, bool leaf)
+{
+    Publisher *publisher = (Publisher *)sink;
+    const Run *run = publisher->run;
+    int symbol = shape->fresh ? context_symbol(run->context, shape->symbol) : -1;
+    if (symbol < 0)
+        return;
+    Mesh surfaces = mesh_surfaces(&shape->mesh);
+    Arena *outer = arena_switch(publisher->arena);
+    each_face (face, &shape->mesh)
+        if (face->form == FORM_LINE || face->form == FORM_POINT)
+            mesh_add(&surfaces, face);
+    each_face (face, &surfaces) {
+        Neighbour neighbour = {*face, shape->path, shape->made, (int)(run->unit->layer - run->layers.items),
+                               row_of(face) ? row_of(face)->packed : (Field){0}};
+        neighbour.face.points = COPY(Vec3, face->points, face->count);
+        neighbour.face.ends = face->ends ? COPY(int, face->ends, face->rings) : NULL;
+        seq_push(publisher->faces, (Pending){symbol, neighbour});
+    }
+    arena_switch(outer);
+}
+
+static void restart_publishing(Sink *sink)
+{
+    ((Publisher *)sink)->faces.count = ((Publisher *)sink)->before_unit;
+}
+
+Sink *publisher_begin(Run *run)
+{
+    Publisher *publisher = NEW(Publisher);
+    *publisher =
+        (Publisher){.sink = {publish, restart_publishing}, .run = run, .arena = arena_child(current_arena)};
+    return &publisher->sink;
+}
+
+Bounds publisher_end_unit(Sink *sink)
+{
+    Publisher *publisher = (Publisher *)sink;
+    Bounds bounds = NO_BOUNDS;
+    while (publisher->before_unit < publisher->faces.count)
+        bounds = bounds_join(bounds,
+                             face_bounds(&publisher->faces.items[publisher->before_unit++].neighbour.face));
+    return bounds;
+}
+
+static void put_aligned(Bytes *out, const void *data, size_t size)
+{
+    char *place = bytes_extend(out, MAXALIGN(size));
+    if (size)
+        memcpy(place, data, size);
+}
+
+typedef struct Draft {
+    Listing listing;
+    Bytes bytes;
+    const char *last_row;
+} Draft;
+
+static void send_block(Draft *draft, Parcel *parcel)
+{
+    if (draft->listing.faces == 0)
+        return;
+    char *record = parcel_add(parcel, RECORD_NEIGHBOURS, sizeof(Listing) + draft->bytes.size);
+    memcpy(record, &draft->listing, sizeof(Listing));
+    memcpy(record + sizeof(Listing), draft->bytes.data, draft->bytes.size);
+    draft->listing.faces = 0;
+    draft->bytes.size = 0;
+    parcel_flush(parcel, false);
+}
+
+void publisher_end(Sink *sink, Parcel *parcel)
+{
+    const Publisher *publisher = (Publisher *)sink;
+    int symbols = context_symbol_count(publisher->run->context);
+    Draft *drafts = NEW_ZEROED(Draft, symbols);
+    each_item (pending, publisher->faces) {
+        const Neighbour *neighbour = &pending->neighbour;
+        const Face *face = &neighbour->face;
+        Draft *draft = &drafts[pending->symbol];
+        bool same_row = draft->listing.faces > 0 && draft->last_row == neighbour->row.data;
+        if (draft->listing.faces == 0)
+            draft->listing = (Listing){pending->symbol, 0, neighbour->made, NO_BOUNDS, {0}};
+        Stored stored = {neighbour->shape, neighbour->made,  face->normal,
+                         face->x,          face->count,      face->rings,
+                         face->form,       neighbour->layer, same_row ? -1 : (int64)neighbour->row.size};
+        put_aligned(&draft->bytes, &stored, sizeof stored);
+        put_aligned(&draft->bytes, face->points, face->count * sizeof(Vec3));
+        put_aligned(&draft->bytes, face->ends, face->ends ? face->rings * sizeof(int) : 0);
+        put_aligned(&draft->bytes, neighbour->row.data, Max(stored.row_size, 0));
+        draft->last_row = neighbour->row.data;
+        draft->listing.earliest = Min(draft->listing.earliest, neighbour->made);
+        draft->listing.bounds = bounds_join(draft->listing.bounds, face_bounds(face));
+        if (++draft->listing.faces == BLOCK_FACES)
+            send_block(draft, parcel);
+    }
+    for (int i = 0; i < symbols; i++)
+        send_block(&drafts[i], parcel);
+}

@@ -1,0 +1,240 @@
+/* A pass over a job's chunks, on PostgreSQL's parallel workers where they would help. */
+#include "server/generate/job.h"
+
+#include <unistd.h>
+
+#include "access/parallel.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "storage/latch.h"
+#include "storage/proc.h"
+#include "storage/shm_mq.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
+
+#include "server/context/context.h"
+#include "server/source/source.h"
+
+enum { KEY_SHARED = 1, KEY_QUEUES, QUEUE_BYTES = 4 << 20, MAX_WORKERS = 64 };
+
+/* Starting a worker takes tens of milliseconds, so the leader begins alone and sees how it goes. */
+enum { TRIAL_MS = 5, WORTHWHILE_MS = 60 };
+
+typedef struct Shared {
+    pg_atomic_uint32 next_chunk;
+    size_t size;
+    char plan[]; /* what pack_plan() wrote */
+} Shared;
+
+static bool is_leaders_alone(Oid relation)
+{
+    return relation && (get_rel_persistence(relation) == RELPERSISTENCE_TEMP ||
+                        get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE);
+}
+
+static bool workers_can_run(const Run *run)
+{
+    Oid temporary = InvalidOid, toast = InvalidOid;
+    GetTempNamespaceState(&temporary, &toast);
+    each_item (grammar, run->grammars) {
+        if ((*grammar)->program->parallel_unsafe)
+            return false;
+        each_item (term, (*grammar)->program->references[MEANS_TABLE]) {
+            const Val *name = grammar_constant(*grammar, *term);
+            if (!name ? temporary
+                      : !name->null && *name->text &&
+                            (is_leaders_alone(relation_find(name->text, NULL)) ||
+                             is_leaders_alone(relation_find(name->text, run->settings.project))))
+                return false;
+        }
+    }
+    return !IsInParallelMode();
+}
+
+static int worker_count(const Job *job, int chunks_left)
+{
+    int wanted = job->run->settings.workers;
+    if (wanted == AUTOMATIC)
+        wanted = Min(max_parallel_maintenance_workers, (int)sysconf(_SC_NPROCESSORS_ONLN) - 1);
+    wanted = Min(Min(wanted, max_parallel_workers), Min(chunks_left - 1, MAX_WORKERS));
+    return wanted > 0 && workers_can_run(job->run) ? wanted : 0;
+}
+
+static void put_text(Bytes *out, const char *text)
+{
+    bytes_put(out, text, strlen(text) + 1);
+}
+
+static Bytes pack_plan(Job *job)
+{
+    Bytes plan = {0};
+    put_text(&plan, job->run->settings.project);
+    bytes_varint(&plan, job->run->srid);
+    bytes_varint(&plan, VARSIZE(job->arguments));
+    bytes_put(&plan, job->arguments, VARSIZE(job->arguments));
+    put_text(&plan, spool_share(job->spool));
+    bytes_varint(&plan, job->chunks.count);
+    bytes_put(&plan, job->chunks.items, job->chunks.count * sizeof(Chunk));
+    if (job->run->context)
+        context_save(job->run->context, &plan);
+    return plan;
+}
+
+static Job *unpack_plan(Reader *plan)
+{
+    const char *project = reader_text(plan);
+    int srid = (int)reader_varint(plan);
+    size_t size = reader_varint(plan);
+    Jsonb *arguments = duplicate(reader_take(plan, size), size, 1);
+    Run *run = run_open(settings_of_json(project, arguments));
+    run_add_layers(run);
+    run_set_srid(run, srid);
+    Job *job = job_create(run, arguments, NULL);
+    job->spool = spool_attach(reader_text(plan));
+    job->chunks.count = (int)reader_varint(plan);
+    job->chunks.items = COPY(Chunk, reader_take(plan, job->chunks.count * sizeof(Chunk)), job->chunks.count);
+    if (run->context)
+        context_restore(run->context, plan);
+    return job;
+}
+
+static bool derive_next_chunk(Job *job, Shared *shared)
+{
+    uint32 count = job->chunks.count;
+    uint32 next = pg_atomic_read_u32(&shared->next_chunk) < count
+                      ? pg_atomic_fetch_add_u32(&shared->next_chunk, 1)
+                      : count;
+    if (next < count)
+        job_derive_chunk(job, &job->chunks.items[next]);
+    return next < count;
+}
+
+static void send_parcel(const Bytes *parcel, void *queue)
+{
+    if (shm_mq_send(queue, parcel->size, parcel->data, false, true) != SHM_MQ_SUCCESS)
+        raise_error(ERRCODE_ADMIN_SHUTDOWN, "the leader has gone");
+}
+
+typedef struct Work {
+    Shared *shared;
+    shm_mq_handle *queue;
+} Work;
+
+static void work(void *argument)
+{
+    const Work *work = argument;
+    Job *job = unpack_plan(&(Reader){work->shared->plan, work->shared->plan + work->shared->size, "plan"});
+    const Run *run = job->run;
+    job->parcel.deliver = send_parcel;
+    job->parcel.data = work->queue;
+    while (derive_next_chunk(job, work->shared))
+        CHECK_FOR_INTERRUPTS();
+
+    parcel_put(&job->parcel, RECORD_COSTS, run->costs, run->grammar->program->rules.count * sizeof(RuleCost));
+    if (run->context)
+        parcel_put(&job->parcel, RECORD_BLOCKED, context_blocked(run->context).data,
+                   context_blocked(run->context).size);
+    each_item (warning, run->warnings)
+        parcel_put(&job->parcel, RECORD_WARNING, *warning, strlen(*warning) + 1);
+    parcel_flush(&job->parcel, true);
+}
+
+extern PGDLLEXPORT void pg3d_worker(dsm_segment *segment, shm_toc *contents);
+
+void pg3d_worker(dsm_segment *segment, shm_toc *contents)
+{
+    shm_mq *queue = (shm_mq *)((char *)shm_toc_lookup(contents, KEY_QUEUES, false) +
+                               (size_t)ParallelWorkerNumber * QUEUE_BYTES);
+    shm_mq_set_sender(queue, MyProc);
+    with_arena(work,
+               &(Work){shm_toc_lookup(contents, KEY_SHARED, false), shm_mq_attach(queue, segment, NULL)});
+}
+
+/* Storing comes first, since only the leader can do it. It derives when no parcel waits. */
+static void lead(Job *job, Shared *shared, shm_mq_handle **queues, int count)
+{
+    while (count > 0) {
+        bool idle = true;
+        CHECK_FOR_INTERRUPTS();
+        for (int i = 0; i < count; i++) {
+            Bytes parcel = {0};
+            shm_mq_result result = shm_mq_receive(queues[i], &parcel.size, (void **)&parcel.data, true);
+            if (result == SHM_MQ_SUCCESS)
+                job_receive(&parcel, job);
+            else if (result == SHM_MQ_DETACHED)
+                queues[i--] = queues[--count];
+            idle &= result == SHM_MQ_WOULD_BLOCK;
+        }
+        if (idle && !derive_next_chunk(job, shared)) {
+            (void)WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, 0, WAIT_EVENT_EXECUTE_GATHER);
+            ResetLatch(MyLatch);
+        }
+    }
+    while (derive_next_chunk(job, shared))
+        CHECK_FOR_INTERRUPTS();
+}
+
+static void pass_in_parallel(Job *job, int first_chunk, int workers)
+{
+    Bytes plan = pack_plan(job);
+    EnterParallelMode();
+    ParallelContext *parallel = CreateParallelContext("$libdir/pg3d", "pg3d_worker", workers);
+    shm_toc_estimate_chunk(&parallel->estimator, sizeof(Shared) + plan.size);
+    shm_toc_estimate_chunk(&parallel->estimator, (size_t)workers * QUEUE_BYTES);
+    shm_toc_estimate_keys(&parallel->estimator, 2);
+    InitializeParallelDSM(parallel);
+
+    Shared *shared = shm_toc_allocate(parallel->toc, sizeof(Shared) + plan.size);
+    pg_atomic_init_u32(&shared->next_chunk, first_chunk);
+    shared->size = plan.size;
+    memcpy(shared->plan, plan.data, plan.size);
+    shm_toc_insert(parallel->toc, KEY_SHARED, shared);
+    char *space = shm_toc_allocate(parallel->toc, (size_t)workers * QUEUE_BYTES);
+    shm_toc_insert(parallel->toc, KEY_QUEUES, space);
+    shm_mq_handle *queues[MAX_WORKERS];
+    for (int i = 0; i < parallel->nworkers; i++) {
+        shm_mq *queue = shm_mq_create(space + (size_t)i * QUEUE_BYTES, QUEUE_BYTES);
+        shm_mq_set_receiver(queue, MyProc);
+        queues[i] = shm_mq_attach(queue, parallel->seg, NULL);
+    }
+    LaunchParallelWorkers(parallel);
+    for (int i = 0; i < parallel->nworkers_launched; i++)
+        shm_mq_set_handle(queues[i], parallel->worker[i].bgwhandle);
+    elog(DEBUG1, "pg3d launched %d workers", parallel->nworkers_launched);
+
+    lead(job, shared, queues, parallel->nworkers_launched);
+    WaitForParallelWorkersToFinish(parallel);
+    DestroyParallelContext(parallel);
+    ExitParallelMode();
+}
+
+void job_pass(Job *job, Chunks chunks)
+{
+    job->chunks = chunks;
+    job->rows = job->rows_done = job->runaways = 0;
+    each_item (chunk, chunks)
+        job->rows += chunk->count;
+    /* With a stale snapshot, workers would not see what this transaction has just made. */
+    PushCopiedSnapshot(GetActiveSnapshot());
+    UpdateActiveSnapshotCommandId();
+    int next = 0, count = job->chunks.count;
+    TimestampTz began = GetCurrentTimestamp();
+    while (next < count && job->run->settings.workers == AUTOMATIC) {
+        job_derive_chunk(job, &job->chunks.items[next++]);
+        double spent = (double)(GetCurrentTimestamp() - began) / 1000;
+        if (spent > TRIAL_MS &&
+            spent * (double)(job->rows - job->rows_done) > WORTHWHILE_MS * (double)job->rows_done)
+            break;
+    }
+    int workers = worker_count(job, count - next);
+    if (workers)
+        pass_in_parallel(job, next, workers);
+    for (; !workers && next < count; next++)
+        job_derive_chunk(job, &job->chunks.items[next]);
+    PopActiveSnapshot();
+    if (job->rows_done != job->rows)
+        elog(ERROR, "a parallel worker ended before its rows were derived");
+}

@@ -1,0 +1,61 @@
+/* What a deriving process hands to the leader: a run of records, each aligned. */
+#pragma once
+
+#include "server/pg/module.h"
+
+typedef enum RecordType {
+    TABLE_SHAPES, /* these five are finished heap tuples */
+    TABLE_POLYGONS,
+    TABLE_VERTICES,
+    TABLE_FEATURES,
+    TABLE_PROBLEMS,
+    TABLE_COUNT,
+    RECORD_NEIGHBOURS = TABLE_COUNT, /* a block of shapes that rules ask about */
+    RECORD_CHUNK,                    /* a ChunkReport */
+    RECORD_MISS,                     /* a Miss */
+    RECORD_RUNAWAY,                  /* the message of a row that ran away */
+    RECORD_WARNING,
+    RECORD_COSTS,  /* a worker's RuleCosts */
+    RECORD_BLOCKED /* a worker's context_blocked() */
+} RecordType;
+
+typedef struct RecordHeader {
+    uint32 type, size;
+} RecordHeader;
+
+typedef struct Parcel {
+    Arena *arena;
+    Bytes bytes;
+    void (*deliver)(const Bytes *bytes, void *data);
+    void *data;
+    bool spoilt; /* the unit at hand will be taken back, so nothing may be delivered */
+} Parcel;
+
+/* Appends a record, and returns where its `size` bytes go. */
+static inline char *parcel_add(Parcel *parcel, RecordType type, size_t size)
+{
+    Arena *outer = arena_switch(parcel->arena);
+    RecordHeader *header = (RecordHeader *)bytes_extend(&parcel->bytes, sizeof *header + MAXALIGN(size));
+    arena_switch(outer);
+    *header = (RecordHeader){type, size};
+    return (char *)(header + 1);
+}
+
+static inline void parcel_put(Parcel *parcel, RecordType type, const void *data, size_t size)
+{
+    memcpy(parcel_add(parcel, type, size), data, size);
+}
+
+/* Delivers what it holds; unless `now`, only once that is worth a message. */
+static inline void parcel_flush(Parcel *parcel, bool now)
+{
+    if (!parcel->spoilt && parcel->bytes.size > (now ? 0 : 256 * 1024)) {
+        parcel->deliver(&parcel->bytes, parcel->data);
+        parcel->bytes.size = 0;
+    }
+}
+
+#define each_record(header, bytes)                                                                           \
+    for (RecordHeader *header = (RecordHeader *)(bytes)->data;                                               \
+         (char *)header < (bytes)->data + (bytes)->size;                                                     \
+         header = (RecordHeader *)((char *)(header + 1) + MAXALIGN(header->size)))

@@ -1,0 +1,95 @@
+#include "server/refresh/outside_rows.h"
+
+#include "base/hash.h"
+#include "server/refresh/state.h"
+
+enum { SIDE = 16, WHOLE_LAYERS = SIDE * SIDE, CELLS };
+
+typedef struct Cell {
+    uint64 sum;
+    Bounds bounds;
+} Cell;
+
+typedef struct Census {
+    const Job *job;
+    const Layer *layer;
+    Cell cells[CELLS];
+    Boxes rows; /* of layers that go by row */
+} Census;
+
+static int cell_along(double value, double low, double high)
+{
+    return (int)clamped((value - low) / greater(high - low, 1) * SIDE, 0, SIDE - 1);
+}
+
+static void count_row(const Bytes *packed, void *data)
+{
+    Census *census = data;
+    bool outside = false;
+    Bounds place = job_locate(census->job, census->layer, packed, &outside);
+    if (!outside || bounds_empty(place))
+        return;
+    Bounds grid = census->job->tally.surroundings;
+    Cell *cell = &census->cells[WHOLE_LAYERS];
+    if (census->layer->by_row)
+        cell = &census->cells[cell_along(place.low.y, grid.low.y, grid.high.y) * SIDE +
+                              cell_along(place.low.x, grid.low.x, grid.high.x)];
+    if (census->layer->by_row)
+        seq_push(census->rows, place);
+    cell->sum += mix_bytes(census->layer - census->job->run->layers.items, packed->data, packed->size);
+    cell->bounds = bounds_join(cell->bounds, place);
+}
+
+static const Census *take_census(Job *job)
+{
+    Census *census = NEW(Census);
+    *census = (Census){.job = job};
+    for (int i = 0; i < CELLS; i++)
+        census->cells[i].bounds = NO_BOUNDS;
+    Area surroundings = {0};
+    area_add(&surroundings, job->tally.surroundings);
+    each_item (layer, job->run->layers) {
+        census->layer = layer;
+        if (job->run->boundary && (!layer->by_row || job_input(job, layer)->is_context))
+            source_scan(layer->source,
+                        layer->by_row ? job_area_filter(job, layer, &surroundings) : job_filter(job, layer),
+                        count_row, census);
+    }
+    return census;
+}
+
+static const char *sum_text(uint64 sum)
+{
+    return text_printf("%llx", (unsigned long long)sum);
+}
+
+const char *census_json(Job *job)
+{
+    const Cell *cells = take_census(job)->cells;
+    Bytes json = {0};
+    for (int i = 0; i < CELLS; i++)
+        if (!bounds_empty(cells[i].bounds))
+            bytes_printf(&json, "%s\"%d\": [\"%s\", %s]", json.size ? ", " : "", i, sum_text(cells[i].sum),
+                         json_of_plan(cells[i].bounds));
+    return text_printf("{%s}", bytes_text(&json));
+}
+
+CensusChanges census_changes(Job *job, const JsonbValue *earlier)
+{
+    const Census *census = take_census(job);
+    const Cell *cells = census->cells;
+    Jsonb *all = earlier ? JsonbValueToJsonb((JsonbValue *)earlier) : NULL;
+    CensusChanges changes = {.rows = census->rows};
+    for (int i = 0; i < CELLS; i++) {
+        const JsonbValue *cell = json_member(all, text_printf("%d", i));
+        bool known = json_length(cell) == 2;
+        if (text_equal(known ? json_text(json_item(cell, 0)) : "0", sum_text(cells[i].sum)))
+            continue;
+        if (i == WHOLE_LAYERS)
+            changes.whole_layers = true;
+        else
+            seq_push(changes.places,
+                     bounds_join(cells[i].bounds, known ? plan_of_json(json_item(cell, 1)) : NO_BOUNDS));
+    }
+    return changes;
+}

@@ -1,0 +1,19 @@
+/*
+ * The rows outside a generation's boundary that bear on it: as context, or as part of a layer that is one
+ * shape. They have no features, so their hashes are summed instead, for each cell of a coarse grid.
+ */
+#pragma once
+
+#include "server/generate/job.h"
+
+typedef struct CensusChanges {
+    Boxes places;      /* within which context rows were, or are, different */
+    Boxes rows;        /* the places of all the context rows */
+    bool whole_layers; /* some row of such a layer is */
+} CensusChanges;
+
+/* The census within the job's `surroundings`. */
+const char *census_json(Job *job);
+
+/* Takes it again, and compares. */
+CensusChanges census_changes(Job *job, const JsonbValue *earlier);

@@ -1,0 +1,76 @@
+/* One application of a rule to a shape: what its built-ins share, and what it yields. */
+#pragma once
+
+#include "server/runtime/run.h"
+
+/* When a shape was made, or a rule is applied: by iteration, then by the order of the rules. */
+typedef int64 Stamp;
+
+static inline Stamp stamp_of(int iteration, int rule_order)
+{
+    return (Stamp)iteration << 32 | rule_order;
+}
+
+/* A node of the derivation tree. It lives until its descendants are derived. */
+typedef struct Shape {
+    const struct Shape *parent; /* NULL for a root */
+    const char *symbol;
+    Mesh mesh;
+    Row *row;    /* NULL if it spans rows */
+    uint64 path; /* its identity, and the seed of its chance */
+    Stamp made;
+    int iteration;
+    int line; /* where it was named */
+    const Val *arguments;
+    int arity;
+    bool fresh; /* no earlier pass made it */
+    int64 id;   /* once stored */
+} Shape;
+
+typedef SEQ(Shape) Shapes;
+
+typedef struct Call {
+    Run *run;
+    Grammar *grammar;
+    const Shape *shape;
+    const char *rule; /* the predecessor, for tags and problems */
+    Stamp stamp;
+    int line;          /* of the operation or condition at hand */
+    Row *row;          /* of the polygon at hand, or else of the shape's first; NULL for an attribute */
+    const Mesh *whole; /* within an operation: the shape, with the polygons that its condition left out */
+
+    Shapes successors;
+    bool vanished;
+    const char *failure; /* why the application failed; nothing else then counts */
+    bool past_limit;
+    const char *doubt; /* why a function last gave NULL */
+    SEQ(Report) reports;
+    Loading *loading; /* while a layer's source is asked for */
+
+    uint32 serial;
+    SEQ(Val) handles;
+    int draws;
+    const Face *at_hand; /* the polygon that one of the rule set's own functions was called for */
+    size_t memory_limit;
+} Call;
+
+extern Call *current_call;
+
+/* Runs a generated function on `call->shape` and `arguments`. Set `run`, `grammar`, `shape` and `rule`. */
+void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count);
+
+/* Within a call, runs another generated function. */
+Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, const Val *arguments,
+                  int count, Kind result);
+
+/* Fails the application, at `call->line`. Inside an operation's binding, refuse() does the same. */
+void call_fail(Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Likewise, because `what` is NULL. */
+void call_fail_null(Call *call, const char *what);
+
+/* 64 bits of chance, which depend only on the seed, layer, row and path. */
+uint64 call_chance(Call *call);
+
+/* Lists the row at hand in `_problems`, once for each message. `kind` is "repaired" or "approximated". */
+void call_problem(Call *call, const char *kind, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,0 +1,288 @@
+/*
+ * The walk over a unit's derivation tree. Shapes live in `run->scratch`, which is rolled back as each
+ * subtree is finished, so memory follows the tree's depth and not its size.
+ */
+#include "server/runtime/derive.h"
+
+#include <time.h>
+
+#include "utils/memutils.h"
+
+#include "base/hash.h"
+#include "server/context/context.h"
+
+/* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
+enum { HELD_BACK = 200000 };
+
+enum { MAX_REPORTS = 1000 };
+
+typedef struct Frame {
+    struct Frame *outer;
+    Shape *next, *end;
+    ArenaMark mark; /* from before these successors were made */
+} Frame;
+
+typedef struct Walk {
+    Run *run;
+    Unit *unit;
+    Sink *sink; /* NULL in a dry run */
+    bool publishing;
+    int64 shapes, points;
+    int64 most_shapes, most_points;
+    size_t most_bytes;
+    bool too_large_to_hold;
+    const Definition *culprit; /* the rule at which it ran away */
+    const char *reason;
+} Walk;
+
+static int64 nanoseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static bool is_outside(const Shape *shape)
+{
+    return shape->row && shape->row->outside;
+}
+
+/* A shape that spans rows may hold some that only serve as context. */
+static void drop_outside_faces(Shape *shape)
+{
+    Mesh inside = {0};
+    each_face (face, &shape->mesh)
+        if (!row_of(face) || !row_of(face)->outside)
+            mesh_add(&inside, face);
+    shape->mesh = inside;
+}
+
+static void keep(Walk *walk, Shape *shape, bool leaf)
+{
+    Shape trimmed;
+    if (walk->publishing || (!leaf && !walk->run->settings.trace) || is_outside(shape))
+        return;
+    if (!shape->row && walk->run->boundary) {
+        trimmed = *shape;
+        drop_outside_faces(&trimmed);
+        if (trimmed.mesh.count == 0)
+            return;
+    }
+    Shape *kept = !shape->row && walk->run->boundary ? &trimmed : shape;
+    each_face (face, &kept->mesh)
+        walk->points += face->form == FORM_INSTANCE ? 24 : face->count;
+    walk->unit->iterations = Max(walk->unit->iterations, shape->iteration);
+    if (walk->sink && walk->points <= walk->most_points)
+        walk->sink->shape(walk->sink, kept, leaf);
+    shape->id = kept->id;
+}
+
+static const Definition *rule_for(const Run *run, const Shape *shape)
+{
+    const Definition *rules = dictionary_get(&run->grammar->program->symbols, shape->symbol);
+    if (!rules || (run->settings.max_iterations && shape->iteration >= run->settings.max_iterations))
+        return NULL;
+    Kind kinds[MAX_PARAMETERS];
+    for (int i = 0; i < shape->arity; i++)
+        kinds[i] = shape->arguments[i].kind;
+    const Definition *rule = rule_taking(rules, kinds, shape->arity);
+    if (!rule)
+        raise_error(ERRCODE_DATATYPE_MISMATCH,
+                    "layer \"%s\" names %s with arguments that none of its rules takes",
+                    run->unit->layer->name, shape->symbol);
+    return rule;
+}
+
+/* Returns how many names the row then has. */
+static int add_report(Unit *unit, Report report)
+{
+    Arena *outer = arena_switch(unit->arena);
+    if (report.value.kind == KIND_TEXT)
+        report.value.text = text_printf("%s", report.value.text);
+    Report *same = NULL;
+    each_item (earlier, report.row->reports)
+        if (strcmp(earlier->name, report.name) == 0)
+            same = earlier;
+    if (same && same->value.kind == KIND_FLOAT && report.value.kind == KIND_FLOAT)
+        same->value = val_float(same->value.number + report.value.number);
+    else if (same)
+        same->value = report.value;
+    else
+        seq_push(report.row->reports, (Report){report.row, text_printf("%s", report.name), report.value});
+    arena_switch(outer);
+    return report.row->reports.count;
+}
+
+static void run_away(Walk *walk, const Definition *rule, const char *reason)
+{
+    walk->culprit = rule;
+    Arena *outer = arena_switch(walk->unit->arena);
+    walk->reason = text_printf("%s", reason);
+    arena_switch(outer);
+}
+
+static void check_limits(Walk *walk, const Definition *rule, int iteration)
+{
+    if (walk->shapes > walk->most_shapes)
+        run_away(walk, rule,
+                 text_printf("it makes more than the limit of %lld shapes", (long long)walk->most_shapes));
+    else if (walk->points > walk->most_points)
+        run_away(walk, rule,
+                 text_printf("it makes more than the limit of %lld points", (long long)walk->most_points));
+    else if (iteration > MAX_DEPTH)
+        run_away(walk, rule, text_printf("it recurses past the limit of %d iterations", MAX_DEPTH));
+    else if (walk->sink && !walk->sink->settled && walk->shapes + walk->points > HELD_BACK)
+        walk->too_large_to_hold = true;
+}
+
+/* Returns the successors of a rule, or of a layer on the shape that it loaded. */
+static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
+{
+    Run *run = walk->run;
+    const Layer *layer = rule->type == DEFINE_LAYER ? walk->unit->layer : NULL;
+    Call call = {.run = run,
+                 .grammar = layer ? layer->grammar : run->grammar,
+                 .shape = shape,
+                 .rule = rule->name,
+                 .stamp = stamp_of(shape->iteration + 1, layer ? 0 : rule->order),
+                 .line = rule->at.line,
+                 .row = shape->row,
+                 .memory_limit = walk->most_bytes};
+    RuleCost *cost = run->costs && !layer ? &run->costs[rule->order] : NULL;
+    int64 start = cost ? nanoseconds() : 0;
+    MemoryContext outer = MemoryContextSwitchTo(run->call_memory);
+    call_run(&call, layer ? layer->function : grammar_function(run->grammar, rule), rule->variables.items,
+             shape->arguments, shape->arity);
+    MemoryContextSwitchTo(outer);
+    MemoryContextReset(run->call_memory);
+    if (cost)
+        *cost = (RuleCost){cost->calls + 1, cost->shapes + call.successors.count,
+                           cost->nanoseconds + nanoseconds() - start};
+
+    if (call.past_limit)
+        run_away(walk, rule, call.failure);
+    if (call.failure) {
+        unit_note(walk->unit, (Problem){shape->row, "failed", rule->name, call.line, call.failure}, false);
+        keep(walk, shape, true);
+        return (Shapes){0};
+    }
+    each_item (report, call.reports)
+        if (!walk->reason && add_report(walk->unit, *report) > MAX_REPORTS)
+            run_away(walk, rule, text_printf("it reports more than the limit of %d names", MAX_REPORTS));
+    if (!layer)
+        keep(walk, shape, call.successors.count == 0 && !call.vanished);
+    walk->shapes += call.successors.count;
+    return call.successors;
+}
+
+static void walk_tree(Walk *walk, Shape root)
+{
+    Run *run = walk->run;
+    const Definition *last = walk->unit->layer->definition;
+    Frame top = {NULL, &root, &root + 1, arena_mark(run->scratch)};
+    for (Frame *frame = &top; frame && !walk->reason && !walk->too_large_to_hold;) {
+        ArenaMark mark = frame->mark;
+        Shapes successors = {0};
+        if (frame->next == frame->end) {
+            frame = frame->outer;
+        } else {
+            CHECK_FOR_INTERRUPTS();
+            mark = arena_mark(run->scratch);
+            Shape *shape = frame->next++;
+            const Definition *rule = shape->iteration ? rule_for(run, shape) : walk->unit->layer->definition;
+            last = rule ? rule : last;
+            if (walk->publishing && walk->sink && shape->iteration)
+                walk->sink->shape(walk->sink, shape, false);
+            if (!rule)
+                keep(walk, shape, true);
+            else if (walk->publishing ? context_admits(run->context, shape, rule) : !is_outside(shape))
+                successors = apply(walk, shape, rule);
+            check_limits(walk, last, shape->iteration);
+        }
+        if (successors.count)
+            frame = COPY(Frame,
+                         (&(Frame){frame, successors.items, successors.items + successors.count, mark}), 1);
+        else if (!walk->sink || !walk->sink->keeps_shapes)
+            arena_release(run->scratch, mark);
+    }
+}
+
+static Shape root_of(const Run *run, const Unit *unit)
+{
+    const Layer *layer = unit->layer;
+    Shape root = {.symbol = layer->definition ? layer->name : run->start,
+                  .iteration = !layer->definition,
+                  .made = stamp_of(1, 0),
+                  .fresh = !run->context || context_is_first_pass(run->context)};
+    if (layer->by_row) {
+        root.mesh = unit->rows[0].mesh;
+        root.row = unit->rows;
+        root.path = unit->rows[0].seed;
+        return root;
+    }
+    root.path = mix_text(run->settings.seed, layer->name);
+    for (int i = 0; i < unit->count; i++)
+        mesh_append(&root.mesh, &unit->rows[i].mesh);
+    return root;
+}
+
+/* Forgets all but what loading found. */
+static void start_again(Walk *walk, Sink *sink, int problems, ArenaMark mark)
+{
+    Unit *unit = walk->unit;
+    if (walk->sink)
+        walk->sink->restart(walk->sink);
+    arena_release(walk->run->scratch, mark);
+    unit->problems.count = problems;
+    unit->noted = (Dictionary){0};
+    unit->iterations = 0;
+    for (int i = 0; i < unit->count; i++)
+        unit->rows[i].reports.count = 0;
+    walk->sink = sink;
+    walk->shapes = walk->points = 0;
+    walk->too_large_to_hold = false;
+}
+
+void derive_unit(Run *run, Unit *unit, Sink *sink)
+{
+    Arena *outer = arena_switch(run->scratch);
+    Shape root = root_of(run, unit);
+    int64 rows = unit->count;
+    Walk walk = {.run = run,
+                 .unit = unit,
+                 .sink = sink,
+                 .publishing = run->context && context_is_publishing(run->context),
+                 .most_shapes = MAX_SHAPES + (rows - 1) * 10000,
+                 .most_points = Min(MAX_POINTS * rows, PG_INT32_MAX / 4),
+                 .most_bytes = ((size_t)MAX_MEGABYTES << 20) + (rows - 1) * 16384};
+    int problems = unit->problems.count;
+    ArenaMark mark = arena_mark(run->scratch);
+    run->unit = unit;
+    sink->settled = false;
+    if (root.mesh.count)
+        walk_tree(&walk, root);
+    if (walk.too_large_to_hold) {
+        start_again(&walk, NULL, problems, mark);
+        walk_tree(&walk, root);
+        if (!walk.reason) {
+            start_again(&walk, sink, problems, mark);
+            sink->settled = true;
+            walk.most_bytes = 0; /* it is known to end, and a sink that keeps shapes needs more */
+            walk_tree(&walk, root);
+        }
+    }
+    if (walk.reason) {
+        const char *rule = walk.culprit ? walk.culprit->name : root.symbol;
+        const char *message = text_printf("rule %s runs away: %s", rule, walk.reason);
+        if (sink->settled)
+            raise_error(ERRCODE_PROGRAM_LIMIT_EXCEEDED, "%s", message);
+        start_again(&walk, sink, problems, arena_mark(run->scratch));
+        unit_note(unit,
+                  (Problem){root.row, "failed", rule, walk.culprit ? walk.culprit->at.line : 0, message},
+                  false);
+        unit->ran_away = true;
+        keep(&walk, COPY(Shape, &root, 1), true);
+    }
+    run->unit = NULL;
+    arena_switch(outer);
+}

@@ -1,0 +1,16 @@
+/* The language's `geometry`: boundaries, and geometry fields of source rows. */
+#pragma once
+
+#include "server/runtime/run.h"
+
+/* One that lasts as long as the current arena. */
+Region *region_new(const Run *run, Bytes ewkb);
+
+/* Its faces, in the run's CRS. */
+const Mesh *region_mesh(const Run *run, Region *region);
+
+/* What it covers in plan, ready for many tests. */
+const GEOSPreparedGeometry *region_prepared(const Run *run, Region *region);
+
+/* Whether any of the mesh, in plan, touches or enters the region. */
+bool region_meets(const Run *run, Region *region, const Mesh *mesh);

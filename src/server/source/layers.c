@@ -1,0 +1,73 @@
+/* Works out which tables a generation reads, and how each starts. */
+#include "server/runtime/run.h"
+
+#include "utils/lsyscache.h"
+
+#include "server/project/parts.h"
+#include "server/pg/postgis.h"
+#include "server/pg/query.h"
+#include "server/source/source.h"
+
+static void add_layer(Run *run, Grammar *grammar, const Definition *definition)
+{
+    Loading loading = {0};
+    run_routine(run, grammar, definition->load_function, &loading);
+    if (!loading.table || !*loading.table)
+        return;
+    each_item (layer, run->layers)
+        if (strcmp(layer->name, definition->name) == 0)
+            raise_error(ERRCODE_DUPLICATE_OBJECT, "two layers are named \"%s\"", definition->name);
+    seq_push(run->layers, (Layer){definition->name, source_open(run, &loading), grammar, definition,
+                                  grammar_routine(grammar, definition->function), definition->by_row});
+}
+
+static Names project_layers(const Settings *settings)
+{
+    Names names = {0};
+    for (int i = 0; i < json_length(settings->layers); i++)
+        if (json_text(json_item(settings->layers, i)))
+            seq_push(names, json_text(json_item(settings->layers, i)));
+    if (settings->layers || settings->source)
+        return names;
+    Answer all = query_read(text_printf("SELECT name FROM %s ORDER BY name COLLATE \"C\"",
+                                        qualified_name(settings->project, "pg3d_layers")),
+                            NULL);
+    return (Names){all.cells, all.rows, 0};
+}
+
+static bool is_among(const char *name, const Names *names)
+{
+    each_item (each, *names)
+        if (strcmp(*each, name) == 0)
+            return true;
+    return false;
+}
+
+void run_add_layers(Run *run)
+{
+    const Settings *settings = &run->settings;
+    Names wanted = project_layers(settings), own = {0};
+    each_item (layer, run->grammar->program->layers)
+        seq_push(own, (*layer)->name);
+    each_item (name, wanted)
+        if (!is_among(*name, &own))
+            seq_push(run->grammars, grammar_open(settings->project, *name, true, settings->may_write));
+
+    if (settings->source) {
+        Source *source = source_open(run, &(Loading){.table = settings->source});
+        run_add_source(run, get_rel_name(source->relation), source);
+    }
+    each_item (grammar, run->grammars)
+        each_item (layer, (*grammar)->program->layers)
+            if (!settings->layers || is_among((*layer)->name, &wanted))
+                add_layer(run, *grammar, *layer);
+    if (run->layers.count == 0)
+        raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE,
+                        "Name a table with source => 'table', or add a layer with pg3d_set_layer.",
+                        "there is nothing to generate from");
+    if (settings->boundary)
+        run->boundary = COPY(
+            Region,
+            (&(Region){.ewkb = boundary_given(settings->project, settings->boundary), .home = run->arena}),
+            1);
+}

@@ -1,0 +1,84 @@
+/* Source rows become the meshes that a derivation starts from. */
+#include "server/runtime/derive.h"
+
+#include "base/hash.h"
+#include "server/pg/crs.h"
+#include "server/runtime/region.h"
+
+void unit_note(Unit *unit, Problem problem, bool once)
+{
+    const char *key =
+        once ? text_printf("%p %d %s", (const void *)problem.row, problem.line, problem.message) : NULL;
+    if ((problem.row && problem.row->outside) || (once && dictionary_get(&unit->noted, key)))
+        return;
+    Arena *outer = arena_switch(unit->arena);
+    problem.message = text_printf("%s", problem.message);
+    seq_push(unit->problems, problem);
+    if (once)
+        dictionary_set(&unit->noted, text_printf("%s", key), unit);
+    arena_switch(outer);
+}
+
+typedef struct Loader {
+    Run *run;
+    Row *row;
+    int mended;
+} Loader;
+
+static void load_row(void *argument)
+{
+    Loader *loader = argument;
+    Run *run = loader->run;
+    Row *row = loader->row;
+    loader->mended =
+        crs_load(&row->mesh, row->geometry.data, row->geometry.size, run->srid, row->source->metres_per_z);
+    for (int i = 0; i < row->mesh.count; i++)
+        row->mesh.faces[i].origin = &row->origin;
+    if (row->mesh.count && row->source->boundary && !region_meets(run, row->source->boundary, &row->mesh))
+        row->outside = true, row->mesh.count = 0;
+    else if (row->mesh.count && run->boundary)
+        row->outside = !region_meets(run, run->boundary, &row->mesh);
+}
+
+static void note(Unit *unit, const Row *row, const char *kind, const char *message)
+{
+    unit_note(unit, (Problem){.row = row, .kind = kind, .message = message}, false);
+}
+
+static void load_or_skip(Run *run, Unit *unit, Row *row)
+{
+    Loader loader = {run, row, 0};
+    Failure failure;
+    if (!row->geometry.data) {
+        note(unit, row, "skipped", "the geometry is NULL");
+    } else if (!attempt(load_row, &loader, &failure)) {
+        if (failure.fault == FAULT_MEMORY)
+            host.raise(&failure);
+        row->mesh.count = 0;
+        note(unit, row, "skipped", failure.message);
+    } else if (row->mesh.count == 0) {
+        note(unit, row, "skipped",
+             loader.mended ? "the geometry has no area or length" : "the geometry is empty");
+    } else {
+        if (loader.mended & (MENDED_POLYGON | MENDED_COLLAPSE))
+            note(unit, row, "repaired",
+                 loader.mended & MENDED_POLYGON ? "the polygon crossed or overlapped itself"
+                                                : "a ring or part with too few points was left out");
+        if (loader.mended & MENDED_Z)
+            note(unit, row, "repaired", "an unknown Z was taken from the row's other points, or as 0");
+    }
+}
+
+Unit unit_load(Run *run, const Layer *layer, Reader *rows, int count, int64 first)
+{
+    Unit unit = {.layer = layer, .rows = NEW_ARRAY(Row, count), .count = count, .arena = current_arena};
+    uint64 seed = mix_text(run->settings.seed, layer->name);
+    for (int i = 0; i < count; i++) {
+        Row *row = &unit.rows[i];
+        *row = row_unpack(rows, layer->source, true);
+        row->number = first + i;
+        row->seed = mix_text(seed, row->origin.key);
+        load_or_skip(run, &unit, row);
+    }
+    return unit;
+}

@@ -1,0 +1,270 @@
+#include "server/source/source.h"
+
+#include "access/relation.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/varlena.h"
+
+#include "server/pg/postgis.h"
+#include "server/pg/query.h"
+
+static Oid relation_ignoring_case(const char *name, const char *schema)
+{
+    Bytes schemas = {0};
+    ListCell *cell;
+    foreach (cell, schema ? list_make1_oid(get_namespace_oid(schema, false)) : fetch_search_path(false))
+        bytes_printf(&schemas, "%s%u", schemas.size ? "," : "", lfirst_oid(cell));
+    Answer found = query_read("SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
+                              "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND (lower($1) = "
+                              "lower(relname::text COLLATE \"default\") "
+                              "AND n.oid = ANY ($2::oid[]) OR $3 IS NULL AND lower($1) = lower(nspname || "
+                              "'.' || relname COLLATE \"default\")) "
+                              "ORDER BY array_position($2::oid[], n.oid), relname",
+                              name, text_printf("{%s}", bytes_text(&schemas)), schema);
+    return found.rows ? atooid(answer_at(found, 0, 0)) : InvalidOid;
+}
+
+Oid relation_find(const char *name, const char *schema)
+{
+    Oid relation = strlen(name) >= NAMEDATALEN ? InvalidOid
+                   : schema ? get_relname_relid(name, LookupExplicitNamespace(schema, false))
+                            : RelnameGetRelid(name);
+    List *parts = NIL;
+    if (!relation && !schema && SplitIdentifierString(pstrdup(name), '.', &parts) && parts &&
+        list_length(parts) <= 2)
+        relation = RangeVarGetRelid(
+            makeRangeVar(list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts), -1), NoLock, true);
+    return relation ? relation : relation_ignoring_case(name, schema);
+}
+
+Oid relation_named(const char *name, const char *schema)
+{
+    Oid relation = relation_find(name, schema);
+    if (!relation)
+        raise_error(ERRCODE_UNDEFINED_TABLE, "there is no table \"%s\"%s", name,
+                    schema ? text_printf(" in project \"%s\"", schema) : "");
+    return relation;
+}
+
+const char *relation_sql(Oid relation)
+{
+    const char *name = get_rel_name(relation);
+    if (!name)
+        raise_error(ERRCODE_UNDEFINED_TABLE, "a table was dropped while it was being opened");
+    return qualified_name(get_namespace_name(get_rel_namespace(relation)), name);
+}
+
+static ColumnUse use_of(const char *name, Oid type)
+{
+    if (type == JSONOID || type == JSONBOID)
+        return COLUMN_JSON;
+    const char *type_name = format_type_be_qualified(type), *dot = strrchr(type_name, '.');
+    return (dot && strcmp(dot, ".hstore") == 0) || strcmp(name, "other_tags") == 0 ||
+                   strcmp(name, "all_tags") == 0
+               ? COLUMN_TAGS
+               : COLUMN_PLAIN;
+}
+
+/* Lists the columns. Returns the names of those that are geometry or, if none is, of those that are rasters.
+ */
+static Names read_columns(Source *source, TupleDesc description)
+{
+    Names geometries = {0}, rasters = {0};
+    for (int i = 0; i < description->natts; i++) {
+        const FormData_pg_attribute *attribute = TupleDescAttr(description, i);
+        if (attribute->attisdropped)
+            continue;
+        const char *name = text_printf("%s", NameStr(attribute->attname));
+        Oid type = getBaseType(attribute->atttypid);
+        if (type == type_in(postgis()->namespace, "raster"))
+            seq_push(rasters, name);
+        else
+            seq_push(source->columns, (Column){name, use_of(name, type), -1});
+        if (type == postgis()->geometry || type == postgis()->geography)
+            seq_push(geometries, name);
+    }
+    return rasters.count == 1 || geometries.count == 0 ? rasters : geometries;
+}
+
+static const char *choose_geometry(const Source *source, const Names *spatial, const char *geom)
+{
+    const Column *named = geom ? source_column(source, geom) : NULL;
+    Oid type = named ? getBaseType(get_atttype(source->relation, get_attnum(source->relation, named->name)))
+                     : InvalidOid;
+    if (named && (type == postgis()->geometry || type == postgis()->geography))
+        return named->name;
+    Bytes listed = {0};
+    each_item (name, *spatial) {
+        if (geom ? strcmp(geom, *name) == 0 : spatial->count == 1)
+            return *name;
+        bytes_printf(&listed, "%s%s", listed.size ? ", " : "", *name);
+    }
+    if (spatial->count == 0)
+        raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no geometry column", source->name);
+    raise_with_hint(geom ? ERRCODE_UNDEFINED_COLUMN : ERRCODE_AMBIGUOUS_COLUMN,
+                    text_printf("Choose among %s with geom => 'column'.", bytes_text(&listed)), "%s has %s",
+                    source->name,
+                    geom ? text_printf("no geometry column \"%s\"", geom) : "several geometry columns");
+}
+
+Source *source_describe(Oid oid, const char *geom)
+{
+    Source *source = NEW(Source);
+    Relation relation = relation_open(oid, AccessShareLock);
+    *source = (Source){.relation = oid, .name = relation_sql(oid), .srid = -1};
+    Names spatial = read_columns(source, RelationGetDescr(relation));
+    const char *chosen = choose_geometry(source, &spatial, geom), *gis = postgis()->schema;
+    const FormData_pg_attribute *attribute =
+        TupleDescAttr(RelationGetDescr(relation), get_attnum(oid, chosen) - 1);
+    Oid type = attribute->atttypid;
+    int modifier = attribute->atttypmod;
+    relation_close(relation, NoLock);
+
+    source->geometry = text_printf("t.%s", quote_identifier(chosen));
+    if (getBaseType(type) == type_in(postgis()->namespace, "raster")) {
+        source->raster = source->geometry;
+        source->geometry = text_printf("%s.st_convexhull(%s)", gis, source->raster);
+    } else if (type != postgis()->geometry) {
+        source->geometry = text_printf("%s::%s.geometry", source->geometry, gis);
+    }
+    const char *srid =
+        modifier < 0
+            ? NULL
+            : answer_at(query_read(text_printf("SELECT nullif(%s.postgis_typmod_srid(%d), 0)", gis, modifier),
+                                   NULL),
+                        0, 0);
+    if (srid)
+        source->srid = (int)strtol(srid, NULL, 10);
+    return source;
+}
+
+static const char *key_sql(Source *source, const char *key)
+{
+    static const char contents[] = "pg_catalog.to_hex(pg_catalog.hashtextextended(ROW(t.*)::pg_catalog.text "
+                                   "COLLATE pg_catalog.\"C\", 0))";
+    /* A key that is meant for the map's tables need not be in the raster that they stand on. */
+    if (key && (!source->raster || source_column(source, key) || strcmp(quote_identifier(key), key) != 0)) {
+        const Column *column = source_column(source, key);
+        if (!column && strcmp(quote_identifier(key), key) == 0)
+            raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no column \"%s\" to be the key", source->name, key);
+        source->key_column = column ? column->name : NULL;
+        return text_printf("COALESCE((%s\n)::pg_catalog.text, %s)",
+                           column ? quote_identifier(column->name) : key, contents);
+    }
+    Answer primary =
+        query_read("SELECT string_agg('t.' || quote_ident(attname), ', ' ORDER BY array_position(conkey, "
+                   "attnum)), CASE count(*) WHEN 1 THEN min(attname::text) END "
+                   "FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) "
+                   "WHERE conrelid = $1::oid AND contype = 'p'",
+                   text_printf("%u", source->relation));
+    const char *columns = answer_at(primary, 0, 0);
+    source->key_column = answer_at(primary, 0, 1);
+    return columns ? text_printf("%s(%s)::pg_catalog.text", source->key_column ? "" : "ROW", columns)
+                   : contents;
+}
+
+static void choose_fields(Source *source, const Run *run)
+{
+    each_item (grammar, run->grammars)
+        each_item (term, (*grammar)->program->references[MEANS_FIELD]) {
+            const Val *name = grammar_constant(*grammar, *term);
+            const Column *own = name && !name->null ? source_column(source, name->text) : NULL;
+            each_item (column, source->columns)
+                if (own ? column == own : column->use != COLUMN_PLAIN || !name)
+                    column->slot = 0;
+        }
+    each_item (column, source->columns)
+        if (column->slot == 0)
+            column->slot = source->slots++;
+}
+
+static double metres_per(const char *unit)
+{
+    static const struct {
+        const char *names;
+        double metres;
+    } units[] = {{" m metre metres meter meters ", 1},
+                 {" ft foot feet ", 0.3048},
+                 {" us-ft ftus ", 1200.0 / 3937},
+                 {" cm ", 0.01},
+                 {" mm ", 0.001}};
+    double metres = 0;
+    if (!unit || (text_to_number(unit, &metres) && metres > 0))
+        return metres;
+    for (int i = 0; i < COUNT_OF(units); i++)
+        if (strcasestr(units[i].names, text_printf(" %s ", unit)))
+            return units[i].metres;
+    raise_error(ERRCODE_INVALID_PARAMETER_VALUE,
+                "z_unit must be 'm', 'cm', 'mm', 'ft', 'us-ft' or a number of metres, not '%s'", unit);
+}
+
+/* With a `source`, the call's geom, key and z_unit are meant for that table, and for others only where they
+ * fit. */
+Source *source_open(Run *run, const Loading *loading)
+{
+    const Settings *settings = &run->settings;
+    Oid relation = relation_named(loading->table, loading->custom ? settings->project : NULL);
+    bool meant = !settings->source || relation == relation_find(settings->source, NULL);
+    const char *geom =
+        settings->geom && (meant || get_attnum(relation, settings->geom)) ? settings->geom : NULL;
+    Source *source = source_describe(relation, loading->geom ? loading->geom : geom);
+    const char *key = settings->key && (meant || source_column(source, settings->key)) ? settings->key : NULL;
+    source->key = key_sql(source, loading->key ? loading->key : key);
+    source->boundary = loading->boundary;
+    source->metres_per_z = meant ? metres_per(settings->z_unit) : 0;
+    choose_fields(source, run);
+    return source;
+}
+
+typedef struct Reading {
+    RowVisitor *visit;
+    void *data;
+    Bytes row;
+} Reading;
+
+static void pack_row(TupleTableSlot *slot, void *data)
+{
+    Reading *reading = data;
+    reading->row.size = 0;
+    for (int i = 0; i < slot->tts_nvalid; i++) {
+        const struct varlena *value =
+            slot->tts_isnull[i] ? NULL : PG_DETOAST_DATUM_PACKED(slot->tts_values[i]);
+        row_pack_field(&reading->row, value ? VARDATA_ANY(value) : NULL,
+                       value ? VARSIZE_ANY_EXHDR(value) : 0);
+    }
+    reading->visit(&reading->row, reading->data);
+}
+
+static const char *rows_sql(const Source *source, const char *filter)
+{
+    Bytes sql = {0};
+    bytes_printf(&sql, "SELECT %s", source->key);
+    each_item (column, source->columns)
+        if (column->slot >= 0)
+            bytes_printf(&sql, ", t.%s::pg_catalog.%s", quote_identifier(column->name),
+                         column->use == COLUMN_JSON ? "jsonb" : "text");
+    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry,
+                 source->copy ? source->copy : source->name, filter ? filter : "true");
+    return bytes_text(&sql);
+}
+
+void source_read(const Source *source, const char *filter, RowVisitor *visit, void *data)
+{
+    query_stream(text_printf("%s ORDER BY %s, 1", rows_sql(source, filter), source->geometry), pack_row,
+                 &(Reading){.visit = visit, .data = data});
+}
+
+void source_scan(const Source *source, const char *filter, RowVisitor *visit, void *data)
+{
+    query_stream(rows_sql(source, filter), pack_row, &(Reading){.visit = visit, .data = data});
+}
+
+int64 source_count(const Source *source, int64 most)
+{
+    const char *sql = text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t",
+                                  source->copy ? source->copy : source->name, (long long)most);
+    return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);
+}
