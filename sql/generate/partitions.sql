@@ -188,7 +188,7 @@ DECLARE
     stored jsonb;
     tiles jsonb;
     first bigint;
-    lesson jsonb;
+    previous jsonb;
     context bigint;
     usual numeric;
 BEGIN
@@ -200,16 +200,16 @@ BEGIN
     END IF;
     first := tiles -> 0 ->> 'first_id';
     EXECUTE format($sql$SELECT outcome FROM %s WHERE first_id < $1 AND outcome ? 'state'
-                        ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO lesson USING first;
-    context := lesson ->> 'context_rows';
+                        ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO previous USING first;
+    context := previous ->> 'context_rows';
     usual := (stored #> '{state,tile_rows}')::numeric / (stored #> '{state,tiles}')::numeric;
-    IF context > greatest(1000, 8 * usual, 8 * (lesson -> 'features')::bigint) THEN
+    IF context > greatest(1000, 8 * usual, 8 * (previous -> 'features')::bigint) THEN
         most := least(most, context / usual);
         tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, most - 1), '[]');
     END IF;
-    lesson := coalesce(lesson -> 'state', '{}')
-              || jsonb_build_object('drift', greatest(lesson #> '{state,drift}', stored #> '{state,drift}'));
-    RETURN jsonb_build_object('stored', jsonb_set(stored, '{state}', stored -> 'state' || lesson), 'tiles', tiles);
+    previous := coalesce(previous -> 'state', '{}')
+              || jsonb_build_object('drift', greatest(previous #> '{state,drift}', stored #> '{state,drift}'));
+    RETURN jsonb_build_object('stored', jsonb_set(stored, '{state}', stored -> 'state' || previous), 'tiles', tiles);
 END $$;
 
 -- The last of the tiles holds their sum. Returns how many they are.

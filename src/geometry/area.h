@@ -1,8 +1,6 @@
 /* Part of the plan, as a few boxes that cover all that was added. Heights do not count. */
 #pragma once
 
-
-
 #include "geometry/box_tree.h"
 
 #define EVERYWHERE ((Bounds){{-MAX_COORDINATE, -MAX_COORDINATE, 0}, {MAX_COORDINATE, MAX_COORDINATE, 0}})

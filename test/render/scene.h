@@ -1,4 +1,5 @@
-/* A GLB as one list of triangles, Z up, in floats. Unlike formats/gltf/model.h it is made for whole cities. */
+/* A GLB as one list of triangles, Z up, in floats. Unlike formats/gltf/model.h it is made for whole cities.
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -33,10 +33,10 @@ static void symbols_tell_by_whole_words(void **state)
     assert_int_equal(purpose_of_symbol("Wallpaper"), FOR_ANY);
 }
 
-static Facet triangle(int a, int b, int c)
+static ShellFace triangle(int a, int b, int c)
 {
     static const int ends[] = {3};
-    return (Facet){COPY(int, ((int[]){a, b, c}), 3), ends, 1};
+    return (ShellFace){COPY(int, ((int[]){a, b, c}), 3), ends, 1};
 }
 
 /* A tetrahedron, one of whose faces is cut at point 4. A fin stands on another edge. */
@@ -45,11 +45,11 @@ static void a_cut_face_closes_only_if_the_cut_ends_on_its_edge(void **state)
     for (int off = 0; off < 2; off++) {
         Vec3 points[] = {{0, 0, 0},  {4, 0, 0}, {0, 4, 0}, {0, 0, 4}, {1, off ? -0.01 : -0.001, 0},
                          {-2, -2, 2}};
-        Facet items[] = {triangle(0, 3, 5), triangle(0, 2, 1), triangle(1, 2, 3),
-                         triangle(2, 0, 3), triangle(0, 4, 3), triangle(4, 1, 3)};
+        ShellFace items[] = {triangle(0, 3, 5), triangle(0, 2, 1), triangle(1, 2, 3),
+                             triangle(2, 0, 3), triangle(0, 4, 3), triangle(4, 1, 3)};
         Shells closed = {0};
-        Facets open = {0};
-        shells_mend(&(Facets){items, COUNT_OF(items)}, points, COUNT_OF(points), &closed, &open);
+        ShellFaces open = {0};
+        shells_mend(&(ShellFaces){items, COUNT_OF(items)}, points, COUNT_OF(points), &closed, &open);
         assert_int_equal(closed.count, !off);
         assert_int_equal(open.count, off ? 6 : 1);
         assert_ptr_equal(open.items[0].corners, items[0].corners);

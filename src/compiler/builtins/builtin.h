@@ -7,10 +7,10 @@
  *   SHAPE_OP(id, signature, flags, summary, example successor)     needs the polygons together
  *   VERTEX_OP(id, signature, flags, summary, example successor)    changes one vertex at a time
  *
- * `id` names the SQL function pg3d_core.<id> and the C binding bind_<id> (server/bindings/binding.h). A signature
- * reads `name|alias(parameter type, optional type = default) result`. A default is a literal, or `null` for
- * "not given". The last type may end in `...`: the binding then gets the remaining arguments as one array.
- * Every operation also takes a trailing condition. Examples run on a 10 x 6 m lot, among what
+ * `id` names the SQL function pg3d_core.<id> and the C binding bind_<id> (server/bindings/binding.h). A
+ * signature reads `name|alias(parameter type, optional type = default) result`. A default is a literal, or
+ * `null` for "not given". The last type may end in `...`: the binding then gets the remaining arguments as
+ * one array. Every operation also takes a trailing condition. Examples run on a 10 x 6 m lot, among what
  * test/tools/surroundings.psql sets around it.
  */
 #pragma once

@@ -25,7 +25,7 @@ typedef struct Object {
     Feature feature;
     Weld points;
     Shells solids;
-    Facets open, lines, dots;
+    ShellFaces open, lines, dots;
     SEQ(Copy) copies;
     double lowest;
     bool has_wall, has_roof, has_slope;
@@ -62,11 +62,11 @@ static int point_number(City *city, Vec3 point)
 }
 
 /* Less the corners and rings that rounding does away with. It has no rings if that takes its outline. */
-static Facet facet_of(City *city, const Face *face)
+static ShellFace facet_of(City *city, const Face *face)
 {
     int *corners = NEW_ARRAY(int, face->count), *ends = NEW_ARRAY(int, face->rings), count = 0;
     int fewest = face->form == FORM_POLYGON ? 3 : face->form == FORM_LINE ? 2 : 1;
-    Facet facet = {corners, ends, 0, face->normal, face_mean_color(face)};
+    ShellFace facet = {corners, ends, 0, face->normal, face_mean_color(face)};
     for (int ring = 0; ring < face->rings && (ring == 0 || facet.rings); ring++) {
         int start = count;
         for (int i = ring_start(face, ring); i < ring_end(face, ring); i++) {
@@ -123,7 +123,7 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     Object *object = &city->object;
     city->extent = bounds_join(city->extent, mesh_bounds(mesh));
     Arena *outer = arena_switch(city->arena);
-    Facets polygons = {0};
+    ShellFaces polygons = {0};
     Purpose purpose = FOR_ANY;
     each_face (face, mesh) {
         if (face == mesh->faces || face->symbol != face[-1].symbol)
@@ -132,11 +132,11 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
             add_copy(city, face);
             continue;
         }
-        Facet facet = facet_of(city, face);
+        ShellFace facet = facet_of(city, face);
         facet.purpose = purpose;
-        Facets *list = face->form == FORM_POLYGON ? &polygons
-                       : face->form == FORM_LINE  ? &object->lines
-                                                  : &object->dots;
+        ShellFaces *list = face->form == FORM_POLYGON ? &polygons
+                           : face->form == FORM_LINE  ? &object->lines
+                                                      : &object->dots;
         if (facet.rings)
             seq_push(*list, facet);
     }
@@ -186,7 +186,7 @@ static void put_number(Bytes *json, bool first, int64_t number)
 }
 
 /* With `depth` of brackets around each facet's corners: 2 for polygons, 1 for lines and 0 for points. */
-static void put_boundaries(const City *city, Bytes *json, const Facets *facets, int depth)
+static void put_boundaries(const City *city, Bytes *json, const ShellFaces *facets, int depth)
 {
     each_item (facet, *facets) {
         bytes_put(json, ",", facet != facets->items);
@@ -200,7 +200,7 @@ static void put_boundaries(const City *city, Bytes *json, const Facets *facets, 
     }
 }
 
-static const char *surface_type(const Object *object, const Facet *facet)
+static const char *surface_type(const Object *object, const ShellFace *facet)
 {
     if (facet->purpose == FOR_WINDOW || facet->purpose == FOR_DOOR)
         return facet->purpose == FOR_DOOR ? "Door" : "Window";
@@ -218,7 +218,7 @@ static const char *surface_type(const Object *object, const Facet *facet)
     return "OuterCeilingSurface";
 }
 
-static void put_semantics(const Object *object, Bytes *json, const Facets *facets, bool solid)
+static void put_semantics(const Object *object, Bytes *json, const ShellFaces *facets, bool solid)
 {
     SEQ(const char *) used = {0};
     bytes_puts(json, solid ? ",\"semantics\":{\"values\":[[" : ",\"semantics\":{\"values\":[");
@@ -243,7 +243,7 @@ static int lod_of(const Object *object)
 }
 
 /* These append an item to a list of geometries. */
-static void put_surfaces(City *city, Bytes *json, const Facets *facets, bool solid, bool semantics)
+static void put_surfaces(City *city, Bytes *json, const ShellFaces *facets, bool solid, bool semantics)
 {
     if (facets->count == 0)
         return;
@@ -266,7 +266,7 @@ static void put_others(const City *city, Bytes *json)
 {
     const Object *object = &city->object;
     for (int depth = 1; depth >= 0; depth--) {
-        const Facets *facets = depth ? &object->lines : &object->dots;
+        const ShellFaces *facets = depth ? &object->lines : &object->dots;
         if (facets->count == 0)
             continue;
         bytes_printf(json, "%s{\"type\":\"%s\",\"lod\":\"0\",\"boundaries\":[", json->size ? "," : "",
@@ -315,7 +315,7 @@ static void add_child(Family *family, const char *type, Bytes geometry)
     put_within(&family->objects, ",\"geometry\":[", &geometry, "]}");
 }
 
-static bool touches_ground(const Object *object, const Facets *facets)
+static bool touches_ground(const Object *object, const ShellFaces *facets)
 {
     each_item (facet, *facets)
         if (text_equal(surface_type(object, facet), "GroundSurface"))
@@ -327,7 +327,7 @@ static bool touches_ground(const Object *object, const Facets *facets)
 static Bytes building_geometry(City *city, Family *family)
 {
     Object *object = &city->object;
-    Facets open = {0};
+    ShellFaces open = {0};
     shells_mend(&object->open, object->points.points.items, object->points.points.count, &object->solids,
                 &open);
     bool grounded = false;
@@ -352,7 +352,7 @@ static Bytes building_geometry(City *city, Family *family)
 static Bytes other_geometry(City *city, const ObjectType *type)
 {
     Object *object = &city->object;
-    Facets open = {0};
+    ShellFaces open = {0};
     shells_find(&object->open, object->points.points.items, &object->solids, &open);
     bool solid = object->solids.count == 1 && open.count == 0 && !type->surfaces_only;
     each_item (shell, object->solids)

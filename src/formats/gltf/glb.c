@@ -38,7 +38,7 @@ static int texture_number(Glb *glb, const Texture *texture)
 }
 
 /* Engines save materials by name, so two must not share one. */
-static const char *material_name(Glb *glb, const Substance *material)
+static const char *material_name(Glb *glb, const SceneMaterial *material)
 {
     const char *name = material->texture ? material->texture->name
                        : material->blend ? "translucent"
@@ -49,7 +49,7 @@ static const char *material_name(Glb *glb, const Substance *material)
     return name;
 }
 
-static int material_number(Glb *glb, const Substance *material)
+static int material_number(Glb *glb, const SceneMaterial *material)
 {
     const int *known = dictionary_get(&glb->materials, material->key);
     if (known)

@@ -25,7 +25,7 @@ static int image_number(Collada *collada, const Texture *texture)
     return remember(collada->batcher.home, &collada->images, texture->path, number);
 }
 
-static void define_material(Collada *collada, const Substance *material)
+static void define_material(Collada *collada, const SceneMaterial *material)
 {
     if (dictionary_get(&collada->materials, material->key))
         return;
@@ -104,7 +104,7 @@ static int add_geometry(Collada *collada, const Primitive *primitive)
 static void put_geometries(Collada *collada, Stream *node, const Batch *batch)
 {
     each_item (primitive, batch->primitives) {
-        const Substance *material = (*primitive)->material;
+        const SceneMaterial *material = (*primitive)->material;
         if ((*primitive)->form == FORM_POINT)
             continue;
         define_material(collada, material);

@@ -24,7 +24,7 @@ static const char *one_word(const char *name)
     return word;
 }
 
-static void define_material(Obj *obj, const Substance *material)
+static void define_material(Obj *obj, const SceneMaterial *material)
 {
     if (dictionary_get(&obj->materials, material->key))
         return;

@@ -13,7 +13,7 @@ typedef struct X3d {
 /* Lines and points are unlit: they show their material's emission. */
 static void put_appearance(X3d *x3d, const Primitive *primitive)
 {
-    const Substance *material = primitive->material;
+    const SceneMaterial *material = primitive->material;
     bool lit = primitive->form == FORM_POLYGON;
     const char *name = text_printf("%s%s", material->key, lit ? "" : "u");
     if (dictionary_get(&x3d->materials, name)) {

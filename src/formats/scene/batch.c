@@ -128,7 +128,7 @@ static float list_feature(Gathering *gathering)
     return gathering->scene->fields.count ? (float)(gathering->batch.features.count - 1) : 0;
 }
 
-static Primitive *primitive_for(Gathering *gathering, const Substance *material, FaceForm form)
+static Primitive *primitive_for(Gathering *gathering, const SceneMaterial *material, FaceForm form)
 {
     Primitive *primitive = dictionary_get(&gathering->primitives[form], material->key);
     if (!primitive) {
@@ -147,7 +147,7 @@ static bool tints_vertices(const Gathering *gathering, const Face *face)
            (gathering->coloring == COLOR_EITHER && face->form == FORM_POLYGON && face->look->texture);
 }
 
-static const Substance *material_for(const Gathering *gathering, const Face *face)
+static const SceneMaterial *material_for(const Gathering *gathering, const Face *face)
 {
     const Color *colors = face->corners ? face->corners->colors : NULL;
     bool blend = !colors && face->look->color.a < 255;
@@ -192,7 +192,7 @@ static Primitive *add_face(Gathering *gathering, const Face *face, Primitive *pr
     Triangles triangles = triangulate(face);
     if (face->form == FORM_POLYGON && triangles.count == 0)
         return previous;
-    const Substance *material = previous ? previous->material : material_for(gathering, face);
+    const SceneMaterial *material = previous ? previous->material : material_for(gathering, face);
     const Vec2 *uvs = material->texture ? face_uvs(face) : NULL;
 
     Arena *outer = arena_switch(gathering->arena);

@@ -22,7 +22,7 @@ typedef struct Strip {
 } Strip;
 
 typedef struct Primitive {
-    const Substance *material;
+    const SceneMaterial *material;
     FaceForm form; /* triangles, segments or points */
     bool colored;  /* some vertex is not white */
     SEQ(Strip) strips;

@@ -68,7 +68,7 @@ const Prototype *scene_prototype(Scene *scene, const char *name)
     return prototype;
 }
 
-const Substance *scene_material(Scene *scene, const Look *look, bool blend, bool two_sided)
+const SceneMaterial *scene_material(Scene *scene, const Look *look, bool blend, bool two_sided)
 {
     uint64_t hash = mix_bytes(mix_bytes(2 * two_sided + blend, &look->color, sizeof(Color)), &look->emission,
                               sizeof(Color));
@@ -78,12 +78,13 @@ const Substance *scene_material(Scene *scene, const Look *look, bool blend, bool
     for (int i = 0; i < 16; i++)
         key[i + 1] = "0123456789abcdef"[hash >> 4 * i & 15];
 
-    Substance *material = dictionary_get(&scene->materials, key);
+    SceneMaterial *material = dictionary_get(&scene->materials, key);
     if (!material) {
         Arena *outer = arena_switch(scene->arena);
-        material = NEW(Substance);
-        *material = (Substance){text_printf("%s", key), *look,
-                                look->texture ? scene_texture(scene, look->texture) : NULL, blend, two_sided};
+        material = NEW(SceneMaterial);
+        *material =
+            (SceneMaterial){text_printf("%s", key), *look,
+                            look->texture ? scene_texture(scene, look->texture) : NULL, blend, two_sided};
         material->look.texture = NULL;
         material->two_sided |= material->texture && material->texture->has_alpha; /* leaves and railings */
         dictionary_set(&scene->materials, material->key, material);

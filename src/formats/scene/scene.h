@@ -47,13 +47,12 @@ typedef struct Prototype {
     uint64_t hash;
 } Prototype;
 
-/* A material. */
-typedef struct Substance {
+typedef struct SceneMaterial {
     const char *key;
     Look look;
     const Texture *texture; /* or NULL */
     bool blend, two_sided;
-} Substance;
+} SceneMaterial;
 
 typedef enum Instancing { INSTANCE_NODES, INSTANCE_GPU, INSTANCE_NONE } Instancing;
 typedef enum Asset { ASSET_TEXTURE, ASSET_MODEL } Asset;
@@ -88,7 +87,7 @@ typedef struct Scene {
 /* Each is read once, and kept in the scene's arena. */
 const Texture *scene_texture(Scene *scene, const char *name);
 const Prototype *scene_prototype(Scene *scene, const char *name);
-const Substance *scene_material(Scene *scene, const Look *look, bool blend, bool two_sided);
+const SceneMaterial *scene_material(Scene *scene, const Look *look, bool blend, bool two_sided);
 
 /* Gives the scene a texture that meshes call `key`. */
 const Texture *scene_add_texture(Scene *scene, const char *key, Texture texture);

@@ -53,7 +53,7 @@ static Edge *count_side(const Edges *edges, int a, int b, int facet, int change)
     return edge;
 }
 
-static Edges edges_of(const Facets *facets)
+static Edges edges_of(const ShellFaces *facets)
 {
     Edges edges = {.mask = 15};
     each_item (facet, *facets)
@@ -93,7 +93,7 @@ static void join(Shell *shells, int a, int b)
 }
 
 /* Takes away each facet that has an edge to itself, until none has. Returns which are gone. */
-static bool *peel(const Facets *facets, const Edges *edges)
+static bool *peel(const ShellFaces *facets, const Edges *edges)
 {
     bool *gone = NEW_ZEROED(bool, facets->count);
     SEQ(int) loose = {0};
@@ -114,7 +114,7 @@ static bool *peel(const Facets *facets, const Edges *edges)
     return gone;
 }
 
-static Shell *grouped(const Facets *facets, const Vec3 *points)
+static Shell *grouped(const ShellFaces *facets, const Vec3 *points)
 {
     Edges edges = edges_of(facets);
     const bool *gone = peel(facets, &edges);
@@ -139,8 +139,8 @@ static Shell *grouped(const Facets *facets, const Vec3 *points)
 }
 
 /* Solids are made of `mended`, which is parallel to `facets`. */
-static void sort_out(const Facets *facets, const Facets *mended, const Vec3 *points, Shells *closed,
-                     Facets *open)
+static void sort_out(const ShellFaces *facets, const ShellFaces *mended, const Vec3 *points, Shells *closed,
+                     ShellFaces *open)
 {
     Shell *shells = facets->count >= FEWEST_FACETS ? grouped(mended, points) : NULL;
     for (int i = 0; i < facets->count; i++) {
@@ -150,14 +150,14 @@ static void sort_out(const Facets *facets, const Facets *mended, const Vec3 *poi
             continue;
         }
         if (!shell->number) {
-            seq_push(*closed, (Facets){0});
+            seq_push(*closed, (ShellFaces){0});
             shell->number = closed->count;
         }
         seq_push(closed->items[shell->number - 1], mended->items[i]);
     }
 }
 
-void shells_find(const Facets *facets, const Vec3 *points, Shells *closed, Facets *open)
+void shells_find(const ShellFaces *facets, const Vec3 *points, Shells *closed, ShellFaces *open)
 {
     sort_out(facets, facets, points, closed, open);
 }
@@ -198,7 +198,7 @@ static int by_along(const void *a, const void *b)
     return left->along < right->along ? -1 : left->along > right->along ? 1 : left->point - right->point;
 }
 
-static Facet with_stops(Mending *mending, const Facet *facet)
+static ShellFace with_stops(Mending *mending, const ShellFace *facet)
 {
     SEQ(int) corners = {0};
     int *ends = NEW_ARRAY(int, facet->rings);
@@ -217,13 +217,13 @@ static Facet with_stops(Mending *mending, const Facet *facet)
             seq_push(corners, stop->point);
         ends[ring_] = corners.count;
     }
-    Facet mended = *facet;
+    ShellFace mended = *facet;
     mended.corners = corners.items;
     mended.ends = ends;
     return mended;
 }
 
-static Mending mending_begin(const Facets *facets, const Vec3 *points, int point_count)
+static Mending mending_begin(const ShellFaces *facets, const Vec3 *points, int point_count)
 {
     Edges edges = edges_of(facets);
     Mending mending = {points, .looks_left = (int64_t)edges.sides * LOOKS_PER_EDGE,
@@ -243,9 +243,10 @@ static Mending mending_begin(const Facets *facets, const Vec3 *points, int point
     return mending;
 }
 
-void shells_mend(const Facets *facets, const Vec3 *points, int point_count, Shells *closed, Facets *open)
+void shells_mend(const ShellFaces *facets, const Vec3 *points, int point_count, Shells *closed,
+                 ShellFaces *open)
 {
-    Facets mended = {0};
+    ShellFaces mended = {0};
     Mending mending = facets->count ? mending_begin(facets, points, point_count) : (Mending){0};
     for (int i = 0; mending.strays.count && mending.looks_left >= 0 && i < facets->count; i++)
         seq_push(mended, with_stops(&mending, &facets->items[i]));

@@ -1,5 +1,6 @@
 /*
- * The C side of the table of built-ins (compiler/builtins/builtin.h). `a` holds an argument for each parameter.
+ * The C side of the table of built-ins (compiler/builtins/builtin.h). `a` holds an argument for each
+ * parameter.
  *
  * A function is not called with a NULL unless its row says NULLS, or the parameter's default is null. If it
  * refuses, it gives NULL; if an operation refuses or meets a NULL, the rule's application fails. What is

@@ -235,7 +235,7 @@ static void add_successor(Call *call, Mesh mesh, const Val *a)
                                        .mesh = mesh,
                                        .row = call->row,
                                        .path = call_chance(call),
-                                       .made = call->stamp,
+                                       .made = call->time,
                                        .iteration = shape->iteration + 1,
                                        .line = (int)a[3].integer,
                                        .arguments = a[2].null ? NULL : a[2].items,

@@ -53,7 +53,7 @@ BIND_FUNCTION(metres)
     double metres = 0;
     if (length_parse(a[0].text, &metres))
         return val_measure(metres);
-    call->doubt = text_printf("'%s' is no length", a[0].text);
+    call->null_reason = text_printf("'%s' is no length", a[0].text);
     return NULL_VAL;
 }
 

@@ -5,7 +5,7 @@
 
 BIND_FUNCTION(is_null)
 {
-    call->doubt = NULL;
+    call->null_reason = NULL;
     return val_boolean(a[0].null);
 }
 
@@ -13,7 +13,7 @@ BIND_FUNCTION(first_known)
 {
     for (int i = 0; i < a[0].count; i++)
         if (!a[0].items[i].null) {
-            call->doubt = NULL;
+            call->null_reason = NULL;
             return a[0].items[i];
         }
     return NULL_VAL;

@@ -7,7 +7,7 @@
 /* Begins a block's record, and lists the block. */
 typedef struct Listing {
     int symbol, faces;
-    Stamp earliest;
+    RuleTime earliest;
     Bounds bounds;
     Extent extent;
 } Listing;
@@ -15,7 +15,7 @@ typedef struct Listing {
 /* A face in a block. Its points follow, then its ring ends and, unless it is the face before's, its row. */
 typedef struct Stored {
     uint64 shape;
-    Stamp made;
+    RuleTime made;
     Vec3 normal, x;
     int count, rings, form, layer;
     int64 row_size; /* -1: as before */

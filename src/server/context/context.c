@@ -16,10 +16,10 @@ struct Context {
     bool *leads; /* for each rule: to any asked-about symbol */
     int pass;
     bool publishing;
-    /* For each rule: its queries are settled for applications up to this stamp, and were in the pass before.
+    /* For each rule: its queries are settled for applications up to this time, and were in the pass before.
      */
-    Stamp *horizons, *earlier_horizons;
-    Stamp *blocked;
+    RuleTime *horizons, *earlier_horizons;
+    RuleTime *blocked;
     int64 postponed;
     Neighbours *neighbours;
 };
@@ -31,9 +31,9 @@ static int rule_count(const Context *context)
     return context->run->grammar->program->rules.count;
 }
 
-static Stamp *stamps(const Context *context, Stamp value)
+static RuleTime *times(const Context *context, RuleTime value)
 {
-    Stamp *all = NEW_ARRAY(Stamp, rule_count(context));
+    RuleTime *all = NEW_ARRAY(RuleTime, rule_count(context));
     for (int i = 0; i < rule_count(context); i++)
         all[i] = value;
     return all;
@@ -98,9 +98,9 @@ Context *context_open(Run *run)
     *context = (Context){
         .run = run, .leads = NEW_ZEROED(bool, run->grammar->program->rules.count), .publishing = true};
     find_asked(context);
-    context->earlier_horizons = stamps(context, 0);
-    context->horizons = stamps(context, 0);
-    context->blocked = stamps(context, NEVER);
+    context->earlier_horizons = times(context, 0);
+    context->horizons = times(context, 0);
+    context->blocked = times(context, NEVER);
     context->neighbours = neighbours_create(context->asked.count);
     return context;
 }
@@ -156,13 +156,13 @@ bool context_admits(Context *context, Shape *shape, const Definition *rule)
         return true;
     if (!context->leads[rule->order] || rule->asks.count == 0)
         return context->leads[rule->order];
-    Stamp stamp = stamp_of(shape->iteration + 1, rule->order);
-    if (stamp > context->horizons[rule->order]) {
-        context->blocked[rule->order] = Min(context->blocked[rule->order], stamp);
+    RuleTime time = rule_time(shape->iteration + 1, rule->order);
+    if (time > context->horizons[rule->order]) {
+        context->blocked[rule->order] = Min(context->blocked[rule->order], time);
         context->postponed++;
         return false;
     }
-    shape->fresh |= stamp > context->earlier_horizons[rule->order];
+    shape->fresh |= time > context->earlier_horizons[rule->order];
     return true;
 }
 
@@ -173,10 +173,10 @@ int64 context_postponed(const Context *context)
 
 Bytes context_blocked(const Context *context)
 {
-    return (Bytes){(char *)context->blocked, rule_count(context) * sizeof(Stamp), 0};
+    return (Bytes){(char *)context->blocked, rule_count(context) * sizeof(RuleTime), 0};
 }
 
-void context_merge_blocked(Context *context, const Stamp *blocked)
+void context_merge_blocked(Context *context, const RuleTime *blocked)
 {
     for (int i = 0; i < rule_count(context); i++)
         context->blocked[i] = Min(context->blocked[i], blocked[i]);
@@ -198,9 +198,9 @@ void context_next_pass(Context *context)
 {
     limit_passes(context);
     /* A symbol is complete up to the first stopped application that it could descend from. */
-    Stamp *complete = NEW_ARRAY(Stamp, context->asked.count), first = NEVER;
+    RuleTime *complete = NEW_ARRAY(RuleTime, context->asked.count), first = NEVER;
     each_item (asked, context->asked) {
-        Stamp *horizon = &complete[(*asked)->number];
+        RuleTime *horizon = &complete[(*asked)->number];
         *horizon = NEVER;
         for (int i = 0; i < rule_count(context); i++)
             if ((*asked)->made_by[i])
@@ -236,8 +236,8 @@ void context_save(Context *context, Bytes *out)
 {
     bytes_varint(out, context->pass);
     bytes_u8(out, context->publishing);
-    bytes_put(out, context->horizons, rule_count(context) * sizeof(Stamp));
-    bytes_put(out, context->earlier_horizons, rule_count(context) * sizeof(Stamp));
+    bytes_put(out, context->horizons, rule_count(context) * sizeof(RuleTime));
+    bytes_put(out, context->earlier_horizons, rule_count(context) * sizeof(RuleTime));
     neighbours_save(context->neighbours, out);
 }
 
@@ -245,7 +245,7 @@ void context_restore(Context *context, Reader *in)
 {
     context->pass = (int)reader_varint(in);
     context->publishing = reader_u8(in);
-    reader_copy(in, context->horizons, rule_count(context) * sizeof(Stamp));
-    reader_copy(in, context->earlier_horizons, rule_count(context) * sizeof(Stamp));
+    reader_copy(in, context->horizons, rule_count(context) * sizeof(RuleTime));
+    reader_copy(in, context->earlier_horizons, rule_count(context) * sizeof(RuleTime));
     neighbours_restore(context->neighbours, in);
 }

@@ -33,9 +33,9 @@ int context_symbol(const Context *context, const char *symbol);
 
 int context_symbol_count(const Context *context);
 
-/* For each rule, the first stamp at which this pass stopped it. A worker's go to the leader. */
+/* For each rule, the first time at which this pass stopped it. A worker's go to the leader. */
 Bytes context_blocked(const Context *context);
-void context_merge_blocked(Context *context, const Stamp *blocked);
+void context_merge_blocked(Context *context, const RuleTime *blocked);
 
 /* Ends a publishing pass, once all its blocks are received. */
 void context_next_pass(Context *context);

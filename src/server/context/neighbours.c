@@ -174,7 +174,7 @@ typedef struct Search {
     Shelf *shelf;
     const Loaded *block;
     Bounds bounds;
-    Stamp before;
+    RuleTime before;
     bool (*visit)(const Neighbour *, void *);
     void *data;
 } Search;
@@ -208,7 +208,7 @@ static void watch_search(const Neighbours *neighbours, const Call *call, Bounds 
         (area_holds(&neighbours->trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
         return;
     watch->missed = bounds;
-    watch->parcel->spoilt = true;
+    watch->outbox->spoilt = true;
     for (int i = 0; i < call->run->unit->count; i++)
         call->run->unit->rows[i].outside = true; /* which ends its derivation, and silences its problems */
 }
@@ -227,7 +227,7 @@ bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
         empty_cache(neighbours);
     Shelf *shelf = &neighbours->shelves[number];
     return box_tree_search(&shelf->tree, bounds, visit_block,
-                           &(Search){neighbours, shelf, NULL, bounds, call->stamp, visit, data});
+                           &(Search){neighbours, shelf, NULL, bounds, call->time, visit, data});
 }
 
 static bool any_neighbour(const Neighbour *neighbour, void *data)

@@ -14,7 +14,7 @@ typedef struct Neighbours Neighbours;
 typedef struct Neighbour {
     Face face;
     uint64 shape; /* that shape's path */
-    Stamp made;
+    RuleTime made;
     int layer;
     Field row; /* packed */
 } Neighbour;
@@ -24,7 +24,7 @@ Neighbours *neighbours_create(int symbols);
 /* publisher.c: a sink that publishes. It lives in the current arena, and serves one chunk. */
 Sink *publisher_begin(Run *run);
 Bounds publisher_end_unit(Sink *publisher); /* returns where the unit's published shapes lie */
-void publisher_end(Sink *publisher, Parcel *parcel);
+void publisher_end(Sink *publisher, Outbox *outbox);
 
 /* Takes a RECORD_NEIGHBOURS. It can be found after the next neighbours_index(). */
 void neighbours_receive(Neighbours *neighbours, const char *record, size_t size);
@@ -39,7 +39,7 @@ void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
 /* What one unit's searches come to. A search misses if it looks where not all is known. */
 typedef struct Watch {
     Row *asker;     /* whose `searched` takes the searches of shapes that span rows */
-    Parcel *parcel; /* spoilt by a miss */
+    Outbox *outbox; /* spoilt by a miss */
     Bounds missed;  /* the first search that did */
 } Watch;
 

@@ -77,19 +77,19 @@ typedef struct Draft {
     const char *last_row;
 } Draft;
 
-static void send_block(Draft *draft, Parcel *parcel)
+static void send_block(Draft *draft, Outbox *outbox)
 {
     if (draft->listing.faces == 0)
         return;
-    char *record = parcel_add(parcel, RECORD_NEIGHBOURS, sizeof(Listing) + draft->bytes.size);
+    char *record = outbox_add(outbox, RECORD_NEIGHBOURS, sizeof(Listing) + draft->bytes.size);
     memcpy(record, &draft->listing, sizeof(Listing));
     memcpy(record + sizeof(Listing), draft->bytes.data, draft->bytes.size);
     draft->listing.faces = 0;
     draft->bytes.size = 0;
-    parcel_flush(parcel, false);
+    outbox_flush(outbox, false);
 }
 
-void publisher_end(Sink *sink, Parcel *parcel)
+void publisher_end(Sink *sink, Outbox *outbox)
 {
     const Publisher *publisher = (Publisher *)sink;
     int symbols = context_symbol_count(publisher->run->context);
@@ -112,8 +112,8 @@ void publisher_end(Sink *sink, Parcel *parcel)
         draft->listing.earliest = Min(draft->listing.earliest, neighbour->made);
         draft->listing.bounds = bounds_join(draft->listing.bounds, face_bounds(face));
         if (++draft->listing.faces == BLOCK_FACES)
-            send_block(draft, parcel);
+            send_block(draft, outbox);
     }
     for (int i = 0; i < symbols; i++)
-        send_block(&drafts[i], parcel);
+        send_block(&drafts[i], outbox);
 }

@@ -54,21 +54,21 @@ static void forget_leaves(Sink *sink)
     tuplestore_clear(((Leaves *)sink)->rows->setResult);
 }
 
-static void receive_neighbours(const Bytes *parcel, void *neighbours)
+static void receive_neighbours(const Bytes *records, void *neighbours)
 {
-    each_record (header, parcel)
+    each_record (header, records)
         neighbours_receive(neighbours, (const char *)(header + 1), header->size);
 }
 
 static void publish_passes(Run *run, Reader row)
 {
     while (run->context && context_is_publishing(run->context)) {
-        Parcel parcel = {current_arena, {0}, receive_neighbours, context_neighbours(run->context)};
+        Outbox outbox = {current_arena, {0}, receive_neighbours, context_neighbours(run->context)};
         Unit unit = unit_load(run, run->layers.items, &(Reader){row.at, row.end, row.what}, 1, 1);
         Sink *publisher = publisher_begin(run);
         derive_unit(run, &unit, publisher);
-        publisher_end(publisher, &parcel);
-        parcel_flush(&parcel, true);
+        publisher_end(publisher, &outbox);
+        outbox_flush(&outbox, true);
         context_next_pass(run->context);
     }
 }

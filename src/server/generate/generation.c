@@ -107,14 +107,14 @@ SQL_FUNCTION(pg3d_build)
     bool preview = PG_GETARG_BOOL(3);
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
     job->least_drift = preview ? TILE_DRIFT : job->least_drift;
-    const char *origins = preview ? origins_tables_json(job) : origins_json(job);
+    const char *fingerprints = preview ? fingerprints_tables_json(job) : fingerprints_json(job);
     int64 next = 1;
     each_item (layer, job->run->layers)
         next += job_want(job, layer, (Selection){0}, next);
     generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
     if (!preview)
         query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
-    outcome_record(job, generation, origins, next);
+    state_record(job, generation, fingerprints, next);
     generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
     PG_RETURN_VOID();
 }

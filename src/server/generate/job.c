@@ -12,7 +12,7 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
     *job = (Job){.run = run,
                  .arguments = arguments,
                  .spool = spool_create(),
-                 .parcel = {.arena = arena_child(current_arena), .deliver = job_receive, .data = job},
+                 .outbox = {.arena = arena_child(current_arena), .deliver = job_receive, .data = job},
                  .arena = current_arena,
                  .chunk_arena = arena_child(current_arena),
                  .unit_arena = arena_child(current_arena),
@@ -24,7 +24,7 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
                  .tally = {.drift = 1, .surroundings = NO_BOUNDS}};
     each_item (layer, run->layers)
         job_input(job, layer)->is_context = run->context && context_needs_layer(run->context, layer);
-    job->writer = tuples_create(run, &job->parcel);
+    job->writer = tuples_create(run, &job->outbox);
     run->costs = NEW_ZEROED(RuleCost, run->grammar->program->rules.count);
     return job;
 }
@@ -50,23 +50,23 @@ static double overhang(Bounds bounds, Bounds place)
 static Bounds derive_watched(Job *job, Unit *unit, Sink *publisher)
 {
     Run *run = job->run;
-    Watch watch = {unit->rows, &job->parcel, NO_BOUNDS};
+    Watch watch = {unit->rows, &job->outbox, NO_BOUNDS};
     while (watch.asker->outside && watch.asker < unit->rows + unit->count - 1)
         watch.asker++;
     if (run->context)
         neighbours_watch(context_neighbours(run->context), &watch);
-    size_t before = job->parcel.bytes.size;
+    size_t before = job->outbox.bytes.size;
     int rules = run->context && !publisher ? run->grammar->program->rules.count : 0;
     const RuleCost *costs = COPY(RuleCost, run->costs, rules);
     if (publisher)
         derive_unit(run, unit, publisher);
     else
         tuples_derive(job->writer, unit);
-    if (job->parcel.spoilt)
-        job->parcel.bytes.size = before;
-    for (int i = 0; job->parcel.spoilt && i < rules; i++) /* it will be derived again */
+    if (job->outbox.spoilt)
+        job->outbox.bytes.size = before;
+    for (int i = 0; job->outbox.spoilt && i < rules; i++) /* it will be derived again */
         run->costs[i] = (RuleCost){costs[i].calls, costs[i].shapes, run->costs[i].nanoseconds};
-    job->parcel.spoilt = false;
+    job->outbox.spoilt = false;
     if (run->context)
         neighbours_watch(context_neighbours(run->context), NULL);
     return watch.missed;
@@ -107,11 +107,11 @@ static void derive_rows(Job *job, const Chunk *chunk, Sink *publisher, ChunkRepo
         }
         if (!bounds_empty(missed)) {
             Miss miss = {own, place_of(&unit), missed};
-            parcel_put(&job->parcel, RECORD_MISS, &miss, sizeof miss);
+            outbox_put(&job->outbox, RECORD_MISS, &miss, sizeof miss);
         } else if (unit.ran_away && unit.problems.count) {
             const char *message = problem_text(&unit, &unit.problems.items[unit.problems.count - 1]);
-            parcel_put(&job->parcel, RECORD_RUNAWAY, message, strlen(message) + 1);
-            parcel_flush(&job->parcel, true);
+            outbox_put(&job->outbox, RECORD_RUNAWAY, message, strlen(message) + 1);
+            outbox_flush(&job->outbox, true);
         }
         if (bounds_empty(missed)) {
             report->iterations = Max(report->iterations, unit.iterations);
@@ -134,10 +134,10 @@ void job_derive_chunk(Job *job, const Chunk *chunk)
     } else if (context_needs_layer(run->context, &run->layers.items[chunk->layer])) {
         Sink *publisher = publisher_begin(run);
         derive_rows(job, chunk, publisher, &report);
-        publisher_end(publisher, &job->parcel);
+        publisher_end(publisher, &job->outbox);
     }
-    parcel_put(&job->parcel, RECORD_CHUNK, &report, sizeof report);
-    parcel_flush(&job->parcel, true);
+    outbox_put(&job->outbox, RECORD_CHUNK, &report, sizeof report);
+    outbox_flush(&job->outbox, true);
     arena_switch(outer);
     arena_reset(job->chunk_arena);
 }
@@ -197,11 +197,11 @@ static void add_report(Job *job, const ChunkReport *report)
         job->tally.drift *= 2;
 }
 
-void job_receive(const Bytes *parcel, void *data)
+void job_receive(const Bytes *records, void *data)
 {
     Job *job = data;
     Run *run = job->run;
-    each_record (header, parcel) {
+    each_record (header, records) {
         const void *record = header + 1;
         switch (header->type) {
         case RECORD_NEIGHBOURS:

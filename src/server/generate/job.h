@@ -1,6 +1,6 @@
 /*
  * A generation's work, or part of it. The leader spools the source rows, in chunks of rows that lie near each
- * other. In each pass it and its workers claim chunks, derive them, and hand the leader parcels of what came
+ * other. In each pass it and its workers claim chunks, derive them, and hand the leader records of what came
  * of them.
  */
 #pragma once
@@ -76,7 +76,7 @@ typedef struct Job {
     Jsonb *arguments; /* from which a worker opens the same run */
     Spool *spool;
     Chunks chunks; /* of the pass at hand */
-    Parcel parcel;
+    Outbox outbox;
     Sink *writer;
     Arena *arena, *chunk_arena, *unit_arena;
 
@@ -96,7 +96,7 @@ typedef struct Job {
     Tally tally;
 } Job;
 
-/* The run must have its layers and CRS. Its parcels go to job_receive(). A worker's has no `progress`. */
+/* The run must have its layers and CRS. Its records go to job_receive(). A worker's has no `progress`. */
 Job *job_create(Run *run, Jsonb *arguments, Progress *progress);
 
 static inline Input *job_input(const Job *job, const Layer *layer)
@@ -142,7 +142,7 @@ Bounds job_locate(const Job *job, const Layer *layer, const Bytes *row, bool *ou
 Bounds job_range(const Job *job, const Miss *miss);
 
 void job_derive_chunk(Job *job, const Chunk *chunk);
-void job_receive(const Bytes *parcel, void *job);
+void job_receive(const Bytes *records, void *job);
 
 /* passes.c: derives and stores the wanted rows, in every pass that the rules need. Finish all DDL first. */
 void job_run(Job *job);

@@ -165,7 +165,7 @@ static Tiling plan_layer(Job *job, const char *generation, const Layer *layer, i
 /* A share's sources are not read whole: they are on another server, and must hold still. */
 static const char *rows_fingerprint(const Job *job)
 {
-    return json_member(job->arguments, "shares") ? "" : origins_of_rows(job->run);
+    return json_member(job->arguments, "shares") ? "" : fingerprints_of_rows(job->run);
 }
 
 static const char *srids_json(Job *job)
@@ -186,7 +186,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    const char *origins = origins_json(job);
+    const char *fingerprints = fingerprints_json(job);
     query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
                 generation_begin(job, generation) ? "true" : "false");
     progress_show(job->progress, "planning", 0, 0);
@@ -209,7 +209,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
     }
     PopActiveSnapshot();
     query_write(
-        "SELECT pg3d_core.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, origins,
+        "SELECT pg3d_core.add_to_state($1, $2, $3::jsonb || $4::jsonb)", project, generation, fingerprints,
         text_printf(
             "{\"next_id\": %lld, \"tiles\": %lld, \"tile_rows\": %lld, \"srids\": %s, \"rows\": \"%s\"}",
             (long long)first + rows, (long long)tiles, (long long)rows, srids, fingerprint));
@@ -229,7 +229,7 @@ static Generation reopen(FunctionCallInfo fcinfo)
 
 static void require_unchanged(const Generation *generation)
 {
-    const char *change = origins_change(generation->job, generation->state, true);
+    const char *change = fingerprints_change(generation->job, generation->state, true);
     if (change)
         raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Start again, with replace => true.",
                         "%s since generation \"%s\" was begun", change, generation->name);
@@ -247,7 +247,7 @@ static const Layer *layer_named(const Run *run, const char *name)
 SQL_FUNCTION(pg3d_change_since_plan)
 {
     Generation generation = reopen(fcinfo);
-    const char *change = origins_change(generation.job, generation.state, false);
+    const char *change = fingerprints_change(generation.job, generation.state, false);
     if (!change)
         PG_RETURN_NULL();
     PG_RETURN_TEXT_P(cstring_to_text(change));
@@ -286,7 +286,7 @@ SQL_FUNCTION(pg3d_derive_tiles)
     require_unchanged(&generation);
     if (is_copied(job))
         use_copy(job, generation.name);
-    outcome_add(job, generation.record);
+    state_add(job, generation.record);
     share_begin(job);
     job->partial = true;
     job->least_drift = greater(job->least_drift, TILE_DRIFT);
@@ -302,7 +302,7 @@ SQL_FUNCTION(pg3d_derive_tiles)
         moved |= quota.found != quota.planned;
     }
     generation_derive(job, generation.name, FILL_APPEND);
-    return DirectFunctionCall1(jsonb_in, CStringGetDatum(outcome_of_tiles(job, moved)));
+    return DirectFunctionCall1(jsonb_in, CStringGetDatum(state_of_tiles(job, moved)));
 }
 
 typedef struct Closing {
@@ -317,7 +317,7 @@ static void add_tile(TupleTableSlot *row, void *data)
     Job *job = closing->job;
     Arena *outer = arena_switch(closing->scratch);
     Jsonb *tile = DatumGetJsonbP(row->tts_values[0]), *outcome = json_object_member(tile, "outcome");
-    outcome_add(job, outcome);
+    state_add(job, outcome);
     Input *input = job_input(job, layer_named(job->run, json_member_text(tile, "layer")));
     input->first = json_integer(tile, "first_id");
     input->count = json_integer(tile, "rows");
@@ -337,10 +337,10 @@ SQL_FUNCTION(pg3d_close_tiles)
         text_printf("SELECT pg_catalog.to_jsonb(t.*) FROM %s t",
                     qualified_name(job->run->settings.project, text_printf("%s_tiles", generation.name))),
         add_tile, &closing);
-    outcome_record(job, generation.name, "{}", json_integer(generation.state, "next_id"));
+    state_record(job, generation.name, "{}", json_integer(generation.state, "next_id"));
     generation_warn(job, generation.name, job->tally.stored[TABLE_PROBLEMS]);
     if (!closing.moved && text_equal(rows_fingerprint(job), json_member_text(generation.state, "rows")) &&
-        !origins_change(job, generation.state, false))
+        !fingerprints_change(job, generation.state, false))
         PG_RETURN_NULL();
     /* Without a copy, a tile may have seen a row as it was before the edit, and nothing records that. */
     bool unknown = job->run->boundary || (job->run->context && !is_copied(job));

@@ -112,9 +112,9 @@ static bool derive_next_chunk(Job *job, Shared *shared)
     return next < count;
 }
 
-static void send_parcel(const Bytes *parcel, void *queue)
+static void send_records(const Bytes *records, void *queue)
 {
-    if (shm_mq_send(queue, parcel->size, parcel->data, false, true) != SHM_MQ_SUCCESS)
+    if (shm_mq_send(queue, records->size, records->data, false, true) != SHM_MQ_SUCCESS)
         raise_error(ERRCODE_ADMIN_SHUTDOWN, "the leader has gone");
 }
 
@@ -128,18 +128,18 @@ static void work(void *argument)
     const Work *work = argument;
     Job *job = unpack_plan(&(Reader){work->shared->plan, work->shared->plan + work->shared->size, "plan"});
     const Run *run = job->run;
-    job->parcel.deliver = send_parcel;
-    job->parcel.data = work->queue;
+    job->outbox.deliver = send_records;
+    job->outbox.data = work->queue;
     while (derive_next_chunk(job, work->shared))
         CHECK_FOR_INTERRUPTS();
 
-    parcel_put(&job->parcel, RECORD_COSTS, run->costs, run->grammar->program->rules.count * sizeof(RuleCost));
+    outbox_put(&job->outbox, RECORD_COSTS, run->costs, run->grammar->program->rules.count * sizeof(RuleCost));
     if (run->context)
-        parcel_put(&job->parcel, RECORD_BLOCKED, context_blocked(run->context).data,
+        outbox_put(&job->outbox, RECORD_BLOCKED, context_blocked(run->context).data,
                    context_blocked(run->context).size);
     each_item (warning, run->warnings)
-        parcel_put(&job->parcel, RECORD_WARNING, *warning, strlen(*warning) + 1);
-    parcel_flush(&job->parcel, true);
+        outbox_put(&job->outbox, RECORD_WARNING, *warning, strlen(*warning) + 1);
+    outbox_flush(&job->outbox, true);
 }
 
 extern PGDLLEXPORT void pg3d_worker(dsm_segment *segment, shm_toc *contents);
@@ -153,17 +153,17 @@ void pg3d_worker(dsm_segment *segment, shm_toc *contents)
                &(Work){shm_toc_lookup(contents, KEY_SHARED, false), shm_mq_attach(queue, segment, NULL)});
 }
 
-/* Storing comes first, since only the leader can do it. It derives when no parcel waits. */
+/* Storing comes first, since only the leader can do it. It derives when no message waits. */
 static void lead(Job *job, Shared *shared, shm_mq_handle **queues, int count)
 {
     while (count > 0) {
         bool idle = true;
         CHECK_FOR_INTERRUPTS();
         for (int i = 0; i < count; i++) {
-            Bytes parcel = {0};
-            shm_mq_result result = shm_mq_receive(queues[i], &parcel.size, (void **)&parcel.data, true);
+            Bytes records = {0};
+            shm_mq_result result = shm_mq_receive(queues[i], &records.size, (void **)&records.data, true);
             if (result == SHM_MQ_SUCCESS)
-                job_receive(&parcel, job);
+                job_receive(&records, job);
             else if (result == SHM_MQ_DETACHED)
                 queues[i--] = queues[--count];
             idle &= result == SHM_MQ_WOULD_BLOCK;

@@ -23,35 +23,35 @@ typedef struct RecordHeader {
     uint32 type, size;
 } RecordHeader;
 
-typedef struct Parcel {
+typedef struct Outbox {
     Arena *arena;
     Bytes bytes;
     void (*deliver)(const Bytes *bytes, void *data);
     void *data;
     bool spoilt; /* the unit at hand will be taken back, so nothing may be delivered */
-} Parcel;
+} Outbox;
 
 /* Appends a record, and returns where its `size` bytes go. */
-static inline char *parcel_add(Parcel *parcel, RecordType type, size_t size)
+static inline char *outbox_add(Outbox *outbox, RecordType type, size_t size)
 {
-    Arena *outer = arena_switch(parcel->arena);
-    RecordHeader *header = (RecordHeader *)bytes_extend(&parcel->bytes, sizeof *header + MAXALIGN(size));
+    Arena *outer = arena_switch(outbox->arena);
+    RecordHeader *header = (RecordHeader *)bytes_extend(&outbox->bytes, sizeof *header + MAXALIGN(size));
     arena_switch(outer);
     *header = (RecordHeader){type, size};
     return (char *)(header + 1);
 }
 
-static inline void parcel_put(Parcel *parcel, RecordType type, const void *data, size_t size)
+static inline void outbox_put(Outbox *outbox, RecordType type, const void *data, size_t size)
 {
-    memcpy(parcel_add(parcel, type, size), data, size);
+    memcpy(outbox_add(outbox, type, size), data, size);
 }
 
 /* Delivers what it holds; unless `now`, only once that is worth a message. */
-static inline void parcel_flush(Parcel *parcel, bool now)
+static inline void outbox_flush(Outbox *outbox, bool now)
 {
-    if (!parcel->spoilt && parcel->bytes.size > (now ? 0 : 256 * 1024)) {
-        parcel->deliver(&parcel->bytes, parcel->data);
-        parcel->bytes.size = 0;
+    if (!outbox->spoilt && outbox->bytes.size > (now ? 0 : 256 * 1024)) {
+        outbox->deliver(&outbox->bytes, outbox->data);
+        outbox->bytes.size = 0;
     }
 }
 

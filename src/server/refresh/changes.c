@@ -300,7 +300,7 @@ static bool has_whole_context(const Job *job)
     return false;
 }
 
-static Changes audit_rows(const Generation *generation, const Names *keys, const CensusChanges *outside,
+static Changes audit_rows(const Generation *generation, const Names *keys, const OutsideChanges *outside,
                           Boxes causes)
 {
     Job *job = generation->job;
@@ -325,7 +325,7 @@ static Changes audit_rows(const Generation *generation, const Names *keys, const
 
 Changes changes_find(const Generation *generation, const Names *keys, Boxes causes)
 {
-    CensusChanges outside = census_changes(generation->job, json_member(generation->state, "census"));
+    OutsideChanges outside = outside_rows_changes(generation->job, json_member(generation->state, "census"));
     Changes changes = audit_rows(generation, keys, &outside, causes);
     /* A neighbour is read anew, so if it too has changed, though not listed, that change must spread as well.
      */

@@ -213,7 +213,7 @@ static const char *search_path(const Run *run)
 }
 
 /* Leaves the object open. */
-static Bytes begin_origins(const Run *run)
+static Bytes begin_fingerprints(const Run *run)
 {
     Bytes json = {0};
     bytes_printf(&json, "{\"search_path\": %s, \"source_tables\": %s, \"ground_tables\": %s",
@@ -222,17 +222,17 @@ static Bytes begin_origins(const Run *run)
     return json;
 }
 
-const char *origins_tables_json(const Job *job)
+const char *fingerprints_tables_json(const Job *job)
 {
-    Bytes json = begin_origins(job->run);
+    Bytes json = begin_fingerprints(job->run);
     bytes_puts(&json, "}");
     return bytes_text(&json);
 }
 
-const char *origins_json(const Job *job)
+const char *fingerprints_json(const Job *job)
 {
     const Run *run = job->run;
-    Bytes json = begin_origins(run);
+    Bytes json = begin_fingerprints(run);
     for (int i = 0; i < COUNT_OF(prints); i++)
         bytes_printf(&json, ", \"%s\": \"%s\"", prints[i].name, hex(prints[i].take(run)));
     bytes_puts(&json, "}");
@@ -248,7 +248,7 @@ static void require_same_tables(const char *earlier, const char *now)
                         *now ? now : "no such table");
 }
 
-const char *origins_change(const Job *job, Jsonb *state, bool quickly)
+const char *fingerprints_change(const Job *job, Jsonb *state, bool quickly)
 {
     for (int i = 0; i < COUNT_OF(prints); i++) {
         if ((prints[i].quick || !quickly) &&
@@ -262,7 +262,7 @@ const char *origins_change(const Job *job, Jsonb *state, bool quickly)
     return NULL;
 }
 
-const char *origins_unknown(const Run *run)
+const char *fingerprints_unknown(const Run *run)
 {
     each_item (grammar, run->grammars) {
         each_item (call, (*grammar)->program->sql_calls)
@@ -276,7 +276,7 @@ const char *origins_unknown(const Run *run)
     return NULL;
 }
 
-const char *origins_of_rows(const Run *run)
+const char *fingerprints_of_rows(const Run *run)
 {
     uint64 hash = 0;
     each_item (layer, run->layers) {

@@ -4,19 +4,19 @@
 #include "server/generate/job.h"
 
 /* An object of the search path, the tables found on it, and the fingerprints. */
-const char *origins_json(const Job *job);
+const char *fingerprints_json(const Job *job);
 
 /* The same without the fingerprints, which read all the ground. */
-const char *origins_tables_json(const Job *job);
+const char *fingerprints_tables_json(const Job *job);
 
 /*
  * What is no longer as `state` has it, as in "the ground changed"; NULL if all is. An error if the same rules
  * now lead to other tables. With `quickly` it reads neither ground nor the project's parts.
  */
-const char *origins_change(const Job *job, Jsonb *state, bool quickly);
+const char *fingerprints_change(const Job *job, Jsonb *state, bool quickly);
 
 /* Why fingerprints cannot tell whether the result would change; NULL if they can. */
-const char *origins_unknown(const Run *run);
+const char *fingerprints_unknown(const Run *run);
 
 /* A fingerprint of the sources' rows. */
-const char *origins_of_rows(const Run *run);
+const char *fingerprints_of_rows(const Run *run);

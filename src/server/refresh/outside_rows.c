@@ -10,12 +10,12 @@ typedef struct Cell {
     Bounds bounds;
 } Cell;
 
-typedef struct Census {
+typedef struct OutsideRows {
     const Job *job;
     const Layer *layer;
     Cell cells[CELLS];
     Boxes rows; /* of layers that go by row */
-} Census;
+} OutsideRows;
 
 static int cell_along(double value, double low, double high)
 {
@@ -24,38 +24,38 @@ static int cell_along(double value, double low, double high)
 
 static void count_row(const Bytes *packed, void *data)
 {
-    Census *census = data;
+    OutsideRows *seen = data;
     bool outside = false;
-    Bounds place = job_locate(census->job, census->layer, packed, &outside);
+    Bounds place = job_locate(seen->job, seen->layer, packed, &outside);
     if (!outside || bounds_empty(place))
         return;
-    Bounds grid = census->job->tally.surroundings;
-    Cell *cell = &census->cells[WHOLE_LAYERS];
-    if (census->layer->by_row)
-        cell = &census->cells[cell_along(place.low.y, grid.low.y, grid.high.y) * SIDE +
-                              cell_along(place.low.x, grid.low.x, grid.high.x)];
-    if (census->layer->by_row)
-        seq_push(census->rows, place);
-    cell->sum += mix_bytes(census->layer - census->job->run->layers.items, packed->data, packed->size);
+    Bounds grid = seen->job->tally.surroundings;
+    Cell *cell = &seen->cells[WHOLE_LAYERS];
+    if (seen->layer->by_row)
+        cell = &seen->cells[cell_along(place.low.y, grid.low.y, grid.high.y) * SIDE +
+                            cell_along(place.low.x, grid.low.x, grid.high.x)];
+    if (seen->layer->by_row)
+        seq_push(seen->rows, place);
+    cell->sum += mix_bytes(seen->layer - seen->job->run->layers.items, packed->data, packed->size);
     cell->bounds = bounds_join(cell->bounds, place);
 }
 
-static const Census *take_census(Job *job)
+static const OutsideRows *hash_outside_rows(Job *job)
 {
-    Census *census = NEW(Census);
-    *census = (Census){.job = job};
+    OutsideRows *seen = NEW(OutsideRows);
+    *seen = (OutsideRows){.job = job};
     for (int i = 0; i < CELLS; i++)
-        census->cells[i].bounds = NO_BOUNDS;
+        seen->cells[i].bounds = NO_BOUNDS;
     Area surroundings = {0};
     area_add(&surroundings, job->tally.surroundings);
     each_item (layer, job->run->layers) {
-        census->layer = layer;
+        seen->layer = layer;
         if (job->run->boundary && (!layer->by_row || job_input(job, layer)->is_context))
             source_scan(layer->source,
                         layer->by_row ? job_area_filter(job, layer, &surroundings) : job_filter(job, layer),
-                        count_row, census);
+                        count_row, seen);
     }
-    return census;
+    return seen;
 }
 
 static const char *sum_text(uint64 sum)
@@ -63,9 +63,9 @@ static const char *sum_text(uint64 sum)
     return text_printf("%llx", (unsigned long long)sum);
 }
 
-const char *census_json(Job *job)
+const char *outside_rows_json(Job *job)
 {
-    const Cell *cells = take_census(job)->cells;
+    const Cell *cells = hash_outside_rows(job)->cells;
     Bytes json = {0};
     for (int i = 0; i < CELLS; i++)
         if (!bounds_empty(cells[i].bounds))
@@ -74,12 +74,12 @@ const char *census_json(Job *job)
     return text_printf("{%s}", bytes_text(&json));
 }
 
-CensusChanges census_changes(Job *job, const JsonbValue *earlier)
+OutsideChanges outside_rows_changes(Job *job, const JsonbValue *earlier)
 {
-    const Census *census = take_census(job);
-    const Cell *cells = census->cells;
+    const OutsideRows *seen = hash_outside_rows(job);
+    const Cell *cells = seen->cells;
     Jsonb *all = earlier ? JsonbValueToJsonb((JsonbValue *)earlier) : NULL;
-    CensusChanges changes = {.rows = census->rows};
+    OutsideChanges changes = {.rows = seen->rows};
     for (int i = 0; i < CELLS; i++) {
         const JsonbValue *cell = json_member(all, text_printf("%d", i));
         bool known = json_length(cell) == 2;

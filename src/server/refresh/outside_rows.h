@@ -6,14 +6,14 @@
 
 #include "server/generate/job.h"
 
-typedef struct CensusChanges {
+typedef struct OutsideChanges {
     Boxes places;      /* within which context rows were, or are, different */
     Boxes rows;        /* the places of all the context rows */
     bool whole_layers; /* some row of such a layer is */
-} CensusChanges;
+} OutsideChanges;
 
-/* The census within the job's `surroundings`. */
-const char *census_json(Job *job);
+/* Their hashes within the job's `surroundings`. */
+const char *outside_rows_json(Job *job);
 
-/* Takes it again, and compares. */
-CensusChanges census_changes(Job *job, const JsonbValue *earlier);
+/* Takes them again, and compares. */
+OutsideChanges outside_rows_changes(Job *job, const JsonbValue *earlier);

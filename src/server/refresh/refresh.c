@@ -23,14 +23,14 @@ static int64 refresh_all(const char *project, Jsonb *record)
 {
     Generation generation = generation_reopen(project, record);
     Job *job = generation.job;
-    const char *origins = origins_json(job);
+    const char *fingerprints = fingerprints_json(job);
     int64 next = share_begin(job);
     each_item (layer, job->run->layers)
         next += job_want(job, layer, (Selection){share_filter(job, layer)}, next);
     delete_features(&generation, NULL, NULL);
     generation_derive(job, generation.name, FILL_APPEND);
     query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation.name);
-    outcome_record(job, generation.name, origins, next);
+    state_record(job, generation.name, fingerprints, next);
     generation_warn(job, generation.name, job->tally.stored[TABLE_PROBLEMS]);
     return job->tally.stored[TABLE_FEATURES];
 }
@@ -83,8 +83,8 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
 {
     Job *job = generation->job;
     const Run *run = job->run;
-    outcome_add(job, generation->record);
-    outcome_restore_ranges(job, generation->state);
+    state_add(job, generation->record);
+    state_restore_ranges(job, generation->state);
     const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
     int64 next = json_integer(generation->state, "next_id");
     Effect result = {0};
@@ -110,7 +110,7 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
     }
     memcpy(run->costs, costs, run->grammar->program->rules.count * sizeof(RuleCost)); /* of a whole run */
     if (any)
-        outcome_record(job, generation->name, "{}", next);
+        state_record(job, generation->name, "{}", next);
     if (new_problems || run->warnings.count)
         generation_warn(job, generation->name, job->tally.stored[TABLE_PROBLEMS]);
     return result;
@@ -129,12 +129,12 @@ static void require_crs(const Generation *generation)
 static const char *reason_for_all(const Generation *generation)
 {
     const Job *job = generation->job;
-    const char *change = origins_change(job, generation->state, false);
+    const char *change = fingerprints_change(job, generation->state, false);
     if (change)
         return change;
     if (job->run->context && json_member(job->arguments, "shares"))
         return "rows of other shares, which are context, may have changed";
-    return origins_unknown(job->run);
+    return fingerprints_unknown(job->run);
 }
 
 static Names keys_of_json(Jsonb *array)

@@ -19,7 +19,7 @@ Bounds plan_of_json(const JsonbValue *value)
 }
 
 /* Leaves the object open, and its `state` within it. */
-static Bytes begin_outcome(const Job *job)
+static Bytes begin_state(const Job *job)
 {
     const Run *run = job->run;
     const Tally *tally = &job->tally;
@@ -45,9 +45,9 @@ static Bytes begin_outcome(const Job *job)
     return json;
 }
 
-const char *outcome_of_tiles(const Job *job, bool moved)
+const char *state_of_tiles(const Job *job, bool moved)
 {
-    Bytes json = begin_outcome(job);
+    Bytes json = begin_state(job);
     bytes_printf(&json, "}, \"assumed_drift\": %.0f, \"context_rows\": %lld, \"moved\": %s, \"warnings\": [",
                  job->assumed_drift, (long long)job->context_rows, moved ? "true" : "false");
     each_item (warning, job->run->warnings)
@@ -56,7 +56,7 @@ const char *outcome_of_tiles(const Job *job, bool moved)
     return bytes_text(&json);
 }
 
-void outcome_add(Job *job, Jsonb *outcome)
+void state_add(Job *job, Jsonb *outcome)
 {
     Run *run = job->run;
     Tally *tally = &job->tally;
@@ -104,12 +104,12 @@ static void put_sources(Bytes *json, const Run *run)
     bytes_puts(json, "}");
 }
 
-void outcome_record(Job *job, const char *generation, const char *origins, int64 next_id)
+void state_record(Job *job, const char *generation, const char *fingerprints, int64 next_id)
 {
     const Run *run = job->run;
-    Bytes json = begin_outcome(job);
+    Bytes json = begin_state(job);
     bytes_printf(&json, ", \"next_id\": %lld, \"census\": %s, \"ranges\": [", (long long)next_id,
-                 census_json(job));
+                 outside_rows_json(job));
     each_item (layer, run->layers)
         bytes_printf(&json, "%s[%lld, %lld]", layer == run->layers.items ? "" : ", ",
                      layer->by_row ? 0 : (long long)job_input(job, layer)->first,
@@ -118,10 +118,10 @@ void outcome_record(Job *job, const char *generation, const char *origins, int64
     put_sources(&json, run);
     bytes_puts(&json, "}");
     query_write("SELECT pg3d_core.record_outcome($1, $2, $3::jsonb, $4::jsonb)", run->settings.project,
-                generation, bytes_text(&json), origins);
+                generation, bytes_text(&json), fingerprints);
 }
 
-void outcome_restore_ranges(Job *job, Jsonb *state)
+void state_restore_ranges(Job *job, Jsonb *state)
 {
     const JsonbValue *ranges = json_member(state, "ranges");
     for (int i = 0; i < Min(json_length(ranges), job->run->layers.count); i++) {

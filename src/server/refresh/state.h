@@ -4,17 +4,18 @@
 #include "server/generate/job.h"
 
 /* A tile's tally, costs and warnings. */
-const char *outcome_of_tiles(const Job *job, bool moved);
+const char *state_of_tiles(const Job *job, bool moved);
 
 /* Adds those of a tile, or of a generation's row, to a job. */
-void outcome_add(Job *job, Jsonb *outcome);
+void state_add(Job *job, Jsonb *outcome);
 
-/* Marks the generation finished. `origins` is origins_json(), and no feature has `next_id` or a higher one.
+/* Marks the generation finished. `fingerprints` is fingerprints_json(), and no feature has `next_id` or a
+ * higher one.
  */
-void outcome_record(Job *job, const char *generation, const char *origins, int64 next_id);
+void state_record(Job *job, const char *generation, const char *fingerprints, int64 next_id);
 
-/* Gives a job's inputs the ranges of ids that outcome_record() saw. */
-void outcome_restore_ranges(Job *job, Jsonb *state);
+/* Gives a job's inputs the ranges of ids that state_record() saw. */
+void state_restore_ranges(Job *job, Jsonb *state);
 
 /* A box in plan, as an array of four numbers or null. */
 const char *json_of_plan(Bounds bounds);

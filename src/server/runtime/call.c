@@ -57,7 +57,8 @@ void call_fail(Call *call, const char *format, ...)
 
 void call_fail_null(Call *call, const char *what)
 {
-    call_fail(call, "%s is NULL%s%s", what, call->doubt ? ": " : "", call->doubt ? call->doubt : "");
+    call_fail(call, "%s is NULL%s%s", what, call->null_reason ? ": " : "",
+              call->null_reason ? call->null_reason : "");
 }
 
 uint64 call_chance(Call *call)

@@ -4,11 +4,11 @@
 #include "server/runtime/run.h"
 
 /* When a shape was made, or a rule is applied: by iteration, then by the order of the rules. */
-typedef int64 Stamp;
+typedef int64 RuleTime;
 
-static inline Stamp stamp_of(int iteration, int rule_order)
+static inline RuleTime rule_time(int iteration, int rule_order)
 {
-    return (Stamp)iteration << 32 | rule_order;
+    return (RuleTime)iteration << 32 | rule_order;
 }
 
 /* A node of the derivation tree. It lives until its descendants are derived. */
@@ -18,7 +18,7 @@ typedef struct Shape {
     Mesh mesh;
     Row *row;    /* NULL if it spans rows */
     uint64 path; /* its identity, and the seed of its chance */
-    Stamp made;
+    RuleTime made;
     int iteration;
     int line; /* where it was named */
     const Val *arguments;
@@ -34,7 +34,7 @@ typedef struct Call {
     Grammar *grammar;
     const Shape *shape;
     const char *rule; /* the predecessor, for tags and problems */
-    Stamp stamp;
+    RuleTime time;
     int line;          /* of the operation or condition at hand */
     Row *row;          /* of the polygon at hand, or else of the shape's first; NULL for an attribute */
     const Mesh *whole; /* within an operation: the shape, with the polygons that its condition left out */
@@ -43,7 +43,7 @@ typedef struct Call {
     bool vanished;
     const char *failure; /* why the application failed; nothing else then counts */
     bool past_limit;
-    const char *doubt; /* why a function last gave NULL */
+    const char *null_reason; /* why a function last gave NULL */
     SEQ(Report) reports;
     Loading *loading; /* while a layer's source is asked for */
 

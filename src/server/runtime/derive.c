@@ -144,7 +144,7 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
                  .grammar = layer ? layer->grammar : run->grammar,
                  .shape = shape,
                  .rule = rule->name,
-                 .stamp = stamp_of(shape->iteration + 1, layer ? 0 : rule->order),
+                 .time = rule_time(shape->iteration + 1, layer ? 0 : rule->order),
                  .line = rule->at.line,
                  .row = shape->row,
                  .memory_limit = walk->most_bytes};
@@ -212,7 +212,7 @@ static Shape root_of(const Run *run, const Unit *unit)
     const Layer *layer = unit->layer;
     Shape root = {.symbol = layer->definition ? layer->name : run->start,
                   .iteration = !layer->definition,
-                  .made = stamp_of(1, 0),
+                  .made = rule_time(1, 0),
                   .fresh = !run->context || context_is_first_pass(run->context)};
     if (layer->by_row) {
         root.mesh = unit->rows[0].mesh;

@@ -210,7 +210,7 @@ static Val operate(const Dispatch *dispatch, Val *values)
         call_fail_null(call, text_printf("%s: %s", site->builtin->names.items[0], missing->name));
         return NULL_VAL;
     }
-    call->doubt = NULL;
+    call->null_reason = NULL;
 
     if (role == ROLE_VERTEX_OP) {
         int64 corner = argument(fcinfo, 1, KIND_INTEGER).integer;
@@ -258,7 +258,7 @@ static void take_failure(Call *call, const Builtin *builtin, const Failure *fail
     if (failure->fault == FAULT_MEMORY)
         host.raise(failure);
     if (builtin->role == ROLE_FUNCTION && !(builtin->flags & HIDDEN) && failure->fault != FAULT_LIMIT) {
-        call->doubt = text_printf("%s", failure->message);
+        call->null_reason = text_printf("%s", failure->message);
     } else if (!call->failure) {
         call_fail(call, "%s%s", name, failure->message);
         call->past_limit = call->memory_limit && current_arena->held > call->memory_limit / 2 &&

@@ -6,21 +6,21 @@
 
 #define GLOBE ((Bounds){{-180, -90, 0}, {360, 90, 0}})
 
-typedef struct Survey {
+typedef struct SridExtent {
     int srid;
     int64 rows;
     Bounds extent;
-} Survey;
+} SridExtent;
 
-typedef SEQ(Survey) Surveys;
+typedef SEQ(SridExtent) SridExtents;
 
-static void take_survey(TupleTableSlot *row, void *surveys)
+static void take_extent(TupleTableSlot *row, void *extents)
 {
-    Survey survey = {DatumGetInt32(row->tts_values[0]), DatumGetInt64(row->tts_values[1]), NO_BOUNDS};
+    SridExtent extent = {DatumGetInt32(row->tts_values[0]), DatumGetInt64(row->tts_values[1]), NO_BOUNDS};
     if (!row->tts_isnull[2])
-        survey.extent = (Bounds){{DatumGetFloat8(row->tts_values[2]), DatumGetFloat8(row->tts_values[3]), 0},
+        extent.extent = (Bounds){{DatumGetFloat8(row->tts_values[2]), DatumGetFloat8(row->tts_values[3]), 0},
                                  {DatumGetFloat8(row->tts_values[4]), DatumGetFloat8(row->tts_values[5]), 0}};
-    seq_push(*(Surveys *)surveys, survey);
+    seq_push(*(SridExtents *)extents, extent);
 }
 
 const char *envelope_sql(Bounds box, int srid)
@@ -32,30 +32,30 @@ const char *envelope_sql(Bounds box, int srid)
 }
 
 /* The extent in each SRID, commonest first, of the rows within `valid`: a wild row must not decide it. */
-static Surveys survey(const Source *source, Bounds valid, int only_srid)
+static SridExtents extents_by_srid(const Source *source, Bounds valid, int only_srid)
 {
     const char *gis = postgis()->schema, *geom = source->geometry;
     const char *srid =
         source->srid >= 0 ? text_printf("%d", source->srid) : text_printf("%s.st_srid(%s)", gis, geom);
-    Surveys surveys = {0};
+    SridExtents extents = {0};
     query_stream(
         text_printf(
             "SELECT srid, n, %1$s.st_xmin(box), %1$s.st_ymin(box), %1$s.st_xmax(box), %1$s.st_ymax(box) "
             "FROM (SELECT %2$s AS srid, pg_catalog.count(*) AS n, (%1$s.st_extent(%3$s) FILTER "
             "(WHERE %3$s OPERATOR(%1$s.@) %5$s))::%1$s.box3d AS box FROM %4$s t WHERE %3$s IS NOT NULL %6$s "
             "%7$s) "
-            "surveys ORDER BY n DESC, srid",
+            "extents ORDER BY n DESC, srid",
             gis, srid, geom, source->name, envelope_sql(valid, 0),
             only_srid ? text_printf("AND %s OPERATOR(pg_catalog.=) %d", srid, only_srid) : "",
             source->srid >= 0 ? "" : "GROUP BY 1"),
-        take_survey, &surveys);
-    return surveys;
+        take_extent, &extents);
+    return extents;
 }
 
 static Bounds extent_on_globe(const Source *source, int srid)
 {
-    Surveys surveys = survey(source, GLOBE, srid);
-    return surveys.count ? surveys.items[0].extent : NO_BOUNDS;
+    SridExtents extents = extents_by_srid(source, GLOBE, srid);
+    return extents.count ? extents.items[0].extent : NO_BOUNDS;
 }
 
 /* Data on both sides of the antimeridian is narrower with its western half moved round the globe. */
@@ -104,11 +104,11 @@ static bool is_on_globe(Bounds extent)
 
 int source_choose_srid(const Source *source, int preferred)
 {
-    Surveys surveys = survey(source, bounds_grown((Bounds){0}, MAX_COORDINATE), 0);
-    if (surveys.count == 0)
+    SridExtents extents = extents_by_srid(source, bounds_grown((Bounds){0}, MAX_COORDINATE), 0);
+    if (extents.count == 0)
         return Max(preferred, 0);
-    int srid = surveys.items[0].srid;
-    Bounds extent = surveys.items[0].extent;
+    int srid = extents.items[0].srid;
+    Bounds extent = extents.items[0].extent;
     if (crs_of(srid)->geographic && !bounds_empty(extent)) {
         if (!is_on_globe(extent)) {
             extent = extent_on_globe(source, srid);
@@ -135,11 +135,11 @@ int source_choose_srid(const Source *source, int preferred)
 
 Srids source_srids(const Source *source)
 {
-    Surveys surveys = {&(Survey){.srid = source->srid}, 1, 0};
+    SridExtents extents = {&(SridExtent){.srid = source->srid}, 1, 0};
     if (source->srid < 0)
-        surveys = survey(source, (Bounds){0}, 0);
+        extents = extents_by_srid(source, (Bounds){0}, 0);
     Srids srids = {0};
-    each_item (each, surveys)
+    each_item (each, extents)
         seq_push(srids, each->srid);
     return srids;
 }

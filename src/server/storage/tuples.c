@@ -18,12 +18,12 @@ const char *const table_names[TABLE_COUNT] = {"shapes", "polygons", "vertices", 
 typedef struct Writer {
     Sink sink;
     Run *run;
-    Parcel *parcel;
+    Outbox *outbox;
     TupleDesc columns[TABLE_COUNT];
     MemoryContext memory; /* reset after each shape */
     Arena *arena;         /* reset for each unit */
     Unit *unit;
-    size_t before_unit; /* the parcel's size */
+    size_t before_unit; /* the outbox's size */
     Datum layer;
     int64 base;
     int shapes, polygons;
@@ -47,14 +47,14 @@ static void write_tuple(const Writer *writer, RecordType table, Datum *values, b
     if (header + size > MaxAllocSize / 2)
         raise_error(ERRCODE_PROGRAM_LIMIT_EXCEEDED,
                     "one shape passes the limit of 512 MB; split it with %%each or %%row");
-    HeapTupleHeader tuple = memset(parcel_add(writer->parcel, table, header + size), 0, header + size);
+    HeapTupleHeader tuple = memset(outbox_add(writer->outbox, table, header + size), 0, header + size);
     HeapTupleHeaderSetNatts(tuple, columns->natts);
     ItemPointerSetInvalid(&tuple->t_ctid);
     tuple->t_hoff = header;
     heap_fill_tuple(columns, values, nulls, (char *)tuple + header, size, &tuple->t_infomask,
                     any_null ? tuple->t_bits : NULL);
     if (writer->sink.settled)
-        parcel_flush(writer->parcel, false);
+        outbox_flush(writer->outbox, false);
 }
 
 static Numbering number_elements(Writer *writer, const Mesh *surfaces)
@@ -179,7 +179,7 @@ static void restart(Sink *sink)
     Writer *writer = (Writer *)sink;
     arena_reset(writer->arena);
     Arena *outer = arena_switch(writer->arena);
-    writer->parcel->bytes.size = writer->before_unit;
+    writer->outbox->bytes.size = writer->before_unit;
     writer->layer = arena_text(writer->unit->layer->name);
     writer->shapes = writer->polygons = 0;
     writer->vertices = weld_begin(31, EPSILON);
@@ -189,12 +189,12 @@ static void restart(Sink *sink)
     arena_switch(outer);
 }
 
-Sink *tuples_create(Run *run, Parcel *parcel)
+Sink *tuples_create(Run *run, Outbox *outbox)
 {
     Writer *writer = NEW(Writer);
     *writer = (Writer){.sink = {take_shape, restart, run->settings.store == STORE_MERGED},
                        .run = run,
-                       .parcel = parcel,
+                       .outbox = outbox,
                        .arena = arena_child(current_arena)};
     writer->memory = conversion_memory();
     for (RecordType table = 0; table < TABLE_COUNT; table++)
@@ -277,7 +277,7 @@ void tuples_derive(Sink *sink, Unit *unit)
     Writer *writer = (Writer *)sink;
     writer->unit = unit;
     writer->base = unit->rows[0].number * IDS_PER_FEATURE;
-    writer->before_unit = writer->parcel->bytes.size;
+    writer->before_unit = writer->outbox->bytes.size;
     restart(sink);
     derive_unit(writer->run, unit, sink);
 

@@ -10,7 +10,7 @@ extern const char *const table_names[TABLE_COUNT];
 /* The columns of each table, as the type pg3d_core.<name>_row has them. */
 TupleDesc table_columns(RecordType table);
 
-Sink *tuples_create(Run *run, Parcel *parcel);
+Sink *tuples_create(Run *run, Outbox *outbox);
 
 /* Derives a unit, and writes its shapes, features and problems. */
 void tuples_derive(Sink *sink, Unit *unit);
