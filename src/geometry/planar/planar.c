@@ -23,7 +23,7 @@ GEOSContextHandle_t geos(void)
     return context;
 }
 
-static _Noreturn void refuse_for_geos(void)
+_Noreturn void refuse_for_geos(void)
 {
     poll_host(); /* a cancel that reaches GEOS looks like an error */
     refuse(FAULT_VALUE, "GEOS failed: %s", last_error);

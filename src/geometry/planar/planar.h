@@ -11,8 +11,11 @@
 
 typedef GEOSGeometry Planar;
 
-/* The private context, for calling GEOS directly. */
+/* The private context, for the files of this folder. */
 GEOSContextHandle_t geos(void);
+
+/* After a call that failed: refuses with GEOS's reason. */
+_Noreturn void refuse_for_geos(void);
 
 /* Gives what GEOS returned to the arena, or refuses with GEOS's reason if it is NULL. */
 Planar *planar_own(GEOSGeometry *result);

@@ -1,17 +1,13 @@
+/* Plane geometry that is indexed for many tests against it. */
 #pragma once
 
 #include "geometry/planar/planar.h"
 
-static inline void destroy_prepared(void *prepared)
-{
-    GEOSPreparedGeom_destroy_r(geos(), prepared);
-}
+typedef GEOSPreparedGeometry Prepared;
 
-/* A region made ready for many tests. It belongs to the current arena. */
-static inline const GEOSPreparedGeometry *prepared_of(const Planar *region)
-{
-    const GEOSPreparedGeometry *prepared = GEOSPrepare_r(geos(), region);
-    if (!prepared)
-        refuse(FAULT_MEMORY, "GEOS could not prepare a geometry");
-    return arena_own((void *)prepared, destroy_prepared);
-}
+/* It belongs to the current arena, and `region` must last as long. */
+const Prepared *planar_prepare(const Planar *region);
+
+bool planar_prepared_covers(const Prepared *prepared, const Planar *other);
+bool planar_prepared_intersects(const Prepared *prepared, const Planar *other);
+double planar_prepared_distance(const Prepared *prepared, const Planar *other);

@@ -5,6 +5,7 @@
 #include "geometry/clip.h"
 #include "geometry/measure.h"
 #include "geometry/planar/prepared.h"
+#include "geometry/planar/parts.h"
 
 typedef struct Pane {
     Scope scope;
@@ -83,14 +84,15 @@ static void add_clipped_line(CrackLines *lines, const Pane *pane, CrackLine line
 {
     Face whole = {.form = FORM_LINE, .points = line.ends, .count = 2, .rings = 1};
     const Planar *parts = planar_intersection(planar_of_face(&whole, NULL), pane->region);
-    for (int i = 0; i < GEOSGetNumGeometries_r(geos(), parts); i++) {
-        const Planar *part = GEOSGetGeometryN_r(geos(), parts, i);
-        int count = GEOSGetNumCoordinates_r(geos(), part);
+    for (int i = 0; i < planar_part_count(parts); i++) {
+        const Planar *part = planar_part(parts, i);
+        int count = planar_point_count(part);
         if (count < 2)
             continue;
-        for (int end = 0; end < 2; end++)
-            GEOSCoordSeq_getXY_r(geos(), GEOSGeom_getCoordSeq_r(geos(), part), end * (count - 1),
-                                 &line.ends[end].x, &line.ends[end].y);
+        for (int end = 0; end < 2; end++) {
+            Vec2 point = planar_point_at(part, end * (count - 1));
+            line.ends[end].x = point.x, line.ends[end].y = point.y;
+        }
         add_line(lines, pane, line);
     }
 }

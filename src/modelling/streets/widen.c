@@ -1,7 +1,9 @@
 #include "modelling/streets/widen.h"
 
-#include "geometry/planar/band.h"
 #include "geometry/box_tree.h"
+#include "geometry/planar/band.h"
+#include "geometry/planar/parts.h"
+#include "geometry/planar/prepared.h"
 #include "geometry/planar/tidy.h"
 
 /* Limits of mitres. Another shape's strip may be narrower, and a mitre would stick out from it like a thorn.
@@ -187,7 +189,7 @@ typedef struct Paving {
     SEQ(Tile) tiles; /* in the order of their strips */
     SEQ(Bounds) boxes;
     int own;
-    const GEOSPreparedGeometry *prepared;
+    const Prepared *prepared;
     Patches earlier;
 } Paving;
 
@@ -195,16 +197,16 @@ typedef struct Paving {
 static void add_tiles(Paving *paving, const Planar *region, int strip, Bounds box)
 {
     enum { TILE_POINTS = 200 };
-    if (GEOSGeomTypeId_r(geos(), region) >= GEOS_MULTIPOINT) {
-        for (int i = 0; i < GEOSGetNumGeometries_r(geos(), region); i++)
-            add_tiles(paving, GEOSGetGeometryN_r(geos(), region, i), strip, box);
+    if (planar_is_multiple(region)) {
+        for (int i = 0; i < planar_part_count(region); i++)
+            add_tiles(paving, planar_part(region, i), strip, box);
         return;
     }
     if (planar_area(region) == 0)
         return;
-    GEOSGeom_getExtent_r(geos(), region, &box.low.x, &box.low.y, &box.high.x, &box.high.y);
+    box = planar_extent(region, box);
     Vec2 size = plan_step(box.low, box.high);
-    if (GEOSGetNumCoordinates_r(geos(), region) <= TILE_POINTS || greater(size.x, size.y) < 1) {
+    if (planar_point_count(region) <= TILE_POINTS || greater(size.x, size.y) < 1) {
         seq_push(paving->tiles, (Tile){region, strip, strip});
         seq_push(paving->boxes, box);
         return;
@@ -223,21 +225,16 @@ static bool note_overlap(int number, void *data)
     Tile *tile = &paving->tiles.items[number];
     if (tile->seen_by < paving->own) {
         tile->seen_by = paving->own;
-        if (planar_truth(GEOSPreparedIntersects_r(geos(), paving->prepared, tile->region)))
+        if (planar_prepared_intersects(paving->prepared, tile->region))
             seq_push(paving->earlier, tile->region);
     }
     return false;
 }
 
-static void release_prepared(void *prepared)
-{
-    GEOSPreparedGeom_destroy_r(geos(), prepared);
-}
-
 /* The next strip, less what earlier ones cover. Moves `tile` past its own. */
 static const Planar *uncovered(Paving *paving, const BoxTree *tree, const Planar *strip, int *tile)
 {
-    paving->prepared = arena_own((void *)GEOSPrepare_r(geos(), strip), release_prepared);
+    paving->prepared = planar_prepare(strip);
     paving->earlier.count = 0;
     for (; *tile < paving->tiles.count && paving->tiles.items[*tile].strip == paving->own; ++*tile)
         box_tree_search(tree, paving->boxes.items[*tile], note_overlap, paving);

@@ -230,12 +230,12 @@ void terrain_mesh_within(Mesh *out, const Raster *terrain, double max_error, con
     Mesh whole = {0}, outline = mesh_of(face);
     terrain_mesh(&whole, terrain, max_error, face);
     const Planar *area = planar_cover(&outline, NULL);
-    const GEOSPreparedGeometry *prepared = prepared_of(area);
+    const Prepared *prepared = planar_prepare(area);
     each_face (triangle, &whole) {
         const Planar *plan = planar_of_face(triangle, NULL);
-        if (planar_truth(GEOSPreparedCovers_r(geos(), prepared, plan))) {
+        if (planar_prepared_covers(prepared, plan)) {
             mesh_add(out, triangle);
-        } else if (planar_truth(GEOSPreparedIntersects_r(geos(), prepared, plan))) {
+        } else if (planar_prepared_intersects(prepared, plan)) {
             int first = out->count;
             planar_to_faces(out, planar_intersection(plan, area), NULL, triangle);
             for (const Face *piece = out->faces + first; piece < out->faces + out->count; piece++)

@@ -1,10 +1,11 @@
 #include "modelling/terrain/terrain.h"
 
+#include "geometry/planar/parts.h"
 #include "geometry/planar/prepared.h"
 
 typedef struct Painter {
     const Raster *terrain;
-    const GEOSPreparedGeometry *area;
+    const Prepared *area;
     double edge;
     float *weights;
 } Painter;
@@ -33,11 +34,9 @@ static void paint(const Painter *painter, Block block)
     poll_host();
     ArenaMark mark = arena_mark(current_arena);
     Planar *shape = block_shape(painter->terrain, block);
-    double distance = 0;
-    if (!GEOSPreparedDistance_r(geos(), painter->area, shape, &distance))
-        planar_own(NULL);
+    double distance = planar_prepared_distance(painter->area, shape);
     bool whole = (block.width == 1 && block.height == 1) ||
-                 (distance == 0 && planar_truth(GEOSPreparedCovers_r(geos(), painter->area, shape)));
+                 (distance == 0 && planar_prepared_covers(painter->area, shape));
     arena_release(current_arena, mark);
     if (distance > painter->edge)
         return;
@@ -74,12 +73,12 @@ static const float *brush_weights(const Raster *terrain, Brush brush)
         return weights;
     }
     /* GEOS prepares only geometry of one kind. */
-    bool mixed = GEOSGeomTypeId_r(geos(), brush.area) == GEOS_GEOMETRYCOLLECTION;
-    for (int i = 0; i < (mixed ? GEOSGetNumGeometries_r(geos(), brush.area) : 1); i++) {
-        const Planar *part = mixed ? GEOSGetGeometryN_r(geos(), brush.area, i) : brush.area;
-        if (planar_truth(GEOSisEmpty_r(geos(), part)))
+    bool mixed = planar_is_mixed(brush.area);
+    for (int i = 0; i < (mixed ? planar_part_count(brush.area) : 1); i++) {
+        const Planar *part = mixed ? planar_part(brush.area, i) : brush.area;
+        if (planar_point_count(part) == 0)
             continue;
-        Painter painter = {terrain, prepared_of(part), brush.edge, weights};
+        Painter painter = {terrain, planar_prepare(part), brush.edge, weights};
         paint(&painter, (Block){0, 0, terrain->width, terrain->height});
     }
     return weights;

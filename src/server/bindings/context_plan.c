@@ -28,9 +28,9 @@ static const Planar *plan_of(const Face *face)
 BIND_FUNCTION(in_shape)
 {
     Mesh mesh = val_mesh(a);
-    const GEOSPreparedGeometry *region = region_prepared(call->run, a[1].region);
+    const Prepared *region = region_prepared(call->run, a[1].region);
     each_face (face, &mesh)
-        if (!planar_truth(GEOSPreparedCovers_r(geos(), region, plan_of(face))))
+        if (!planar_prepared_covers(region, plan_of(face)))
             return val_boolean(false);
     return val_boolean(mesh.count > 0);
 }
@@ -185,14 +185,14 @@ static Mesh touching(const Face *face, const Nearby *nearby)
     enum { FEW_POINTS = 32 };
     Mesh others = {0};
     Bounds box = face_bounds(face);
-    const GEOSPreparedGeometry *plan = nearby->count ? prepared_of(planar_of_face(face, NULL)) : NULL;
+    const Prepared *plan = nearby->count ? planar_prepare(planar_of_face(face, NULL)) : NULL;
     each_item (neighbour, *nearby) {
         const Face *other = &neighbour->face;
         if (other->form != FORM_POLYGON) {
             mesh_add(&others, other);
         } else if (fabs(other->normal.z) > EPSILON) {
             const Planar *cover = planar_of_face(other, NULL);
-            if (!planar_truth(GEOSPreparedIntersects_r(geos(), plan, cover)))
+            if (!planar_prepared_intersects(plan, cover))
                 continue;
             if (other->count > FEW_POINTS)
                 add_trimmed(&others, other, cover, box);

@@ -143,7 +143,7 @@ static Brush brush_arguments(FunctionCallInfo fcinfo, Terrain *terrain)
     const Planar **parts = NEW_ARRAY(const Planar *, faces.count);
     for (int i = 0; i < faces.count; i++)
         parts[i] = planar_of_face(&faces.faces[i], NULL);
-    brush.area = planar_own(GEOSUnaryUnion_r(geos(), planar_collect(parts, faces.count)));
+    brush.area = planar_union(parts, faces.count);
     return brush;
 }
 

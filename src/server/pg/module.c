@@ -2,7 +2,7 @@
 
 #include "utils/memutils.h"
 
-#include "geometry/planar/planar.h"
+#include "geometry/planar/interrupt.h"
 #include "server/runtime/call.h"
 
 PG_MODULE_MAGIC;
@@ -24,20 +24,15 @@ static void poll_server(void)
     check_stack_depth();
 }
 
-static GEOSInterruptCallback *earlier_callback;
-
 /* PostGIS 3.3 passes a cancel on to GEOS, but not the request to end that a worker gets. */
-static void poll_for_geos(void)
+static bool should_stop(void)
 {
-    if (current_arena && (QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED())
-        GEOS_interruptRequest();
-    if (earlier_callback)
-        earlier_callback();
+    return current_arena && (QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED();
 }
 
 void _PG_init(void)
 {
-    earlier_callback = GEOS_interruptRegisterCallback(poll_for_geos);
+    planar_interrupt_when(should_stop);
     host.raise = raise_failure;
     host.poll = poll_server;
 }

@@ -30,21 +30,13 @@ const Mesh *region_mesh(const Run *run, Region *region)
     return region->mesh;
 }
 
-static void destroy_prepared(void *prepared)
-{
-    GEOSPreparedGeom_destroy_r(geos(), prepared);
-}
-
-const GEOSPreparedGeometry *region_prepared(const Run *run, Region *region)
+const Prepared *region_prepared(const Run *run, Region *region)
 {
     if (region->prepared)
         return region->prepared;
     const Mesh *mesh = region_mesh(run, region);
     Arena *outer = arena_switch(region->home ? region->home : current_arena);
-    const GEOSPreparedGeometry *prepared = GEOSPrepare_r(geos(), planar_cover(mesh, NULL));
-    if (!prepared)
-        refuse(FAULT_MEMORY, "out of memory");
-    arena_own((void *)prepared, destroy_prepared);
+    const Prepared *prepared = planar_prepare(planar_cover(mesh, NULL));
     arena_switch(outer);
     if (region->home && run->srid != SRID_UNCHOSEN)
         region->prepared = prepared;
@@ -53,9 +45,9 @@ const GEOSPreparedGeometry *region_prepared(const Run *run, Region *region)
 
 bool region_meets(const Run *run, Region *region, const Mesh *mesh)
 {
-    const GEOSPreparedGeometry *prepared = region_prepared(run, region);
+    const Prepared *prepared = region_prepared(run, region);
     each_face (face, mesh)
-        if (planar_truth(GEOSPreparedIntersects_r(geos(), prepared, planar_of_face(face, NULL))))
+        if (planar_prepared_intersects(prepared, planar_of_face(face, NULL)))
             return true;
     return false;
 }

@@ -10,7 +10,7 @@ Region *region_new(const Run *run, Bytes ewkb);
 const Mesh *region_mesh(const Run *run, Region *region);
 
 /* What it covers in plan, ready for many tests. */
-const GEOSPreparedGeometry *region_prepared(const Run *run, Region *region);
+const Prepared *region_prepared(const Run *run, Region *region);
 
 /* Whether any of the mesh, in plan, touches or enters the region. */
 bool region_meets(const Run *run, Region *region, const Mesh *mesh);

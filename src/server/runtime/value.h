@@ -8,7 +8,7 @@
 #include "server/pg/module.h"
 
 #include "compiler/syntax/kind.h"
-#include "geometry/planar/planar.h"
+#include "geometry/planar/prepared.h"
 #include "modelling/faces/slice.h"
 
 /* A shape as it stands part of the way through a successor. */
@@ -26,7 +26,7 @@ typedef struct Region {
     Bytes ewkb;
     Arena *home; /* a boundary's, in which what is worked out on demand is kept; NULL for any other */
     const Mesh *mesh;
-    const GEOSPreparedGeometry *prepared;
+    const Prepared *prepared;
 } Region;
 
 typedef struct Val {
