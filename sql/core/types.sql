@@ -27,6 +27,7 @@ BEGIN
     FOREACH name IN ARRAY
         '{rgba,vector3,vectoruv,scope,region,shape,face,vertex,source_row,arguments}'::text[]
     LOOP
+        CONTINUE WHEN to_regtype('pg3d_core.' || name) IS NOT NULL; -- in an update
         EXECUTE format($sql$
             CREATE TYPE pg3d_core.%1$s;
             CREATE FUNCTION pg3d_core.%1$s_in(cstring) RETURNS pg3d_core.%1$s
@@ -37,6 +38,10 @@ BEGIN
             name);
     END LOOP;
 END $$;
+
+-- The ids of a feature's shapes, polygons and vertices begin at its own id times this.
+CREATE FUNCTION pg3d_core.ids_per_feature() RETURNS bigint
+LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_ids_per_feature';
 
 -- The columns of a generation's tables. src/server/storage/tuples.c fills them in this order.
 CREATE TYPE pg3d_core.shapes_row AS (

@@ -19,13 +19,13 @@ BEGIN
         IF (SELECT relkind FROM pg_class WHERE oid = relation) = 'v' THEN
             EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d_core.unpack_%s(mesh, numbering))), 0) '
                            'FROM %s t, %s', part, pg3d_core.relation(project, generation, 'shapes'), within)
-            INTO removed USING firsts, counts, edges, 10000000;
+            INTO removed USING firsts, counts, edges, pg3d_core.ids_per_feature();
         ELSE
             EXECUTE format('DELETE FROM %s t %s', relation,
                            CASE WHEN firsts IS NULL THEN ''
                                 WHEN part = 'problems' THEN 'WHERE width_bucket(feature_id, $3) % 2 = 1'
                                 ELSE 'USING ' || within END)
-            USING firsts, counts, edges, CASE part WHEN 'features' THEN 1 ELSE 10000000 END;
+            USING firsts, counts, edges, CASE part WHEN 'features' THEN 1 ELSE pg3d_core.ids_per_feature() END;
             GET DIAGNOSTICS removed = ROW_COUNT;
         END IF;
         totals := totals || jsonb_build_object(part, removed);

@@ -104,11 +104,11 @@ BEGIN
         FROM (SELECT j, array_agg(CASE WHEN z BETWEEN -20000 AND 1e9 THEN (z * $6)::real END ORDER BY i) AS line
               FROM generate_series(0, $4 - 1) i CROSS JOIN generate_series(0, $5 - 1) j LEFT JOIN found USING (i, j)
               GROUP BY j) lines$sql$, gis, tiles)
-    INTO heights USING pg3d_core.in_crs(within, own), corner, cell, across, down, (pg3d_core.crs_facts(own)).metres;
+    INTO heights USING pg3d_core.in_crs(within, own), corner, cell, across, down, (pg3d_core.crs_units(own)).z_metres;
     SELECT * INTO srid, corners FROM pg3d_core.box_corners(
         ARRAY[corner[1], corner[2] + down * cell[2], corner[1] + across * cell[1], corner[2]], own, within);
     SELECT CASE WHEN degrees THEN ARRAY[111320 * cosd(corners[1][2]), 111320] ELSE ARRAY[metres, metres] END
-    INTO unit FROM pg3d_core.crs_facts(srid);
+    INTO unit FROM pg3d_core.crs_units(srid);
 END $$;
 COMMENT ON FUNCTION pg3d_heights IS
     'A raster table, or its part `within` an area, as one grid of heights in metres, in rows from the upper left. '

@@ -78,13 +78,12 @@ RETURN (SELECT format('(SELECT pg_catalog.to_json(f.*) FROM (SELECT %s) f)',
         FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped
          AND attname NOT IN (SELECT name FROM pg3d_core.spatial_columns(source)));
 
-CREATE FUNCTION pg3d_core.crs_facts(wanted integer, OUT name text, OUT degrees boolean, OUT metres float8)
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT split_part(srtext, '"', 2), coalesce(proj4text LIKE '%proj=longlat%', false),
-           CASE WHEN proj4text ~ 'units=(us-)?ft' THEN 0.3048::float8 ELSE 1 END
-    FROM (SELECT) one LEFT JOIN spatial_ref_sys ON srid = wanted;
-END;
+CREATE FUNCTION pg3d_core.crs_name(wanted integer) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT split_part(srtext, '"', 2) FROM spatial_ref_sys WHERE srid = wanted);
+
+-- How many metres a unit of x and y has (at the equator, for an angle), and a unit of z.
+CREATE FUNCTION pg3d_core.crs_units(srid integer, OUT degrees boolean, OUT metres float8, OUT z_metres float8)
+LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_crs_units';
 
 CREATE FUNCTION pg3d_describe_source(
     source regclass, geom text = NULL, sample_rows integer = 20,
@@ -95,7 +94,12 @@ DECLARE
     shapes record := pg3d_core.geometry_query(source, geom);
 BEGIN
     srid := coalesce(shapes.srid, 0);
-    SELECT f.name, f.degrees INTO crs, degrees FROM pg3d_core.crs_facts(srid) f;
+    crs := pg3d_core.crs_name(srid);
+    BEGIN
+        degrees := (pg3d_core.crs_units(srid)).degrees;
+    EXCEPTION WHEN invalid_parameter_value THEN -- a source whose CRS cannot be built in is still described
+        degrees := false;
+    END;
     EXECUTE format('SELECT n, CASE WHEN b IS NOT NULL THEN ARRAY[%1$s.st_xmin(b), %1$s.st_ymin(b), %1$s.st_xmax(b), '
                    '%1$s.st_ymax(b)] END FROM (SELECT count(*), %1$s.st_extent(g) FILTER (WHERE %1$s.st_srid(g) = $1) '
                    'FROM %2$s) e (n, b)', pg3d_core.postgis_schema(), shapes.query) INTO rows, extent USING srid;

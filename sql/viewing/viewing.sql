@@ -17,9 +17,9 @@ RETURN (ST_ZMin(geom), ST_ZMax(geom));
 
 -- A query for the heights that the first shapes of the feature `f` span.
 CREATE FUNCTION pg3d_core.feature_heights(project text, generation text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN format('SELECT min(h.low) AS low, max(h.high) AS high FROM (SELECT geom FROM %s WHERE id > f.id * 10000000 '
-              'AND id < (f.id + 1) * 10000000 ORDER BY id LIMIT 20) s, pg3d_core.height_range(geom) h',
-              pg3d_core.relation(project, generation, 'shapes'));
+RETURN format('SELECT min(h.low) AS low, max(h.high) AS high FROM (SELECT geom FROM %1$s WHERE id > f.id * %2$s '
+              'AND id < (f.id + 1) * %2$s ORDER BY id LIMIT 20) s, pg3d_core.height_range(geom) h',
+              pg3d_core.relation(project, generation, 'shapes'), pg3d_core.ids_per_feature());
 
 -- West, south, least height, east, north and greatest height. Heights come from a sample.
 CREATE FUNCTION pg3d_core.extent(project text, generation text, OUT extent float8[])

@@ -100,10 +100,28 @@ CREATE TABLE st_data.dem AS
 SELECT ST_Tile(ST_SetValues(ST_AddBand(ST_MakeEmptyRaster(6, 4, 1000000, 200000, 10, -10, 0, 0, 2263), '32BF'::text, 0, 54),
                             1, 1, 1, (SELECT array_agg(ARRAY[10 + n, 20 + n, 30 + n, 40 + n, 50 + n, 60 + n]::float8[])
                                       FROM generate_series(1, 4) n)), 3, 3) AS rast;
-SELECT srid, unit, corners, ARRAY(SELECT round(z / 0.3048) FROM unnest(heights) z) AS feet
+SELECT srid, unit::numeric(9, 7)[], corners, ARRAY(SELECT round(z / 0.3048) FROM unnest(heights) z) AS feet
 FROM (VALUES (6, NULL), (3, NULL), (6, ST_MakeEnvelope(1000025, 199982, 1000031, 199985, 2263))) v (side, area),
      pg3d_heights('st_data.dem', side, area);
 SELECT heights FROM pg3d_heights('st_data.dem', within => ST_MakeEnvelope(0, 0, 1, 1, 2263));
+
+-- Heights of 100 in Gold Coast feet, in US feet over a map in metres, in degrees, and with no CRS.
+CREATE FUNCTION pg_temp.level_heights(crs integer, OUT height numeric, OUT x_unit numeric) LANGUAGE plpgsql AS $$
+BEGIN
+    CREATE TABLE st_data.level AS
+    SELECT ST_AddBand(ST_MakeEmptyRaster(2, 2, 0, 0, 1, -1, 0, 0, crs), '32BF'::text, 100) AS rast;
+    SELECT round(heights[1][1]::numeric, 3), round(unit[1]::numeric, 7) INTO height, x_unit FROM pg3d_heights('st_data.level');
+    DROP TABLE st_data.level;
+END $$;
+INSERT INTO spatial_ref_sys (srid, auth_name, srtext) VALUES (990001, 'none', 'EPSG:32618+6360');
+SELECT crs, h.* FROM unnest('{2136,990001,4326,0}'::integer[]) crs, pg_temp.level_heights(crs) h;
+DELETE FROM spatial_ref_sys WHERE srid = 990001;
+
+-- A source is described even where its SRID is unknown or no map's.
+CREATE TABLE st_data.unknown AS SELECT 'SRID=990002;POINT(1 2)'::geometry AS geom;
+CREATE TABLE st_data.geocentric AS SELECT 'SRID=4978;POINT(1 2 3)'::geometry AS geom;
+SELECT srid, crs, degrees FROM unnest('{st_data.unknown,st_data.geocentric}'::regclass[]) source, pg3d_describe_source(source);
+DROP TABLE st_data.unknown, st_data.geocentric;
 
 -- Ground that a generation stands on is named, for a viewer to draw.
 SELECT pg3d_create_terrain('st', 'my, hills', ST_MakeEnvelope(499900, 4499900, 500300, 4500300, 32629), 10);
