@@ -1,5 +1,8 @@
 # The extension, through PGXS. Every other target stands in make/, a file for each.
 RELEASE := $(shell sed -n "s/default_version = '\(.*\)'/\1/p" pg3d.control)
+# The releases that can be updated to this one.
+EARLIER := 0.1.0
+COMMIT_0.1.0 := af474a36194241b15852018cb6dac0175ce4066d
 export PG_CONFIG ?= pg_config
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -26,9 +29,7 @@ CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -ljansson -lm
 MODULE_big = pg3d
 EXTENSION = pg3d
 OBJS = $(CORE_OBJECTS) $(SERVER_SOURCES:%.c=build/objects/%.o)
-UPDATES := $(wildcard sql/updates/pg3d--*.sql)
-DATA = $(filter-out %--$(RELEASE).sql,$(UPDATES))
-DATA_built = build/pg3d--$(RELEASE).sql $(patsubst sql/updates/%,build/%,$(filter %--$(RELEASE).sql,$(UPDATES)))
+DATA_built = build/pg3d--$(RELEASE).sql $(EARLIER:%=build/pg3d--%--$(RELEASE).sql)
 REGRESS = $(or $(TESTS),$(sort $(basename $(notdir $(wildcard test/sql/*.sql)))))
 REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=pg3d
 PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden -MMD -MP -Wno-declaration-after-statement
@@ -91,13 +92,6 @@ build/library.sql: $(wildcard grammar/library grammar/library/*/*) $(LIBRARY) | 
 SQL_BEFORE := $(patsubst %,sql/%.sql,$(shell cat sql/order))
 SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/library/*.sql))
 build/pg3d--$(RELEASE).sql: $(SQL_BEFORE) $(SQL_AFTER)
-	cat $^ > $@
-
-# An update to this release is its script in sql/updates, and then the built-ins and the library made anew.
-build/renewal.sql: sql/updates/forget.sql $(SQL_AFTER)
-	sed 's/^CREATE FUNCTION/CREATE OR REPLACE FUNCTION/' $^ > $@
-
-build/pg3d--%--$(RELEASE).sql: sql/updates/pg3d--%--$(RELEASE).sql build/renewal.sql
 	cat $^ > $@
 
 include $(sort $(wildcard make/*.mk))

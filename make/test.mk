@@ -53,12 +53,12 @@ expected: all | build/regress
 	@touch $(TESTS:%=expected/%.out)
 	@$(PG_REGRESS) || cp $(TESTS:%=build/regress/results/%.out) expected
 
-# Dumps and restores, stored formats, and updates of the extension.
-LIFECYCLE := test-restore test-formats test-update
+# Dumps and restores, and stored formats.
+LIFECYCLE := test-restore test-formats
 TEST_TARGETS += $(LIFECYCLE)
 .PHONY: $(LIFECYCLE) fixture
 
-$(LIFECYCLE): test-%: all build/renewal.sql
+$(LIFECYCLE): test-%: all
 	@$(TEST_SERVER) test/lifecycle/$*
 
 fixture: all

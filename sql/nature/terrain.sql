@@ -51,7 +51,7 @@ CREATE FUNCTION pg3d_core.is_member(member regprocedure) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = member AND deptype = 'e');
 
-CREATE FUNCTION pg3d_core.bind_terrain() RETURNS void
+CREATE FUNCTION pg3d_core.bind_terrain(anew boolean = false) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     bound regprocedure := pg3d_core.terrain_function();
@@ -62,9 +62,9 @@ BEGIN
     IF (SELECT prorettype FROM pg_proc WHERE oid = bound) <> result THEN
         EXECUTE format('ALTER EXTENSION pg3d DROP FUNCTION %1$s; DROP FUNCTION %1$s', bound);
     END IF;
-    IF pg3d_core.terrain_function() IS NULL THEN
+    IF anew OR pg3d_core.terrain_function() IS NULL THEN
         EXECUTE format($sql$
-            CREATE FUNCTION %1$s.pg3d_terrain(
+            CREATE OR REPLACE FUNCTION %1$s.pg3d_terrain(
                 extent %2$s, cell_size float8, seed bigint = 0, method text = 'simplex', relief float8 = 100,
                 base float8 = 0, size float8 = 1000, roughness float8 = 0.45, sea_level float8 = NULL,
                 control %2$s = NULL) RETURNS %3$s
@@ -98,7 +98,7 @@ BEGIN
 END $$;
 REVOKE EXECUTE ON FUNCTION pg3d_core.bind_terrain, pg3d_core.follow_extensions FROM PUBLIC;
 
-SELECT pg3d_core.bind_terrain();
+SELECT pg3d_core.bind_terrain(anew => true);
 CREATE EVENT TRIGGER pg3d_before_drop_extension ON ddl_command_start WHEN TAG IN ('DROP EXTENSION')
 EXECUTE FUNCTION pg3d_core.follow_extensions();
 CREATE EVENT TRIGGER pg3d_after_extension ON ddl_command_end WHEN TAG IN ('CREATE EXTENSION', 'DROP EXTENSION')

@@ -3,8 +3,8 @@
 set -euo pipefail
 export PGOPTIONS=--client-min-messages=error
 work=$(mktemp -d)
-passed=0 failed=0
-trap 'status=$?; rm -rf "$work"; echo "$passed passed, $((failed + (status > 0))) failed"; exit $((status || failed))' EXIT
+passed=0 failed=0 skipped=0
+trap 'status=$?; rm -rf "$work"; echo "$passed passed, $((failed + (status > 0))) failed, $skipped skipped"; exit $((status || failed))' EXIT
 
 # sql DATABASE PSQL_ARGUMENT...
 sql() { psql -XqAt -v ON_ERROR_STOP=1 "$@"; }
@@ -18,6 +18,12 @@ check() {
         echo "FAILED: $1"
         diff <(echo "$3") <(echo "$2") | head -n 20 || true
     fi
+}
+
+# skip WHAT
+skip() {
+    skipped=$((skipped + 1))
+    echo "SKIPPED: $1"
 }
 
 # check_contents DATABASE WHEN: the project of project.sql holds what it held when it was made.
