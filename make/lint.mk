@@ -1,10 +1,10 @@
 # `make lint` checks the whole tree. `make lint-c FILES="a.c b.h"` checks some of it, and `make format` mends layout.
 LINT_PACKAGES += clang-format clang-tidy shellcheck postgresql-%-plpgsql-check
-.PHONY: lint lint-c lint-format lint-shell lint-sql lint-docs lint-locks format
+.PHONY: lint lint-c lint-format lint-shell lint-sql lint-docs lint-locks lint-layers format
 
 lint:
 	@make/packages $(sort $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
-	@$(MAKE) -s -k $(JOBS) lint-c lint-shell lint-sql lint-docs lint-locks $(LINT_TARGETS)
+	@$(MAKE) -s -k $(JOBS) lint-c lint-shell lint-sql lint-docs lint-locks lint-layers $(LINT_TARGETS)
 
 OWN_FILES = find $(1) -name node_modules -prune -o -type f $(2) -print
 C_FILES := $(or $(FILES),$(sort $(shell $(call OWN_FILES,src test,-name '*.[ch]'))))
@@ -31,6 +31,10 @@ lint-shell:
 
 lint-sql: all
 	@found=$$($(TEST_SERVER) psql -XqAt -v ON_ERROR_STOP=1 -f test/lint/extension.sql) && ! echo "$$found" | grep .
+
+lint-layers:
+	@test/lint/layers
+	@test/lint/layers-faults
 
 lint-docs:
 	@test/lint/links

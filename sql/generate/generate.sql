@@ -13,7 +13,7 @@ LANGUAGE c AS 'MODULE_PATHNAME', 'pg3d_quietly';
 CREATE FUNCTION pg3d_core.build(project text, generation text, arguments jsonb, preview boolean = false) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_build';
 
-CREATE FUNCTION pg3d_core.record_outcome(project text, generation text, outcome jsonb, fingerprints jsonb) RETURNS void
+CREATE FUNCTION pg3d_core.record_outcome(project text, generation text, outcome jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
@@ -21,8 +21,8 @@ BEGIN
         SET (finished, modified, features, shapes, polygons, vertices, iterations, problems, sources, rule_sources,
              profile, state) =
             (SELECT true, clock_timestamp(), features, shapes, polygons, vertices, iterations, problems, sources,
-                    rule_sources, profile, g.state || state || $3 FROM jsonb_populate_record(g, $2))
-        WHERE name = $1$sql$, project) USING generation, outcome, fingerprints;
+                    rule_sources, profile, g.state || state FROM jsonb_populate_record(g, $2))
+        WHERE name = $1$sql$, project) USING generation, outcome;
 END $$;
 
 CREATE FUNCTION pg3d_core.summary(project text, generation text, began timestamptz) RETURNS pg3d_summary

@@ -1,7 +1,5 @@
 #include "server/context/context.h"
 
-#include "server/context/neighbours.h"
-
 #define NEVER PG_INT64_MAX
 
 typedef struct Asked {
@@ -90,10 +88,10 @@ static void find_asked(Context *context)
         ask_about(context, &makers, made.items[i]);
 }
 
-Context *context_open(Run *run)
+void context_open(Run *run)
 {
     if (run->grammar->program->references[MEANS_SYMBOL].count == 0)
-        return NULL;
+        return;
     Context *context = NEW(Context);
     *context = (Context){
         .run = run, .leads = NEW_ZEROED(bool, run->grammar->program->rules.count), .publishing = true};
@@ -102,7 +100,7 @@ Context *context_open(Run *run)
     context->horizons = times(context, 0);
     context->blocked = times(context, NEVER);
     context->neighbours = neighbours_create(context->asked.count);
-    return context;
+    run->context = context;
 }
 
 bool context_is_publishing(const Context *context)
@@ -194,7 +192,7 @@ static void limit_passes(const Context *context)
                 context->run->grammar->program->rules.items[i]->name, MAX_PASSES);
 }
 
-void context_next_pass(Context *context)
+static void next_pass(Context *context)
 {
     limit_passes(context);
     /* A symbol is complete up to the first stopped application that it could descend from. */
@@ -219,6 +217,18 @@ void context_next_pass(Context *context)
     context->pass++;
     context->publishing = first != NEVER;
     neighbours_index(context->neighbours);
+}
+
+void context_publish(Run *run, void (*pass)(int number, void *data), void *data)
+{
+    int rules = run->costs ? run->grammar->program->rules.count : 0;
+    const RuleCost *before = COPY(RuleCost, run->costs, rules);
+    for (int number = 0; run->context && run->context->publishing; number++) {
+        pass(number, data);
+        next_pass(run->context);
+    }
+    for (int i = 0; i < rules; i++) /* every pass's time counts, but each call only once */
+        run->costs[i] = (RuleCost){before[i].calls, before[i].shapes, run->costs[i].nanoseconds};
 }
 
 double context_reach(const Context *context, double unknown)

@@ -8,13 +8,12 @@
  */
 #pragma once
 
-#include "server/runtime/derive.h"
-#include "server/pg/outbox.h"
+#include "server/context/neighbours.h"
 
 typedef struct Context Context;
 
-/* NULL if no rule asks about other shapes. */
-Context *context_open(Run *run);
+/* Gives a run, once it has its layers and CRS, a new context, unless no rule asks about other shapes. */
+void context_open(Run *run);
 
 bool context_is_publishing(const Context *context);
 bool context_is_first_pass(const Context *context);
@@ -37,8 +36,8 @@ int context_symbol_count(const Context *context);
 Bytes context_blocked(const Context *context);
 void context_merge_blocked(Context *context, const RuleTime *blocked);
 
-/* Ends a publishing pass, once all its blocks are received. */
-void context_next_pass(Context *context);
+/* Calls `pass` for each publishing pass that the run needs. It must see that all its blocks are received. */
+void context_publish(Run *run, void (*pass)(int number, void *data), void *data);
 
 /* How far the rules' queries look, in metres. Those whose reach is computed count as `unknown`. */
 double context_reach(const Context *context, double unknown);
@@ -47,4 +46,4 @@ double context_reach(const Context *context, double unknown);
 void context_save(Context *context, Bytes *out);
 void context_restore(Context *context, Reader *in);
 
-struct Neighbours *context_neighbours(const Context *context);
+Neighbours *context_neighbours(const Context *context);

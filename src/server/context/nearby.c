@@ -1,5 +1,31 @@
 #include "server/context/nearby.h"
 
+#include "server/context/context.h"
+
+bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
+                       bool (*visit)(const Neighbour *, void *), void *data)
+{
+    const Context *context = call->run->context;
+    int number = context ? context_symbol(context, symbol) : -1;
+    return number >= 0 && neighbours_visit(context_neighbours(context), call, number, bounds, visit, data);
+}
+
+static bool any_neighbour(const Neighbour *neighbour, void *data)
+{
+    return true;
+}
+
+/* It looks nearby first, so that a tile or a refresh need read no farther than the nearest. */
+bool neighbours_exist(Call *call, const char *symbol)
+{
+    static const double reaches[] = {64, 512, 4096, 32768};
+    Bounds own = mesh_bounds(&call->shape->mesh);
+    for (int i = 0; i < COUNT_OF(reaches) && !bounds_empty(own); i++)
+        if (neighbours_search(call, symbol, bounds_grown(own, reaches[i]), any_neighbour, NULL))
+            return true;
+    return neighbours_search(call, symbol, bounds_grown((Bounds){0}, MAX_COORDINATE), any_neighbour, NULL);
+}
+
 bool neighbour_is_own(const Call *call, const Neighbour *neighbour)
 {
     const Shape *shape = call->shape;

@@ -1,7 +1,17 @@
-/* Other shapes, gathered for a built-in that needs them all at once. */
+/* How built-ins find other shapes: one by one, or gathered. */
 #pragma once
 
 #include "server/context/neighbours.h"
+
+/*
+ * Visits, in no promised order, the faces that meet `bounds` of shapes of that symbol made before this call,
+ * until `visit` returns true. Returns whether it did. `visit` must not search.
+ */
+bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
+                       bool (*visit)(const Neighbour *, void *), void *data);
+
+/* Whether any shape of that symbol was made before this call. */
+bool neighbours_exist(Call *call, const char *symbol);
 
 typedef SEQ(Neighbour) Nearby;
 

@@ -2,7 +2,6 @@
 
 #include "geometry/box_tree.h"
 #include "server/context/block.h"
-#include "server/context/context.h"
 
 enum { CACHE_BYTES = 96 << 20 };
 
@@ -213,37 +212,16 @@ static void watch_search(const Neighbours *neighbours, const Call *call, Bounds 
         call->run->unit->rows[i].outside = true; /* which ends its derivation, and silences its problems */
 }
 
-bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
-                       bool (*visit)(const Neighbour *, void *), void *data)
+bool neighbours_visit(Neighbours *neighbours, const Call *call, int symbol, Bounds bounds,
+                      bool (*visit)(const Neighbour *, void *), void *data)
 {
-    const Context *context = call->run->context;
-    int number = context ? context_symbol(context, symbol) : -1;
-    if (number < 0)
-        return false;
-    Neighbours *neighbours = context_neighbours(context);
     if (neighbours->watch)
         watch_search(neighbours, call, bounds);
     if (neighbours->cache->held > CACHE_BYTES)
         empty_cache(neighbours);
-    Shelf *shelf = &neighbours->shelves[number];
+    Shelf *shelf = &neighbours->shelves[symbol];
     return box_tree_search(&shelf->tree, bounds, visit_block,
                            &(Search){neighbours, shelf, NULL, bounds, call->time, visit, data});
-}
-
-static bool any_neighbour(const Neighbour *neighbour, void *data)
-{
-    return true;
-}
-
-/* It looks nearby first, so that a tile or a refresh need read no farther than the nearest. */
-bool neighbours_exist(Call *call, const char *symbol)
-{
-    static const double reaches[] = {64, 512, 4096, 32768};
-    Bounds own = mesh_bounds(&call->shape->mesh);
-    for (int i = 0; i < COUNT_OF(reaches) && !bounds_empty(own); i++)
-        if (neighbours_search(call, symbol, bounds_grown(own, reaches[i]), any_neighbour, NULL))
-            return true;
-    return neighbours_search(call, symbol, bounds_grown((Bounds){0}, MAX_COORDINATE), any_neighbour, NULL);
 }
 
 const Row *neighbour_row(const Run *run, const Neighbour *neighbour)

@@ -21,11 +21,6 @@ typedef struct Neighbour {
 
 Neighbours *neighbours_create(int symbols);
 
-/* publisher.c: a sink that publishes. It lives in the current arena, and serves one chunk. */
-Sink *publisher_begin(Run *run);
-Bounds publisher_end_unit(Sink *publisher); /* returns where the unit's published shapes lie */
-void publisher_end(Sink *publisher, Outbox *outbox);
-
 /* Takes a RECORD_NEIGHBOURS. It can be found after the next neighbours_index(). */
 void neighbours_receive(Neighbours *neighbours, const char *record, size_t size);
 void neighbours_index(Neighbours *neighbours);
@@ -49,15 +44,8 @@ void neighbours_watch(Neighbours *neighbours, Watch *watch);
 void neighbours_save(Neighbours *neighbours, Bytes *out);
 void neighbours_restore(Neighbours *neighbours, Reader *in);
 
-/*
- * Visits, in no promised order, the faces that meet `bounds` of shapes of that symbol made before this call,
- * until `visit` returns true. Returns whether it did. `visit` must not search.
- */
-bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
-                       bool (*visit)(const Neighbour *, void *), void *data);
-
-/* Whether any shape of that symbol was made before this call. */
-bool neighbours_exist(Call *call, const char *symbol);
-
+/* As neighbours_search(), for the symbol of that number. */
+bool neighbours_visit(Neighbours *neighbours, const Call *call, int symbol, Bounds bounds,
+                      bool (*visit)(const Neighbour *, void *), void *data);
 /* The source row of a neighbour, for row_field(). NULL if it has none. */
 const Row *neighbour_row(const Run *run, const Neighbour *neighbour);

@@ -1,8 +1,6 @@
-/* The sink of a publishing pass: it packs the asked-about shapes into blocks. */
-#include "server/context/neighbours.h"
+#include "server/context/publisher.h"
 
 #include "server/context/block.h"
-#include "server/context/context.h"
 
 enum { BLOCK_FACES = 2048 };
 
@@ -23,7 +21,9 @@ static void publish(Sink *sink, Shape *shape, bool leaf)
 {
     Publisher *publisher = (Publisher *)sink;
     const Run *run = publisher->run;
-    int symbol = shape->fresh ? context_symbol(run->context, shape->symbol) : -1;
+    int symbol = shape->fresh || context_is_first_pass(run->context)
+                     ? context_symbol(run->context, shape->symbol)
+                     : -1;
     if (symbol < 0)
         return;
     Mesh surfaces = mesh_surfaces(&shape->mesh);
@@ -41,6 +41,11 @@ static void publish(Sink *sink, Shape *shape, bool leaf)
     arena_switch(outer);
 }
 
+static bool admits(Sink *sink, Shape *shape, const Definition *rule)
+{
+    return context_admits(((Publisher *)sink)->run->context, shape, rule);
+}
+
 static void restart_publishing(Sink *sink)
 {
     ((Publisher *)sink)->faces.count = ((Publisher *)sink)->before_unit;
@@ -49,8 +54,9 @@ static void restart_publishing(Sink *sink)
 Sink *publisher_begin(Run *run)
 {
     Publisher *publisher = NEW(Publisher);
-    *publisher =
-        (Publisher){.sink = {publish, restart_publishing}, .run = run, .arena = arena_child(current_arena)};
+    *publisher = (Publisher){.sink = {publish, restart_publishing, .admits = admits},
+                             .run = run,
+                             .arena = arena_child(current_arena)};
     return &publisher->sink;
 }
 

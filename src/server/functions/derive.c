@@ -1,11 +1,12 @@
 /* pg3d_derive: one geometry's leaves, as rows. It writes nothing and reads no table of the project's. */
-#include "server/context/neighbours.h"
+#include "server/context/publisher.h"
 
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #include "base/hash.h"
-#include "server/context/context.h"
+#include "server/runtime/setup.h"
+#include "server/source/load.h"
 #include "server/pg/crs.h"
 #include "server/storage/elements.h"
 #include "server/pg/mesh_type.h"
@@ -60,17 +61,26 @@ static void receive_neighbours(const Bytes *records, void *neighbours)
         neighbours_receive(neighbours, (const char *)(header + 1), header->size);
 }
 
-static void publish_passes(Run *run, Reader row)
+typedef struct OneRow {
+    Run *run;
+    Bytes packed;
+} OneRow;
+
+static Unit load(const OneRow *row)
 {
-    while (run->context && context_is_publishing(run->context)) {
-        Outbox outbox = {current_arena, {0}, receive_neighbours, context_neighbours(run->context)};
-        Unit unit = unit_load(run, run->layers.items, &(Reader){row.at, row.end, row.what}, 1, 1);
-        Sink *publisher = publisher_begin(run);
-        derive_unit(run, &unit, publisher);
-        publisher_end(publisher, &outbox);
-        outbox_flush(&outbox, true);
-        context_next_pass(run->context);
-    }
+    Reader reader = {row->packed.data, row->packed.data + row->packed.size, "row"};
+    return unit_load(row->run, row->run->layers.items, &reader, 1, 1);
+}
+
+static void publish_row(int pass, void *data)
+{
+    Run *run = ((OneRow *)data)->run;
+    Outbox outbox = {current_arena, {0}, receive_neighbours, context_neighbours(run->context)};
+    Unit unit = load(data);
+    Sink *publisher = publisher_begin(run);
+    derive_unit(run, &unit, publisher);
+    publisher_end(publisher, &outbox);
+    outbox_flush(&outbox, true);
 }
 
 static int choose_srid(const Settings *settings, Bytes ewkb)
@@ -136,12 +146,12 @@ SQL_FUNCTION(pg3d_derive)
     run_add_source(run, PG_ARGISNULL(LAYER) ? "pg3d_derive" : text_of_datum(PG_GETARG_DATUM(LAYER)), &source);
     run_set_srid(run, settings.srid);
 
-    Reader reader = {row.data, row.data + row.size, "row"};
-    publish_passes(run, reader);
+    context_open(run);
+    context_publish(run, publish_row, &(OneRow){run, row});
     leaves.run = run;
     leaves.srid = ewkb_srid(ewkb.data, ewkb.size);
     leaves.memory = conversion_memory();
-    Unit unit = unit_load(run, run->layers.items, &reader, 1, 1);
+    Unit unit = load(&(OneRow){run, row});
     derive_unit(run, &unit, &leaves.sink);
     warn_of_problems(&unit);
     each_item (warning, run->warnings)

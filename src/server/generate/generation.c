@@ -1,13 +1,12 @@
-/* pg3d_generate, from its arguments to indexed tables. */
 #include "server/generate/generation.h"
 
 #include "access/xact.h"
 #include "utils/guc.h"
 
+#include "server/context/context.h"
 #include "server/pg/crs.h"
-#include "server/refresh/fingerprints.h"
-#include "server/refresh/state.h"
-#include "server/project/parts.h"
+#include "server/generate/passes.h"
+#include "server/source/layers.h"
 #include "server/pg/query.h"
 
 int generation_choose_srid(const Run *run, int preferred)
@@ -38,7 +37,7 @@ static Run *open_run(const char *project, Jsonb *arguments)
     settings.may_write = true;
     Run *run = run_open(settings);
     run_add_layers(run);
-    parts_require(run);
+    run_require_parts(run);
     return run;
 }
 
@@ -47,6 +46,7 @@ Job *generation_open(const char *project, const char *generation, Jsonb *argumen
     Progress *progress = progress_begin(project, generation);
     Run *run = open_run(project, arguments);
     run_set_srid(run, choose_srid(run, generation));
+    context_open(run);
     return job_create(run, arguments, progress);
 }
 
@@ -73,6 +73,7 @@ Generation generation_reopen(const char *project, Jsonb *record)
     Jsonb *arguments = json_object_member(record, "arguments");
     Run *run = open_run(project, arguments);
     run_set_srid(run, (int)json_number(json_member(record, "srid")));
+    context_open(run);
     generation.job = job_create(run, arguments, progress);
     return generation;
 }
@@ -80,8 +81,9 @@ Generation generation_reopen(const char *project, Jsonb *record)
 void generation_derive(Job *job, const char *generation, Filling filling)
 {
     job->store = store_open(job->run->settings.project, generation, filling);
+    int64 rows = chunks_rows(job->inputs->wanted);
     job_run(job);
-    progress_show(job->progress, "indexing", job->rows, job->rows);
+    progress_show(job->progress, "indexing", rows, rows);
     store_finish(job->store);
 }
 
@@ -94,27 +96,4 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
                 errmsg("%lld problem%s listed in %s", (long long)problems, problems == 1 ? " is" : "s are",
                        qualified_name(job->run->settings.project, text_printf("%s_problems", generation))),
                 errhidecontext(true));
-}
-
-/*
- * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
- * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it
- * sees.
- */
-SQL_FUNCTION(pg3d_build)
-{
-    const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
-    bool preview = PG_GETARG_BOOL(3);
-    Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    job->least_drift = preview ? TILE_DRIFT : job->least_drift;
-    const char *fingerprints = preview ? fingerprints_tables_json(job) : fingerprints_json(job);
-    int64 next = 1;
-    each_item (layer, job->run->layers)
-        next += job_want(job, layer, (Selection){0}, next);
-    generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
-    if (!preview)
-        query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
-    state_record(job, generation, fingerprints, next);
-    generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
-    PG_RETURN_VOID();
 }

@@ -30,9 +30,3 @@ void generation_derive(Job *job, const char *generation, Filling filling);
 
 /* The run's warnings, and one that counts `problems`. */
 void generation_warn(const Job *job, const char *generation, int64 problems);
-
-/* tiles.c: makes a job keep to the share that its arguments name. Returns the share's first feature id. */
-int64 share_begin(Job *job);
-
-/* SQL for a layer's rows in that share. */
-const char *share_filter(Job *job, const Layer *layer);

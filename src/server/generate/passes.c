@@ -6,29 +6,39 @@
  * that meets them misses too. In the last pass its row is not stored, but waits for a round with a wider
  * vicinity. So what is stored is what all the rows give.
  */
-#include "server/generate/job.h"
+#include "server/generate/passes.h"
 
 #include "server/context/context.h"
-#include "server/context/neighbours.h"
 #include "server/source/source.h"
 #include "server/generate/vicinity.h"
 
-/* Every pass's time counts, but each call only once. Without a vicinity, all rows are wanted. */
-static void publish(Job *job, const Vicinity *vicinity)
+typedef struct Publishing {
+    Job *job;
+    const Vicinity *vicinity; /* NULL if all rows are wanted */
+    Chunks left;
+    Misses doubts;
+} Publishing;
+
+static void publish_once(int number, void *data)
 {
-    Run *run = job->run;
-    int rules = run->grammar->program->rules.count, passes = 0;
-    const RuleCost *before = COPY(RuleCost, run->costs, rules);
-    for (; run->context && context_is_publishing(run->context); passes++) {
-        Chunks left = passes ? job->unfinished : vicinity ? vicinity->chunks : job->wanted;
-        job->unfinished = (Chunks){0};
-        job_pass(job, vicinity ? vicinity_select(vicinity, left, passes) : left);
-        job->context_rows = Max(job->context_rows, job->rows);
-        context_next_pass(run->context);
-    }
-    for (int i = 0; i < rules; i++)
-        run->costs[i] = (RuleCost){before[i].calls, before[i].shapes, run->costs[i].nanoseconds};
-    job->tally.passes = Max(job->tally.passes, passes);
+    Publishing *publishing = data;
+    Job *job = publishing->job;
+    Pass pass =
+        job_pass(job, publishing->vicinity ? vicinity_select(publishing->vicinity, publishing->left, number)
+                                           : publishing->left);
+    publishing->left = pass.unfinished;
+    each_item (miss, pass.misses)
+        seq_push(publishing->doubts, *miss);
+    job->context_rows = Max(job->context_rows, pass.rows);
+    job->tally.passes = Max(job->tally.passes, number + 1);
+}
+
+/* Returns the searches that missed. */
+static Misses publish(Job *job, const Vicinity *vicinity)
+{
+    Publishing publishing = {job, vicinity, vicinity ? vicinity->chunks : job->inputs->wanted};
+    context_publish(job->run, publish_once, &publishing);
+    return publishing.doubts;
 }
 
 /* Only speed depends on this guess. A few rows that search farther are better left to miss. */
@@ -45,28 +55,29 @@ static bool is_half_of_all(Job *job, int64 rows)
         return false;
     int64 left = 2 * rows;
     each_item (layer, job->run->layers)
-        if (layer->by_row && job_input(job, layer)->is_context)
+        if (layer->by_row && input_of(job->inputs, layer)->is_context)
             left -= source_count(layer->source, left);
     return left > 0;
 }
 
 /* Starts again if some shape proves to drift farther than was reckoned with. Adds the rows to `read`. */
-static void publish_around(Job *job, Boxes searches, double slack, Arena *arena, int64 *read)
+static Misses publish_around(Job *job, Boxes searches, double slack, Arena *arena, int64 *read)
 {
     double drift = 0;
+    Misses doubts = {0};
     while (drift < job_drift(job)) {
         drift = job_drift(job);
-        job->doubts.count = 0;
         arena_reset(arena);
         Arena *outer = arena_switch(arena);
-        job->run->context = context_open(job->run);
+        context_open(job->run);
         arena_switch(outer);
         Vicinity vicinity = vicinity_read(job, searches, usual_reach(job->tally.reach[1]) + slack);
         if (is_half_of_all(job, *read += vicinity.rows.count))
             vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, 0);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
-        publish(job, &vicinity);
+        doubts = publish(job, &vicinity);
     }
+    return doubts;
 }
 
 static int by_offset(const void *a, const void *b)
@@ -76,43 +87,42 @@ static int by_offset(const void *a, const void *b)
 }
 
 /* The next round also covers the searches that put in doubt what these rows looked at. */
-static void want_misses(Job *job)
+static void want_misses(Job *job, Misses misses, Misses doubts)
 {
-    job->wanted = (Chunks){0};
-    job->places = (Boxes){0};
-    if (job->misses.count == 0)
+    job->inputs->wanted = (Chunks){0};
+    job->inputs->places = (Boxes){0};
+    if (misses.count == 0)
         return;
-    qsort(job->misses.items, job->misses.count, sizeof(Miss), by_offset);
-    each_item (miss, job->misses) {
-        seq_push(job->wanted, miss->rows);
-        seq_push(job->places, bounds_in_plan(bounds_join(miss->place, miss->search)));
+    qsort(misses.items, misses.count, sizeof(Miss), by_offset);
+    each_item (miss, misses) {
+        seq_push(job->inputs->wanted, miss->rows);
+        seq_push(job->inputs->places, bounds_in_plan(bounds_join(miss->place, miss->search)));
     }
-    BoxTree missed = box_tree_build(job->places.items, job->places.count, false);
-    each_item (doubt, job->doubts)
+    BoxTree missed = box_tree_build(job->inputs->places.items, job->inputs->places.count, false);
+    each_item (doubt, doubts)
         if (boxes_meet(&missed, job_range(job, doubt)))
-            seq_push(job->places, bounds_in_plan(bounds_join(doubt->place, doubt->search)));
-    job->misses.count = 0;
+            seq_push(job->inputs->places, bounds_in_plan(bounds_join(doubt->place, doubt->search)));
 }
 
 void job_run(Job *job)
 {
-    if (!job->partial || !job->run->context) {
+    if (!job->inputs->partial || !job->run->context) {
         publish(job, NULL);
-        job_pass(job, job->wanted);
+        job_pass(job, job->inputs->wanted);
         return;
     }
     Arena *arena = arena_child(current_arena);
     double slack = 0;
     int64 read = 0;
-    while (job->wanted.count) {
-        each_item (box, job->places)
+    while (job->inputs->wanted.count) {
+        each_item (box, job->inputs->places)
             *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
-        publish_around(job, job->places, slack, arena, &read);
+        Misses doubts = publish_around(job, job->inputs->places, slack, arena, &read);
         job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
-        job_pass(job, job->wanted);
+        Pass pass = job_pass(job, job->inputs->wanted);
         elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context",
-             (long long)job->context_rows, job->misses.count, (long long)job->rows);
-        want_misses(job);
+             (long long)job->context_rows, pass.misses.count, (long long)pass.rows);
+        want_misses(job, pass.misses, doubts);
         slack = slack * 4 + 8;
     }
 }

@@ -45,7 +45,7 @@ Vicinity vicinity_read(Job *job, Boxes searches, double reach)
         Area area = area_grown(&vicinity.trusted, job_drift(job));
         job->tally.surroundings = bounds_join(job->tally.surroundings, area_bounds(&area));
         vicinity.rows.count = 0;
-        vicinity.chunks = job_read_context(job, &area, &vicinity.rows);
+        vicinity.chunks = inputs_read_context(job->inputs, &area, &vicinity.rows);
     } while (!count_steps(&vicinity, searches, reach));
     return vicinity;
 }

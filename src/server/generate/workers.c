@@ -1,5 +1,4 @@
-/* A pass over a job's chunks, on PostgreSQL's parallel workers where they would help. */
-#include "server/generate/job.h"
+#include "server/generate/workers.h"
 
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 #include "utils/wait_event.h"
 
 #include "server/context/context.h"
+#include "server/source/layers.h"
 #include "server/source/source.h"
 
 enum { KEY_SHARED = 1, KEY_QUEUES, QUEUE_BYTES = 4 << 20, MAX_WORKERS = 64 };
@@ -28,6 +28,13 @@ typedef struct Shared {
     size_t size;
     char plan[]; /* what pack_plan() wrote */
 } Shared;
+
+/* A process's part in a pass. */
+typedef struct Task {
+    Deriver *deriver;
+    Jsonb *arguments;
+    Chunks chunks;
+} Task;
 
 static bool is_leaders_alone(Oid relation)
 {
@@ -54,13 +61,13 @@ static bool workers_can_run(const Run *run)
     return !IsInParallelMode();
 }
 
-static int worker_count(const Job *job, int chunks_left)
+static int worker_count(const Run *run, int chunks_left)
 {
-    int wanted = job->run->settings.workers;
+    int wanted = run->settings.workers;
     if (wanted == AUTOMATIC)
         wanted = Min(max_parallel_maintenance_workers, (int)sysconf(_SC_NPROCESSORS_ONLN) - 1);
     wanted = Min(Min(wanted, max_parallel_workers), Min(chunks_left - 1, MAX_WORKERS));
-    return wanted > 0 && workers_can_run(job->run) ? wanted : 0;
+    return wanted > 0 && workers_can_run(run) ? wanted : 0;
 }
 
 static void put_text(Bytes *out, const char *text)
@@ -68,47 +75,47 @@ static void put_text(Bytes *out, const char *text)
     bytes_put(out, text, strlen(text) + 1);
 }
 
-static Bytes pack_plan(Job *job)
+static Bytes pack_plan(const Task *task)
 {
     Bytes plan = {0};
-    put_text(&plan, job->run->settings.project);
-    bytes_varint(&plan, job->run->srid);
-    bytes_varint(&plan, VARSIZE(job->arguments));
-    bytes_put(&plan, job->arguments, VARSIZE(job->arguments));
-    put_text(&plan, spool_share(job->spool));
-    bytes_varint(&plan, job->chunks.count);
-    bytes_put(&plan, job->chunks.items, job->chunks.count * sizeof(Chunk));
-    if (job->run->context)
-        context_save(job->run->context, &plan);
+    put_text(&plan, task->deriver->run->settings.project);
+    bytes_varint(&plan, task->deriver->run->srid);
+    bytes_varint(&plan, VARSIZE(task->arguments));
+    bytes_put(&plan, task->arguments, VARSIZE(task->arguments));
+    put_text(&plan, spool_share(task->deriver->spool));
+    bytes_varint(&plan, task->chunks.count);
+    bytes_put(&plan, task->chunks.items, task->chunks.count * sizeof(Chunk));
+    if (task->deriver->run->context)
+        context_save(task->deriver->run->context, &plan);
     return plan;
 }
 
-static Job *unpack_plan(Reader *plan)
+static Task unpack_plan(Reader *plan)
 {
     const char *project = reader_text(plan);
     int srid = (int)reader_varint(plan);
     size_t size = reader_varint(plan);
-    Jsonb *arguments = duplicate(reader_take(plan, size), size, 1);
-    Run *run = run_open(settings_of_json(project, arguments));
+    Task task = {.arguments = duplicate(reader_take(plan, size), size, 1)};
+    Run *run = run_open(settings_of_json(project, task.arguments));
     run_add_layers(run);
     run_set_srid(run, srid);
-    Job *job = job_create(run, arguments, NULL);
-    job->spool = spool_attach(reader_text(plan));
-    job->chunks.count = (int)reader_varint(plan);
-    job->chunks.items = COPY(Chunk, reader_take(plan, job->chunks.count * sizeof(Chunk)), job->chunks.count);
+    context_open(run);
+    task.deriver = deriver_create(run, spool_attach(reader_text(plan)));
+    task.chunks.count = (int)reader_varint(plan);
+    task.chunks.items = COPY(Chunk, reader_take(plan, task.chunks.count * sizeof(Chunk)), task.chunks.count);
     if (run->context)
         context_restore(run->context, plan);
-    return job;
+    return task;
 }
 
-static bool derive_next_chunk(Job *job, Shared *shared)
+static bool derive_next_chunk(const Task *task, Shared *shared)
 {
-    uint32 count = job->chunks.count;
+    uint32 count = task->chunks.count;
     uint32 next = pg_atomic_read_u32(&shared->next_chunk) < count
                       ? pg_atomic_fetch_add_u32(&shared->next_chunk, 1)
                       : count;
     if (next < count)
-        job_derive_chunk(job, &job->chunks.items[next]);
+        derive_chunk(task->deriver, &task->chunks.items[next]);
     return next < count;
 }
 
@@ -126,20 +133,21 @@ typedef struct Work {
 static void work(void *argument)
 {
     const Work *work = argument;
-    Job *job = unpack_plan(&(Reader){work->shared->plan, work->shared->plan + work->shared->size, "plan"});
-    const Run *run = job->run;
-    job->outbox.deliver = send_records;
-    job->outbox.data = work->queue;
-    while (derive_next_chunk(job, work->shared))
+    Task task = unpack_plan(&(Reader){work->shared->plan, work->shared->plan + work->shared->size, "plan"});
+    const Run *run = task.deriver->run;
+    Outbox *outbox = &task.deriver->outbox;
+    outbox->deliver = send_records;
+    outbox->data = work->queue;
+    while (derive_next_chunk(&task, work->shared))
         CHECK_FOR_INTERRUPTS();
 
-    outbox_put(&job->outbox, RECORD_COSTS, run->costs, run->grammar->program->rules.count * sizeof(RuleCost));
+    outbox_put(outbox, RECORD_COSTS, run->costs, run->grammar->program->rules.count * sizeof(RuleCost));
     if (run->context)
-        outbox_put(&job->outbox, RECORD_BLOCKED, context_blocked(run->context).data,
+        outbox_put(outbox, RECORD_BLOCKED, context_blocked(run->context).data,
                    context_blocked(run->context).size);
     each_item (warning, run->warnings)
-        outbox_put(&job->outbox, RECORD_WARNING, *warning, strlen(*warning) + 1);
-    outbox_flush(&job->outbox, true);
+        outbox_put(outbox, RECORD_WARNING, *warning, strlen(*warning) + 1);
+    outbox_flush(outbox, true);
 }
 
 extern PGDLLEXPORT void pg3d_worker(dsm_segment *segment, shm_toc *contents);
@@ -154,7 +162,7 @@ void pg3d_worker(dsm_segment *segment, shm_toc *contents)
 }
 
 /* Storing comes first, since only the leader can do it. It derives when no message waits. */
-static void lead(Job *job, Shared *shared, shm_mq_handle **queues, int count)
+static void lead(const Task *task, Shared *shared, shm_mq_handle **queues, int count)
 {
     while (count > 0) {
         bool idle = true;
@@ -163,23 +171,23 @@ static void lead(Job *job, Shared *shared, shm_mq_handle **queues, int count)
             Bytes records = {0};
             shm_mq_result result = shm_mq_receive(queues[i], &records.size, (void **)&records.data, true);
             if (result == SHM_MQ_SUCCESS)
-                job_receive(&records, job);
+                task->deriver->outbox.deliver(&records, task->deriver->outbox.data);
             else if (result == SHM_MQ_DETACHED)
                 queues[i--] = queues[--count];
             idle &= result == SHM_MQ_WOULD_BLOCK;
         }
-        if (idle && !derive_next_chunk(job, shared)) {
+        if (idle && !derive_next_chunk(task, shared)) {
             (void)WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, 0, WAIT_EVENT_EXECUTE_GATHER);
             ResetLatch(MyLatch);
         }
     }
-    while (derive_next_chunk(job, shared))
+    while (derive_next_chunk(task, shared))
         CHECK_FOR_INTERRUPTS();
 }
 
-static void pass_in_parallel(Job *job, int first_chunk, int workers)
+static void pass_in_parallel(const Task *task, int first_chunk, int workers)
 {
-    Bytes plan = pack_plan(job);
+    Bytes plan = pack_plan(task);
     EnterParallelMode();
     ParallelContext *parallel = CreateParallelContext("$libdir/pg3d", "pg3d_worker", workers);
     shm_toc_estimate_chunk(&parallel->estimator, sizeof(Shared) + plan.size);
@@ -205,36 +213,31 @@ static void pass_in_parallel(Job *job, int first_chunk, int workers)
         shm_mq_set_handle(queues[i], parallel->worker[i].bgwhandle);
     elog(DEBUG1, "pg3d launched %d workers", parallel->nworkers_launched);
 
-    lead(job, shared, queues, parallel->nworkers_launched);
+    lead(task, shared, queues, parallel->nworkers_launched);
     WaitForParallelWorkersToFinish(parallel);
     DestroyParallelContext(parallel);
     ExitParallelMode();
 }
 
-void job_pass(Job *job, Chunks chunks)
+void workers_derive(Deriver *leader, Jsonb *arguments, Chunks chunks)
 {
-    job->chunks = chunks;
-    job->rows = job->rows_done = job->runaways = 0;
-    each_item (chunk, chunks)
-        job->rows += chunk->count;
     /* With a stale snapshot, workers would not see what this transaction has just made. */
     PushCopiedSnapshot(GetActiveSnapshot());
     UpdateActiveSnapshotCommandId();
-    int next = 0, count = job->chunks.count;
+    int next = 0;
+    int64 rows = chunks_rows(chunks), done = 0;
     TimestampTz began = GetCurrentTimestamp();
-    while (next < count && job->run->settings.workers == AUTOMATIC) {
-        job_derive_chunk(job, &job->chunks.items[next++]);
+    while (next < chunks.count && leader->run->settings.workers == AUTOMATIC) {
+        derive_chunk(leader, &chunks.items[next]);
+        done += chunks.items[next++].count;
         double spent = (double)(GetCurrentTimestamp() - began) / 1000;
-        if (spent > TRIAL_MS &&
-            spent * (double)(job->rows - job->rows_done) > WORTHWHILE_MS * (double)job->rows_done)
+        if (spent > TRIAL_MS && spent * (double)(rows - done) > WORTHWHILE_MS * (double)done)
             break;
     }
-    int workers = worker_count(job, count - next);
+    int workers = worker_count(leader->run, chunks.count - next);
     if (workers)
-        pass_in_parallel(job, next, workers);
-    for (; !workers && next < count; next++)
-        job_derive_chunk(job, &job->chunks.items[next]);
+        pass_in_parallel(&(Task){leader, arguments, chunks}, next, workers);
+    for (; !workers && next < chunks.count; next++)
+        derive_chunk(leader, &chunks.items[next]);
     PopActiveSnapshot();
-    if (job->rows_done != job->rows)
-        elog(ERROR, "a parallel worker ended before its rows were derived");
 }

@@ -3,9 +3,10 @@
 #include "utils/memutils.h"
 
 #include "geometry/planar/interrupt.h"
-#include "server/runtime/call.h"
 
 PG_MODULE_MAGIC;
+
+struct Call *current_call;
 
 extern PGDLLEXPORT void _PG_init(void);
 
@@ -40,7 +41,7 @@ void _PG_init(void)
 void with_arena(void (*body)(void *), void *argument)
 {
     Guard *guard = host.guard;
-    Call *call = current_call;
+    struct Call *call = current_call;
     host.guard = NULL;
     Arena *arena = arena_create();
     Arena *outer = arena_switch(arena);

@@ -14,6 +14,9 @@
 #undef PGDLLEXPORT
 #define PGDLLEXPORT __attribute__((visibility("default")))
 
+/* The rule application under way, or NULL. with_arena() puts it back, however its body ends. */
+extern struct Call *current_call;
+
 /* Runs `body` with an arena of its own, which is freed however it ends. Refusals become errors. */
 void with_arena(void (*body)(void *), void *argument);
 Datum call_with_arena(PGFunction body, FunctionCallInfo fcinfo);

@@ -1,5 +1,5 @@
 /* The compiler's SQL face: pg3d_check, and the statements that create a rule set's functions. */
-#include "server/project/grammar.h"
+#include "server/project/compile.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "server/project/parts.h"
+#include "server/project/sql_calls.h"
 #include "server/pg/query.h"
 
 enum { FINGERPRINT, SOURCE, FIRST_IMPORT };

@@ -14,7 +14,7 @@
 #include "utils/syscache.h"
 
 #include "base/hash.h"
-#include "server/pg/postgis.h"
+#include "server/project/types.h"
 #include "server/pg/query.h"
 
 enum { CACHED_PROGRAMS = 32 };
@@ -166,7 +166,7 @@ Grammar *grammar_open(const char *project, const char *name, bool layer, bool ma
                        schema,
                        NEW_ZEROED(FmgrInfo, program->rules.count),
                        NEW_ZEROED(FmgrInfo, program->functions.count),
-                       NEW_ZEROED(Val, program->attributes.count),
+                       NULL,
                        CurrentMemoryContext};
     return COPY(Grammar, &grammar, 1);
 }
@@ -203,14 +203,4 @@ FmgrInfo *grammar_routine(Grammar *grammar, const char *name)
     FmgrInfo *function = NEW(FmgrInfo);
     require_function(grammar, function, name, NULL);
     return function;
-}
-
-const Val *grammar_constant(const Grammar *grammar, const Term *term)
-{
-    if (term->type == TERM_ATTRIBUTE)
-        return &grammar->attributes[term->definition->order];
-    if (term->type != TERM_LITERAL || !term->text)
-        return NULL;
-    Val value = term->kind == KIND_TEXT ? val_text(term->text) : val_float(strtod(term->text, NULL));
-    return COPY(Val, &value, 1);
 }

@@ -1,18 +1,13 @@
 /* A compiled rule set or layer, as a run uses it. */
 #pragma once
 
-#include "server/runtime/value.h"
-
-#include "compiler/emit/emit.h"
-
-/* The schema of the built-ins and the library. */
-#define LIBRARY "pg3d_core"
+#include "server/project/compile.h"
 
 typedef struct Grammar {
     const Program *program;
     Oid namespace;
     FmgrInfo *rules, *functions; /* each looked up when first needed */
-    Val *attributes;
+    struct Val *attributes;      /* a run works these out */
     MemoryContext memory;
 } Grammar;
 
@@ -27,18 +22,3 @@ FmgrInfo *grammar_function(Grammar *grammar, const Definition *definition);
 
 /* One that takes only a shape. */
 FmgrInfo *grammar_routine(Grammar *grammar, const char *name);
-
-/* The value of a constant or an attribute; NULL for a term that must be run to be known. */
-const Val *grammar_constant(const Grammar *grammar, const Term *term);
-
-/*
- * compile.c. A compiled rule set is complete in its functions: one of them, its manifest, returns its source
- * and imports as {fingerprint, source, then for each import: request, "library" or "project", source}.
- */
-const char *manifest_name(const char *name, bool layer);
-
-/* Compiles a manifest's source again. NULL if that no longer gives the functions that were created. */
-const Program *program_of_manifest(const char *name, bool layer, const Names *manifest);
-
-/* sql_calls.c: for Surroundings. */
-const SqlFunction *find_sql_function(const char *schema, const char *name, const Terms *arguments);

@@ -1,5 +1,6 @@
 #include "server/project/parts.h"
 
+#include "compiler/syntax/program.h"
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
 
@@ -19,13 +20,13 @@ static const char *all_parts(const char *project, Meaning meaning)
                                                    parts[meaning].column, parts[meaning].table);
 }
 
-static Names part_names(const char *project, Meaning meaning)
+Names part_names(const char *project, Meaning meaning)
 {
     Answer answer = query_read(text_printf("SELECT name FROM (%s) parts", all_parts(project, meaning)), NULL);
     return (Names){answer.cells, answer.rows, 0};
 }
 
-static const char *missing_among(const Names *known, const char *project, Meaning meaning, const char *name)
+const char *part_missing_among(const Names *known, const char *project, Meaning meaning, const char *name)
 {
     each_item (each, *known)
         if (strcmp(*each, name) == 0)
@@ -39,29 +40,7 @@ static const char *missing_among(const Names *known, const char *project, Meanin
 const char *part_missing(const char *project, Meaning meaning, const char *name)
 {
     Names known = part_names(project, meaning);
-    return missing_among(&known, project, meaning, name);
-}
-
-static void require_in(const Grammar *grammar, const char *project)
-{
-    for (Meaning meaning = MEANS_TEXTURE; meaning <= MEANS_BOUNDARY; meaning++) {
-        const Terms *terms = &grammar->program->references[meaning];
-        Names known = terms->count ? part_names(project, meaning) : (Names){0};
-        each_item (term, *terms) {
-            const Val *name = grammar_constant(grammar, *term);
-            const char *missing =
-                name && !name->null ? missing_among(&known, project, meaning, name->text) : NULL;
-            if (missing)
-                raise_error(ERRCODE_UNDEFINED_OBJECT, "\"%s\", line %d: %s", (*term)->at.file->name,
-                            (*term)->at.line, missing);
-        }
-    }
-}
-
-void parts_require(const Run *run)
-{
-    each_item (grammar, run->grammars)
-        require_in(*grammar, run->settings.project);
+    return part_missing_among(&known, project, meaning, name);
 }
 
 static void take_content(TupleTableSlot *row, void *content)
@@ -94,18 +73,4 @@ Bytes boundary_given(const char *project, const char *boundary)
         return part_content(project, MEANS_BOUNDARY, boundary);
     Answer hex = query_read(text_printf("SELECT $1::%s.geometry", postgis()->schema), boundary);
     return ewkb_of_hex(answer_at(hex, 0, 0));
-}
-
-Region *part_boundary(Run *run, const char *name)
-{
-    Region *region = dictionary_get(&run->boundaries, name);
-    if (!region) {
-        Arena *outer = arena_switch(run->arena);
-        region = NEW(Region);
-        *region =
-            (Region){.ewkb = part_content(run->settings.project, MEANS_BOUNDARY, name), .home = run->arena};
-        dictionary_set(&run->boundaries, text_printf("%s", name), region);
-        arena_switch(outer);
-    }
-    return region;
 }

@@ -1,5 +1,5 @@
 /* Finds the user's own function for a schema-qualified call in a rule. */
-#include "server/project/grammar.h"
+#include "server/project/sql_calls.h"
 
 #include "access/htup_details.h"
 #include "catalog/namespace.h"
@@ -12,6 +12,7 @@
 
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
+#include "server/project/types.h"
 
 enum { UNFIT = 1000 };
 

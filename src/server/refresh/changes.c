@@ -191,7 +191,7 @@ static void credit_row(const Bytes *packed, void *data)
     const Entry *known = ledger_lookup(audit->changes.ledger, name_of(item.layer, item.key));
     bool settles = known && known->balance + item.hash == 0, outside = false;
     if (!settles && (run->context || run->boundary || item.layer->source->boundary))
-        item.place = job_locate(audit->job, item.layer, packed, &outside);
+        item.place = inputs_locate(audit->job->inputs, item.layer, packed, &outside);
     if (outside)
         return;
     book(audit, &item, item.hash)->is = true;
@@ -204,7 +204,7 @@ static void credit_row(const Bytes *packed, void *data)
 static void make_layer_due(Audit *audit, const Layer *layer)
 {
     bool *due = &audit->changes.layers[layer - audit->job->run->layers.items];
-    if (!*due && !layer->by_row && job_input(audit->job, layer)->is_context)
+    if (!*due && !layer->by_row && input_of(audit->job->inputs, layer)->is_context)
         seq_push(audit->disturbed, EVERYWHERE);
     *due = true;
 }
@@ -212,7 +212,8 @@ static void make_layer_due(Audit *audit, const Layer *layer)
 static void make_due(Audit *audit, const Member *item, Entry *entry)
 {
     make_layer_due(audit, item->layer);
-    if (item->layer->by_row && job_input(audit->job, item->layer)->is_context && !bounds_empty(item->place))
+    if (item->layer->by_row && input_of(audit->job->inputs, item->layer)->is_context &&
+        !bounds_empty(item->place))
         seq_push(audit->disturbed, bounds_in_plan(bounds_grown(item->place, audit->job->tally.drift)));
     if (!entry->due)
         seq_push(audit->changes.keys, text_printf("%s", item->key));
@@ -237,8 +238,8 @@ static void compare(Audit *audit, const Names *keys)
     each_item (layer, job->run->layers) {
         audit->layer = layer;
         source_scan(layer->source,
-                    text_printf("%s AND %s AND %s", job_filter(job, layer), share_filter(job, layer),
-                                key_filter(layer->source, keys)),
+                    text_printf("%s AND %s AND %s", inputs_filter(job->inputs, layer),
+                                share_filter(job, layer), key_filter(layer->source, keys)),
                     credit_row, audit);
     }
     each_item (suspect, audit->suspects)
@@ -295,7 +296,7 @@ static void spread(Audit *audit, const Boxes *outside_rows)
 static bool has_whole_context(const Job *job)
 {
     each_item (layer, job->run->layers)
-        if (!layer->by_row && job_input(job, layer)->is_context)
+        if (!layer->by_row && input_of(job->inputs, layer)->is_context)
             return true;
     return false;
 }

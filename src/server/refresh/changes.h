@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/generate/generation.h"
+#include "server/generate/partitions.h"
 
 typedef SEQ(int64) Ids;
 

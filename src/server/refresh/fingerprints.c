@@ -6,7 +6,6 @@
 #include "utils/lsyscache.h"
 
 #include "base/hash.h"
-#include "server/refresh/state.h"
 #include "server/pg/query.h"
 
 typedef SEQ(Oid) Relations;
@@ -212,31 +211,21 @@ static const char *search_path(const Run *run)
     return bytes_text(&path);
 }
 
-/* Leaves the object open. */
-static Bytes begin_fingerprints(const Run *run)
+JsonMembers fingerprints_tables_json(const Job *job)
 {
-    Bytes json = {0};
-    bytes_printf(&json, "{\"search_path\": %s, \"source_tables\": %s, \"ground_tables\": %s",
-                 json_of_text(search_path(run)), json_of_text(source_names(run)),
-                 json_of_text(ground_names(run)));
-    return json;
+    JsonMembers all = {0};
+    seq_push(all, (JsonMember){"search_path", json_from_text(search_path(job->run))});
+    seq_push(all, (JsonMember){"source_tables", json_from_text(source_names(job->run))});
+    seq_push(all, (JsonMember){"ground_tables", json_from_text(ground_names(job->run))});
+    return all;
 }
 
-const char *fingerprints_tables_json(const Job *job)
+JsonMembers fingerprints_json(const Job *job)
 {
-    Bytes json = begin_fingerprints(job->run);
-    bytes_puts(&json, "}");
-    return bytes_text(&json);
-}
-
-const char *fingerprints_json(const Job *job)
-{
-    const Run *run = job->run;
-    Bytes json = begin_fingerprints(run);
+    JsonMembers all = fingerprints_tables_json(job);
     for (int i = 0; i < COUNT_OF(prints); i++)
-        bytes_printf(&json, ", \"%s\": \"%s\"", prints[i].name, hex(prints[i].take(run)));
-    bytes_puts(&json, "}");
-    return bytes_text(&json);
+        seq_push(all, (JsonMember){prints[i].name, json_from_text(hex(prints[i].take(job->run)))});
+    return all;
 }
 
 static void require_same_tables(const char *earlier, const char *now)

@@ -3,11 +3,11 @@
 
 #include "server/generate/job.h"
 
-/* An object of the search path, the tables found on it, and the fingerprints. */
-const char *fingerprints_json(const Job *job);
+/* The search path, the tables found on it, and the fingerprints. */
+JsonMembers fingerprints_json(const Job *job);
 
 /* The same without the fingerprints, which read all the ground. */
-const char *fingerprints_tables_json(const Job *job);
+JsonMembers fingerprints_tables_json(const Job *job);
 
 /*
  * What is no longer as `state` has it, as in "the ground changed"; NULL if all is. An error if the same rules

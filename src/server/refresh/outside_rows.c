@@ -1,7 +1,6 @@
 #include "server/refresh/outside_rows.h"
 
 #include "base/hash.h"
-#include "server/refresh/state.h"
 
 enum { SIDE = 16, WHOLE_LAYERS = SIDE * SIDE, CELLS };
 
@@ -26,7 +25,7 @@ static void count_row(const Bytes *packed, void *data)
 {
     OutsideRows *seen = data;
     bool outside = false;
-    Bounds place = job_locate(seen->job, seen->layer, packed, &outside);
+    Bounds place = inputs_locate(seen->job->inputs, seen->layer, packed, &outside);
     if (!outside || bounds_empty(place))
         return;
     Bounds grid = seen->job->tally.surroundings;
@@ -50,9 +49,10 @@ static const OutsideRows *hash_outside_rows(Job *job)
     area_add(&surroundings, job->tally.surroundings);
     each_item (layer, job->run->layers) {
         seen->layer = layer;
-        if (job->run->boundary && (!layer->by_row || job_input(job, layer)->is_context))
+        if (job->run->boundary && (!layer->by_row || input_of(job->inputs, layer)->is_context))
             source_scan(layer->source,
-                        layer->by_row ? job_area_filter(job, layer, &surroundings) : job_filter(job, layer),
+                        layer->by_row ? inputs_area_filter(job->inputs, layer, &surroundings)
+                                      : inputs_filter(job->inputs, layer),
                         count_row, seen);
     }
     return seen;
@@ -63,15 +63,16 @@ static const char *sum_text(uint64 sum)
     return text_printf("%llx", (unsigned long long)sum);
 }
 
-const char *outside_rows_json(Job *job)
+JsonbValue outside_rows_json(Job *job)
 {
     const Cell *cells = hash_outside_rows(job)->cells;
-    Bytes json = {0};
+    JsonMembers all = {0};
     for (int i = 0; i < CELLS; i++)
         if (!bounds_empty(cells[i].bounds))
-            bytes_printf(&json, "%s\"%d\": [\"%s\", %s]", json.size ? ", " : "", i, sum_text(cells[i].sum),
-                         json_of_plan(cells[i].bounds));
-    return text_printf("{%s}", bytes_text(&json));
+            seq_push(all,
+                     (JsonMember){text_printf("%d", i), JSON_ARRAY_OF(json_from_text(sum_text(cells[i].sum)),
+                                                                      json_from_plan(cells[i].bounds))});
+    return json_from_members(all);
 }
 
 OutsideChanges outside_rows_changes(Job *job, const JsonbValue *earlier)
@@ -89,7 +90,7 @@ OutsideChanges outside_rows_changes(Job *job, const JsonbValue *earlier)
             changes.whole_layers = true;
         else
             seq_push(changes.places,
-                     bounds_join(cells[i].bounds, known ? plan_of_json(json_item(cell, 1)) : NO_BOUNDS));
+                     bounds_join(cells[i].bounds, known ? json_plan(json_item(cell, 1)) : NO_BOUNDS));
     }
     return changes;
 }

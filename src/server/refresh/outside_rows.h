@@ -13,7 +13,7 @@ typedef struct OutsideChanges {
 } OutsideChanges;
 
 /* Their hashes within the job's `surroundings`. */
-const char *outside_rows_json(Job *job);
+JsonbValue outside_rows_json(Job *job);
 
 /* Takes them again, and compares. */
 OutsideChanges outside_rows_changes(Job *job, const JsonbValue *earlier);

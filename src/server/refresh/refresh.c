@@ -23,10 +23,10 @@ static int64 refresh_all(const char *project, Jsonb *record)
 {
     Generation generation = generation_reopen(project, record);
     Job *job = generation.job;
-    const char *fingerprints = fingerprints_json(job);
+    JsonMembers fingerprints = fingerprints_json(job);
     int64 next = share_begin(job);
     each_item (layer, job->run->layers)
-        next += job_want(job, layer, (Selection){share_filter(job, layer)}, next);
+        next += inputs_want(job->inputs, layer, (Selection){share_filter(job, layer)}, next);
     delete_features(&generation, NULL, NULL);
     generation_derive(job, generation.name, FILL_APPEND);
     query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation.name);
@@ -45,16 +45,16 @@ static void delete_due(const Generation *generation, const Changes *changes)
         bytes_puts(&counts, ",1");
     }
     for (int i = 0; i < job->run->layers.count; i++)
-        if (changes->layers[i] && !job->run->layers.items[i].by_row && job->inputs[i].count) {
-            bytes_printf(&firsts, ",%lld", (long long)job->inputs[i].first);
-            bytes_printf(&counts, ",%lld", (long long)job->inputs[i].count);
+        if (changes->layers[i] && !job->run->layers.items[i].by_row && job->inputs->layers[i].count) {
+            bytes_printf(&firsts, ",%lld", (long long)job->inputs->layers[i].first);
+            bytes_printf(&counts, ",%lld", (long long)job->inputs->layers[i].count);
         }
     if (firsts.size == 0)
         return;
     Jsonb *removed = delete_features(generation, text_printf("{%s}", bytes_text(&firsts) + 1),
                                      text_printf("{%s}", bytes_text(&counts) + 1));
     for (RecordType table = 0; table < TABLE_COUNT; table++)
-        job->tally.stored[table] -= json_integer(removed, table_names[table]);
+        job->tally.stored[table] -= json_member_integer(removed, table_names[table]);
 }
 
 /* Numbers the new features from `next`, and returns the number after theirs. */
@@ -62,13 +62,13 @@ static int64 derive_due(const Generation *generation, const Changes *changes, in
 {
     Job *job = generation->job;
     const Run *run = job->run;
-    job->partial = true;
+    job->inputs->partial = true;
     each_item (layer, run->layers)
         if (changes->layers[layer - run->layers.items])
-            next += job_want(job, layer,
-                             layer->by_row ? changes_selection(generation, changes, layer)
-                                           : (Selection){share_filter(job, layer)},
-                             next);
+            next += inputs_want(job->inputs, layer,
+                                layer->by_row ? changes_selection(generation, changes, layer)
+                                              : (Selection){share_filter(job, layer)},
+                                next);
     generation_derive(job, generation->name, FILL_APPEND);
     return next;
 }
@@ -86,7 +86,7 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
     state_add(job, generation->record);
     state_restore_ranges(job, generation->state);
     const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
-    int64 next = json_integer(generation->state, "next_id");
+    int64 next = json_member_integer(generation->state, "next_id");
     Effect result = {0};
     Changes changes = {0};
     bool any = false, new_problems = false;
@@ -110,7 +110,7 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
     }
     memcpy(run->costs, costs, run->grammar->program->rules.count * sizeof(RuleCost)); /* of a whole run */
     if (any)
-        state_record(job, generation->name, "{}", next);
+        state_record(job, generation->name, (JsonMembers){0}, next);
     if (new_problems || run->warnings.count)
         generation_warn(job, generation->name, job->tally.stored[TABLE_PROBLEMS]);
     return result;

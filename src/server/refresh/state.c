@@ -3,57 +3,52 @@
 #include "server/refresh/outside_rows.h"
 #include "server/pg/query.h"
 
-const char *json_of_plan(Bounds bounds)
+static JsonbValue profile_json(const Run *run)
 {
-    return bounds_empty(bounds) ? "null"
-                                : text_printf("[%.17g, %.17g, %.17g, %.17g]", bounds.low.x, bounds.low.y,
-                                              bounds.high.x, bounds.high.y);
-}
-
-Bounds plan_of_json(const JsonbValue *value)
-{
-    if (json_length(value) != 4)
-        return NO_BOUNDS;
-    return bounds_in_plan((Bounds){{json_number(json_item(value, 0)), json_number(json_item(value, 1)), 0},
-                                   {json_number(json_item(value, 2)), json_number(json_item(value, 3)), 0}});
-}
-
-/* Leaves the object open, and its `state` within it. */
-static Bytes begin_state(const Job *job)
-{
-    const Run *run = job->run;
-    const Tally *tally = &job->tally;
-    Bytes json = {0};
-    bytes_printf(&json, "{\"iterations\": %d", tally->iterations);
-    for (RecordType table = 0; table < TABLE_COUNT; table++)
-        bytes_printf(&json, ", \"%s\": %lld", table_names[table], (long long)tally->stored[table]);
-    bytes_puts(&json, ", \"profile\": [");
+    JsonItems profile = {0};
     each_item (rule, run->grammar->program->rules) {
         const RuleCost *cost = &run->costs[(*rule)->order];
-        bytes_printf(&json,
-                     "%s{\"rule\": %s, \"rule_set\": %s, \"line\": %d, \"calls\": %lld, \"shapes\": %lld, "
-                     "\"ms\": %.3f}",
-                     (*rule)->order ? ", " : "", json_of_text((*rule)->name),
-                     json_of_text((*rule)->at.file->name), (*rule)->at.line, (long long)cost->calls,
-                     (long long)cost->shapes, (double)cost->nanoseconds / 1e6);
+        seq_push(profile, JSON_OBJECT_OF({"rule", json_from_text((*rule)->name)},
+                                         {"rule_set", json_from_text((*rule)->at.file->name)},
+                                         {"line", json_from_number((*rule)->at.line)},
+                                         {"calls", json_from_number(cost->calls)},
+                                         {"shapes", json_from_number(cost->shapes)},
+                                         {"ms", json_from_number(rint(cost->nanoseconds / 1e3) / 1e3)}));
     }
-    bytes_printf(&json, "], \"state\": {\"passes\": %d, \"drift\": %.0f, \"surroundings\": %s, \"reach\": ",
-                 tally->passes, tally->drift, json_of_plan(tally->surroundings));
-    for (int i = 0; i < COUNT_OF(tally->reach); i++)
-        bytes_printf(&json, "%s[%.0f, %.0f, %.0f]%s", i ? "" : "[", tally->reach[i].rows, tally->reach[i].sum,
-                     tally->reach[i].most, i ? "]" : ", ");
-    return json;
+    return json_from_items(profile);
 }
 
-const char *state_of_tiles(const Job *job, bool moved)
+/* Adds a job's tally and costs to the columns of a generation's row, and to its `state` among them. */
+static JsonbValue with_tally(const Job *job, JsonMembers columns, JsonMembers state)
 {
-    Bytes json = begin_state(job);
-    bytes_printf(&json, "}, \"assumed_drift\": %.0f, \"context_rows\": %lld, \"moved\": %s, \"warnings\": [",
-                 job->assumed_drift, (long long)job->context_rows, moved ? "true" : "false");
+    const Tally *tally = &job->tally;
+    JsonItems reaches = {0};
+    for (const Reach *reach = tally->reach; reach < tally->reach + COUNT_OF(tally->reach); reach++)
+        seq_push(reaches, JSON_ARRAY_OF(json_from_number(reach->rows), json_from_number(reach->sum),
+                                        json_from_number(reach->most)));
+    seq_push(state, (JsonMember){"reach", json_from_items(reaches)});
+    seq_push(state, (JsonMember){"passes", json_from_number(tally->passes)});
+    seq_push(state, (JsonMember){"drift", json_from_number(tally->drift)});
+    seq_push(state, (JsonMember){"surroundings", json_from_plan(tally->surroundings)});
+    seq_push(columns, (JsonMember){"state", json_from_members(state)});
+    seq_push(columns, (JsonMember){"iterations", json_from_number(tally->iterations)});
+    seq_push(columns, (JsonMember){"profile", profile_json(job->run)});
+    for (RecordType table = 0; table < TABLE_COUNT; table++)
+        seq_push(columns, (JsonMember){table_names[table], json_from_number(tally->stored[table])});
+    return json_from_members(columns);
+}
+
+Jsonb *state_of_tiles(const Job *job, bool moved)
+{
+    JsonItems warnings = {0};
     each_item (warning, job->run->warnings)
-        bytes_printf(&json, "%s%s", warning == job->run->warnings.items ? "" : ", ", json_of_text(*warning));
-    bytes_puts(&json, "]}");
-    return bytes_text(&json);
+        seq_push(warnings, json_from_text(*warning));
+    return json_finish(
+        with_tally(job,
+                   JSON_MEMBERS({"assumed_drift", json_from_number(job->assumed_drift)},
+                                {"context_rows", json_from_number(job->context_rows)},
+                                {"moved", json_from_truth(moved)}, {"warnings", json_from_items(warnings)}),
+                   (JsonMembers){0}));
 }
 
 void state_add(Job *job, Jsonb *outcome)
@@ -62,7 +57,7 @@ void state_add(Job *job, Jsonb *outcome)
     Tally *tally = &job->tally;
     Jsonb *state = json_object_member(outcome, "state");
     for (RecordType table = 0; table < TABLE_COUNT; table++)
-        tally->stored[table] += json_integer(outcome, table_names[table]);
+        tally->stored[table] += json_member_integer(outcome, table_names[table]);
     tally->iterations = (int)greater(tally->iterations, json_number(json_member(outcome, "iterations")));
     tally->passes = (int)greater(tally->passes, json_number(json_member(state, "passes")));
     tally->drift = greater(tally->drift, json_number(json_member(state, "drift")));
@@ -74,13 +69,13 @@ void state_add(Job *job, Jsonb *outcome)
                       (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)),
                               json_number(json_item(reach, 2))});
     }
-    tally->surroundings = bounds_join(tally->surroundings, plan_of_json(json_member(state, "surroundings")));
+    tally->surroundings = bounds_join(tally->surroundings, json_plan(json_member(state, "surroundings")));
 
     const JsonbValue *profile = json_member(outcome, "profile"), *warnings = json_member(outcome, "warnings");
     for (int i = 0; i < Min(json_length(profile), run->grammar->program->rules.count); i++) {
         Jsonb *cost = JsonbValueToJsonb((JsonbValue *)json_item(profile, i));
-        run->costs[i].calls += json_integer(cost, "calls");
-        run->costs[i].shapes += json_integer(cost, "shapes");
+        run->costs[i].calls += json_member_integer(cost, "calls");
+        run->costs[i].shapes += json_member_integer(cost, "shapes");
         run->costs[i].nanoseconds += llround(json_number(json_member(cost, "ms")) * 1e6);
     }
     for (int i = 0; i < json_length(warnings); i++)
@@ -88,37 +83,31 @@ void state_add(Job *job, Jsonb *outcome)
             run_warn(run, json_text(json_item(warnings, i)));
 }
 
-static void put_sources(Bytes *json, const Run *run)
-{
-    bytes_puts(json, "\"sources\": [");
-    each_item (layer, run->layers)
-        bytes_printf(json, "%s{\"layer\": %s, \"table\": %s, \"key\": %s, \"geom\": %s, \"by_row\": %s}",
-                     layer == run->layers.items ? "" : ", ", json_of_text(layer->name),
-                     json_of_text(layer->source->name), json_of_text(layer->source->key),
-                     json_of_text(layer->source->geometry), layer->by_row ? "true" : "false");
-    bytes_puts(json, "], \"rule_sources\": {");
-    each_item (file, run->grammar->program->files)
-        bytes_printf(json, "%s%s: %s", (*file)->depth ? ", " : "",
-                     json_of_text((*file)->depth ? text_printf("import %s", (*file)->name) : (*file)->name),
-                     json_of_text((*file)->text));
-    bytes_puts(json, "}");
-}
-
-void state_record(Job *job, const char *generation, const char *fingerprints, int64 next_id)
+void state_record(Job *job, const char *generation, JsonMembers state, int64 next_id)
 {
     const Run *run = job->run;
-    Bytes json = begin_state(job);
-    bytes_printf(&json, ", \"next_id\": %lld, \"census\": %s, \"ranges\": [", (long long)next_id,
-                 outside_rows_json(job));
-    each_item (layer, run->layers)
-        bytes_printf(&json, "%s[%lld, %lld]", layer == run->layers.items ? "" : ", ",
-                     layer->by_row ? 0 : (long long)job_input(job, layer)->first,
-                     layer->by_row ? 0 : (long long)job_input(job, layer)->count);
-    bytes_puts(&json, "]}, ");
-    put_sources(&json, run);
-    bytes_puts(&json, "}");
-    query_write("SELECT pg3d_core.record_outcome($1, $2, $3::jsonb, $4::jsonb)", run->settings.project,
-                generation, bytes_text(&json), fingerprints);
+    JsonItems sources = {0}, ranges = {0};
+    each_item (layer, run->layers) {
+        const Source *source = layer->source;
+        Input input = layer->by_row ? (Input){0} : *input_of(job->inputs, layer);
+        seq_push(ranges, JSON_ARRAY_OF(json_from_number(input.first), json_from_number(input.count)));
+        seq_push(sources,
+                 JSON_OBJECT_OF({"layer", json_from_text(layer->name)},
+                                {"table", json_from_text(source->name)}, {"key", json_from_text(source->key)},
+                                {"geom", json_from_text(source->geometry)},
+                                {"by_row", json_from_truth(layer->by_row)}));
+    }
+    JsonMembers files = {0};
+    each_item (file, run->grammar->program->files)
+        seq_push(files, (JsonMember){text_printf("%s%s", (*file)->depth ? "import " : "", (*file)->name),
+                                     json_from_text((*file)->text)});
+    seq_push(state, (JsonMember){"next_id", json_from_number(next_id)});
+    seq_push(state, (JsonMember){"census", outside_rows_json(job)});
+    seq_push(state, (JsonMember){"ranges", json_from_items(ranges)});
+    JsonMembers columns =
+        JSON_MEMBERS({"sources", json_from_items(sources)}, {"rule_sources", json_from_members(files)});
+    query_write("SELECT pg3d_core.record_outcome($1, $2, $3::jsonb)", run->settings.project, generation,
+                json_spelt(with_tally(job, columns, state)));
 }
 
 void state_restore_ranges(Job *job, Jsonb *state)
@@ -127,8 +116,8 @@ void state_restore_ranges(Job *job, Jsonb *state)
     for (int i = 0; i < Min(json_length(ranges), job->run->layers.count); i++) {
         const JsonbValue *range = json_item(ranges, i);
         if (json_length(range) == 2) {
-            job->inputs[i].first = (int64)json_number(json_item(range, 0));
-            job->inputs[i].count = (int64)json_number(json_item(range, 1));
+            job->inputs->layers[i].first = (int64)json_number(json_item(range, 0));
+            job->inputs->layers[i].count = (int64)json_number(json_item(range, 1));
         }
     }
 }

@@ -4,19 +4,15 @@
 #include "server/generate/job.h"
 
 /* A tile's tally, costs and warnings. */
-const char *state_of_tiles(const Job *job, bool moved);
+Jsonb *state_of_tiles(const Job *job, bool moved);
 
 /* Adds those of a tile, or of a generation's row, to a job. */
 void state_add(Job *job, Jsonb *outcome);
 
-/* Marks the generation finished. `fingerprints` is fingerprints_json(), and no feature has `next_id` or a
+/* Marks the generation finished. `state` has any new fingerprints, and no feature has `next_id` or a
  * higher one.
  */
-void state_record(Job *job, const char *generation, const char *fingerprints, int64 next_id);
+void state_record(Job *job, const char *generation, JsonMembers state, int64 next_id);
 
 /* Gives a job's inputs the ranges of ids that state_record() saw. */
 void state_restore_ranges(Job *job, Jsonb *state);
-
-/* A box in plan, as an array of four numbers or null. */
-const char *json_of_plan(Bounds bounds);
-Bounds plan_of_json(const JsonbValue *value);

@@ -1,9 +1,7 @@
 #include "server/runtime/call.h"
 
 #include "base/hash.h"
-#include "server/runtime/derive.h"
-
-Call *current_call;
+#include "server/runtime/unit.h"
 
 Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, const Val *arguments,
                   int count, Kind result)

@@ -23,7 +23,7 @@ typedef struct Shape {
     int line; /* where it was named */
     const Val *arguments;
     int arity;
-    bool fresh; /* no earlier pass made it */
+    bool fresh; /* an earlier pass stopped short of it */
     int64 id;   /* once stored */
 } Shape;
 
@@ -53,8 +53,6 @@ typedef struct Call {
     const Face *at_hand; /* the polygon that one of the rule set's own functions was called for */
     size_t memory_limit;
 } Call;
-
-extern Call *current_call;
 
 /* Runs a generated function on `call->shape` and `arguments`. Set `run`, `grammar`, `shape` and `rule`. */
 void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count);

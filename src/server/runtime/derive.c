@@ -9,7 +9,6 @@
 #include "utils/memutils.h"
 
 #include "base/hash.h"
-#include "server/context/context.h"
 
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
@@ -25,8 +24,8 @@ typedef struct Frame {
 typedef struct Walk {
     Run *run;
     Unit *unit;
-    Sink *sink; /* NULL in a dry run */
-    bool publishing;
+    Sink *sink;      /* NULL in a dry run */
+    Sink *publisher; /* the sink, dry run or not, if it publishes */
     int64 shapes, points;
     int64 most_shapes, most_points;
     size_t most_bytes;
@@ -60,7 +59,7 @@ static void drop_outside_faces(Shape *shape)
 static void keep(Walk *walk, Shape *shape, bool leaf)
 {
     Shape trimmed;
-    if (walk->publishing || (!leaf && !walk->run->settings.trace) || is_outside(shape))
+    if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(shape))
         return;
     if (!shape->row && walk->run->boundary) {
         trimmed = *shape;
@@ -191,11 +190,12 @@ static void walk_tree(Walk *walk, Shape root)
             Shape *shape = frame->next++;
             const Definition *rule = shape->iteration ? rule_for(run, shape) : walk->unit->layer->definition;
             last = rule ? rule : last;
-            if (walk->publishing && walk->sink && shape->iteration)
+            if (walk->publisher && walk->sink && shape->iteration)
                 walk->sink->shape(walk->sink, shape, false);
             if (!rule)
                 keep(walk, shape, true);
-            else if (walk->publishing ? context_admits(run->context, shape, rule) : !is_outside(shape))
+            else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)
+                                     : !is_outside(shape))
                 successors = apply(walk, shape, rule);
             check_limits(walk, last, shape->iteration);
         }
@@ -212,8 +212,7 @@ static Shape root_of(const Run *run, const Unit *unit)
     const Layer *layer = unit->layer;
     Shape root = {.symbol = layer->definition ? layer->name : run->start,
                   .iteration = !layer->definition,
-                  .made = rule_time(1, 0),
-                  .fresh = !run->context || context_is_first_pass(run->context)};
+                  .made = rule_time(1, 0)};
     if (layer->by_row) {
         root.mesh = unit->rows[0].mesh;
         root.row = unit->rows;
@@ -251,7 +250,7 @@ void derive_unit(Run *run, Unit *unit, Sink *sink)
     Walk walk = {.run = run,
                  .unit = unit,
                  .sink = sink,
-                 .publishing = run->context && context_is_publishing(run->context),
+                 .publisher = sink->admits ? sink : NULL,
                  .most_shapes = MAX_SHAPES + (rows - 1) * 10000,
                  .most_points = Min(MAX_POINTS * rows, PG_INT32_MAX / 4),
                  .most_bytes = ((size_t)MAX_MEGABYTES << 20) + (rows - 1) * 16384};

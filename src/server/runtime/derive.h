@@ -1,32 +1,11 @@
-/*
- * Derivation, depth first, a unit at a time. A unit is one source row, or all the rows of a layer that keeps
- * them in one shape.
- */
+/* Derivation, depth first, a unit at a time. */
 #pragma once
 
 #include "server/runtime/call.h"
+#include "server/runtime/unit.h"
 
 /* For each source row; docs/limits.md gives the reasons. */
 enum { MAX_SHAPES = 1000000, MAX_DEPTH = 250000, MAX_POINTS = 9999999, MAX_MEGABYTES = 512 };
-
-typedef struct Problem {
-    const Row *row; /* NULL for a shape that spans rows */
-    const char *kind, *rule;
-    int line;
-    const char *message;
-} Problem;
-
-typedef struct Unit {
-    const Layer *layer;
-    Row *rows;
-    int count;
-    Arena *arena; /* the rows', which also takes their reports and problems */
-    SEQ(Problem) problems;
-    Dictionary noted;
-    int iterations;
-    int polygons, vertices; /* stored, in tables or behind views */
-    bool ran_away;
-} Unit;
 
 /* Where a unit's shapes go. What its functions allocate in the current arena is soon gone. */
 typedef struct Sink {
@@ -36,13 +15,9 @@ typedef struct Sink {
     void (*restart)(struct Sink *sink);
     bool keeps_shapes; /* they must stay in memory until the unit ends */
     bool settled;      /* the unit is known to be within the limits */
+    /* Only for a sink that publishes, which sees every shape and stores none: whether to apply the rule. */
+    bool (*admits)(struct Sink *sink, Shape *shape, const Definition *rule);
 } Sink;
-
-/* Unpacks and loads `count` rows, numbered from `first`, in the current arena. */
-Unit unit_load(Run *run, const Layer *layer, Reader *rows, int count, int64 first);
-
-/* Adds a problem; with `once`, unless the row has that one already. */
-void unit_note(Unit *unit, Problem problem, bool once);
 
 /* Applies the rules. Afterwards, roll back `run->scratch`. */
 void derive_unit(Run *run, Unit *unit, Sink *sink);

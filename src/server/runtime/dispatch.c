@@ -1,12 +1,6 @@
-/* The SQL entry point of every built-in: unpacks its arguments, and turns a refusal into a failed rule. */
-#include "server/bindings/binding.h"
+#include "server/runtime/dispatch.h"
 
-typedef union Binding {
-    Val (*ROLE_FUNCTION)(Call *, const Val *);
-    void (*ROLE_POLYGON_OP)(Call *, Mesh *, const Face *, const Val *);
-    void (*ROLE_SHAPE_OP)(Call *, Mesh *, const Mesh *, const Val *);
-    void (*ROLE_VERTEX_OP)(Call *, Face *, int, const Val *);
-} Binding;
+#include "server/project/types.h"
 
 /* What is known of one place in the generated code, kept in its fn_extra. Each call reads it, so it is small.
  */
@@ -266,7 +260,7 @@ static void take_failure(Call *call, const Builtin *builtin, const Failure *fail
     }
 }
 
-static Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
+Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
 {
     Call *call = current_call;
     if (!call)
@@ -291,12 +285,3 @@ static Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding bin
     fcinfo->isnull = !(site->flags & COUNTS);
     return 0;
 }
-
-#define BUILTIN(id, role, ...)                                                                               \
-    extern PGDLLEXPORT Datum pg3d_builtin_##id(PG_FUNCTION_ARGS);                                            \
-    PG_FUNCTION_INFO_V1(pg3d_builtin_##id);                                                                  \
-    Datum pg3d_builtin_##id(PG_FUNCTION_ARGS)                                                                \
-    {                                                                                                        \
-        return dispatch_builtin(fcinfo, BUILTIN_##id, (Binding){.role = bind_##id});                         \
-    }
-#include "builtins.inc"

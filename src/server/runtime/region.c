@@ -1,6 +1,7 @@
 #include "server/runtime/region.h"
 
 #include "server/pg/crs.h"
+#include "server/project/parts.h"
 
 static const Mesh *load(const Run *run, const Region *region)
 {
@@ -50,4 +51,18 @@ bool region_meets(const Run *run, Region *region, const Mesh *mesh)
         if (planar_prepared_intersects(prepared, planar_of_face(face, NULL)))
             return true;
     return false;
+}
+
+Region *part_boundary(Run *run, const char *name)
+{
+    Region *region = dictionary_get(&run->boundaries, name);
+    if (!region) {
+        Arena *outer = arena_switch(run->arena);
+        region = NEW(Region);
+        *region =
+            (Region){.ewkb = part_content(run->settings.project, MEANS_BOUNDARY, name), .home = run->arena};
+        dictionary_set(&run->boundaries, text_printf("%s", name), region);
+        arena_switch(outer);
+    }
+    return region;
 }

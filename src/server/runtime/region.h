@@ -6,6 +6,8 @@
 /* One that lasts as long as the current arena. */
 Region *region_new(const Run *run, Bytes ewkb);
 
+/* One of the project's boundaries, kept for the run. An error if there is none. */
+Region *part_boundary(Run *run, const char *name);
 /* Its faces, in the run's CRS. */
 const Mesh *region_mesh(const Run *run, Region *region);
 

@@ -144,7 +144,3 @@ const char **val_texts(const Val *array);
 /* datum.c: to and from generated code, within the current call. */
 void val_read(Val *value, Datum datum, bool null, Kind kind);
 Datum datum_of_val(const Val *value, Kind kind, bool *null);
-Oid type_of_kind(Kind kind);
-
-/* KIND_UNKNOWN for a type that the language lacks. */
-Kind kind_of_type(Oid type);

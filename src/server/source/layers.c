@@ -1,5 +1,4 @@
-/* Works out which tables a generation reads, and how each starts. */
-#include "server/runtime/run.h"
+#include "server/source/layers.h"
 
 #include "utils/lsyscache.h"
 

@@ -207,7 +207,7 @@ static Datum reports_json(const Row *row)
     JsonbParseState *state = NULL;
     pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
     each_item (report, row->reports) {
-        JsonbValue key = json_string(report->name), value = json_string(val_to_text(&report->value));
+        JsonbValue key = json_from_text(report->name), value = json_from_text(val_to_text(&report->value));
         if (report->value.null)
             value.type = jbvNull;
         else if (report->value.kind == KIND_FLOAT)

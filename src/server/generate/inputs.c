@@ -1,22 +1,36 @@
-/* The leader's reading of source rows into a job's spool. */
-#include "server/generate/job.h"
+#include "server/generate/inputs.h"
 
 #include "server/context/context.h"
 #include "server/runtime/region.h"
+#include "server/source/load.h"
 
 enum { CHUNK_ROWS = 256, CHUNK_BYTES = 1 << 20 };
 
-Srids job_srids(Job *job, const Layer *layer)
+Inputs *inputs_create(Run *run, Progress *progress)
 {
-    Input *input = job_input(job, layer);
+    Inputs *inputs = NEW(Inputs);
+    *inputs = (Inputs){.run = run,
+                       .progress = progress,
+                       .spool = spool_create(),
+                       .scratch = arena_child(current_arena),
+                       .layers = NEW_ZEROED(Input, run->layers.count),
+                       .partial = run->boundary != NULL};
+    each_item (layer, run->layers)
+        input_of(inputs, layer)->is_context = run->context && context_needs_layer(run->context, layer);
+    return inputs;
+}
+
+Srids inputs_srids(Inputs *inputs, const Layer *layer)
+{
+    Input *input = input_of(inputs, layer);
     if (input->srids.count == 0)
         input->srids = source_srids(layer->source);
     return input->srids;
 }
 
-static const char *near_area(Job *job, const Layer *layer, const Area *area)
+static const char *near_area(Inputs *inputs, const Layer *layer, const Area *area)
 {
-    return source_filter_area(layer->source, job_srids(job, layer), area, job->run->srid);
+    return source_filter_area(layer->source, inputs_srids(inputs, layer), area, inputs->run->srid);
 }
 
 static Area area_of_region(const Run *run, Region *region, double margin)
@@ -26,44 +40,44 @@ static Area area_of_region(const Run *run, Region *region, double margin)
     return area;
 }
 
-const char *job_area_filter(Job *job, const Layer *layer, const Area *area)
+const char *inputs_area_filter(Inputs *inputs, const Layer *layer, const Area *area)
 {
-    const char *filter = area ? near_area(job, layer, area) : "true";
+    const char *filter = area ? near_area(inputs, layer, area) : "true";
     if (!layer->source->boundary)
         return filter;
-    Area own = area_of_region(job->run, layer->source->boundary, 0);
-    return text_printf("%s AND %s", filter, near_area(job, layer, &own));
+    Area own = area_of_region(inputs->run, layer->source->boundary, 0);
+    return text_printf("%s AND %s", filter, near_area(inputs, layer, &own));
 }
 
 /* A layer that is one shape must be the same shape in every pass and tile, so its margin is fixed. */
-const char *job_filter(Job *job, const Layer *layer)
+const char *inputs_filter(Inputs *inputs, const Layer *layer)
 {
     enum { UNKNOWN_REACH = 1000 };
-    const Run *run = job->run;
-    Input *input = job_input(job, layer);
+    const Run *run = inputs->run;
+    Input *input = input_of(inputs, layer);
     if (input->filter)
         return input->filter;
     if (!run->boundary)
-        return input->filter = job_area_filter(job, layer, NULL);
+        return input->filter = inputs_area_filter(inputs, layer, NULL);
     double margin =
         input->is_context && !layer->by_row ? context_reach(run->context, UNKNOWN_REACH) + UNSEEN_DRIFT : 0;
     Area area = area_of_region(run, run->boundary, margin);
-    return input->filter = job_area_filter(job, layer, &area);
+    return input->filter = inputs_area_filter(inputs, layer, &area);
 }
 
-Bounds job_locate(const Job *job, const Layer *layer, const Bytes *row, bool *outside)
+Bounds inputs_locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside)
 {
-    Arena *outer = arena_switch(job->unit_arena);
-    Unit unit = unit_load(job->run, layer, &(Reader){row->data, row->data + row->size, "row"}, 1, 0);
+    Arena *outer = arena_switch(inputs->scratch);
+    Unit unit = unit_load(inputs->run, layer, &(Reader){row->data, row->data + row->size, "row"}, 1, 0);
     Bounds place = bounds_in_plan(mesh_bounds(&unit.rows->mesh));
     *outside = unit.rows->outside;
     arena_switch(outer);
-    arena_reset(job->unit_arena);
+    arena_reset(inputs->scratch);
     return place;
 }
 
 typedef struct Spooler {
-    Job *job;
+    Inputs *inputs;
     const Layer *layer;
     Selection selection;
     Chunks *chunks;
@@ -76,7 +90,7 @@ typedef struct Spooler {
 
 static void write_rows(Spooler *spooler)
 {
-    Extent written = spool_write(spooler->job->spool, spooler->rows.data, spooler->rows.size);
+    Extent written = spool_write(spooler->inputs->spool, spooler->rows.data, spooler->rows.size);
     spooler->chunk.extent.offset = written.offset - spooler->chunk.extent.size;
     spooler->chunk.extent.size += written.size;
     spooler->rows.size = 0;
@@ -100,8 +114,8 @@ static void spool_row(const Bytes *row, void *data)
         return;
     if (spooler->places || spooler->placed) {
         bool outside = false;
-        Bounds place = job_locate(spooler->job, spooler->layer, row, &outside);
-        Extent extent = {spooler->job->spool->size + (int64)spooler->rows.size, (int64)row->size};
+        Bounds place = inputs_locate(spooler->inputs, spooler->layer, row, &outside);
+        Extent extent = {spooler->inputs->spool->size + (int64)spooler->rows.size, (int64)row->size};
         if (spooler->placed)
             seq_push(*spooler->placed, (PlacedRow){extent, place});
         else if (!outside && !bounds_empty(place))
@@ -116,37 +130,39 @@ static void spool_row(const Bytes *row, void *data)
     else if (spooler->rows.size > CHUNK_BYTES)
         write_rows(spooler);
     if (spooler->count % CHUNK_ROWS == 0)
-        progress_show(spooler->job->progress, "reading", spooler->count, 0);
+        progress_show(spooler->inputs->progress, "reading", spooler->count, 0);
 }
 
 static int64 spool_rows(Spooler spooler, int64 first)
 {
-    spooler.chunk = (Chunk){.layer = (int)(spooler.layer - spooler.job->run->layers.items), .first = first};
-    progress_show(spooler.job->progress, "reading", 0, 0);
+    spooler.chunk =
+        (Chunk){.layer = (int)(spooler.layer - spooler.inputs->run->layers.items), .first = first};
+    progress_show(spooler.inputs->progress, "reading", 0, 0);
     source_read(spooler.layer->source, spooler.selection.filter, spool_row, &spooler);
     end_chunk(&spooler);
     return spooler.count;
 }
 
-int64 job_want(Job *job, const Layer *layer, Selection selection, int64 first)
+int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64 first)
 {
-    Input *input = job_input(job, layer);
+    Input *input = input_of(inputs, layer);
     selection.filter =
-        text_printf("%s AND %s", job_filter(job, layer), selection.filter ? selection.filter : "true");
+        text_printf("%s AND %s", inputs_filter(inputs, layer), selection.filter ? selection.filter : "true");
     /* A whole layer may span the city and ask nothing, so it gets no context until it misses some. */
-    Boxes *places = job->partial && job->run->context && layer->by_row ? &job->places : NULL;
+    Boxes *places = inputs->partial && inputs->run->context && layer->by_row ? &inputs->places : NULL;
     input->first = first;
-    input->count = spool_rows((Spooler){job, layer, selection, &job->wanted, places}, first);
+    input->count = spool_rows((Spooler){inputs, layer, selection, &inputs->wanted, places}, first);
     return input->count;
 }
 
-Chunks job_read_context(Job *job, const Area *area, PlacedRows *rows)
+Chunks inputs_read_context(Inputs *inputs, const Area *area, PlacedRows *rows)
 {
     Chunks chunks = {0};
-    each_item (layer, job->run->layers)
-        if (job_input(job, layer)->is_context) {
-            const char *filter = layer->by_row ? job_area_filter(job, layer, area) : job_filter(job, layer);
-            spool_rows((Spooler){job, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL},
+    each_item (layer, inputs->run->layers)
+        if (input_of(inputs, layer)->is_context) {
+            const char *filter =
+                layer->by_row ? inputs_area_filter(inputs, layer, area) : inputs_filter(inputs, layer);
+            spool_rows((Spooler){inputs, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL},
                        rows->count);
         }
     return chunks;

@@ -1,0 +1,10 @@
+/* The sink of a publishing pass: it packs the asked-about shapes into blocks. */
+#pragma once
+
+#include "server/context/context.h"
+#include "server/pg/outbox.h"
+
+/* A sink that publishes. It lives in the current arena, and serves one chunk. */
+Sink *publisher_begin(Run *run);
+Bounds publisher_end_unit(Sink *publisher); /* returns where the unit's published shapes lie */
+void publisher_end(Sink *publisher, Outbox *outbox);

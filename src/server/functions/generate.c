@@ -1,0 +1,28 @@
+/* pg3d_generate, from its arguments to indexed tables. */
+#include "server/generate/generation.h"
+#include "server/pg/query.h"
+#include "server/refresh/fingerprints.h"
+#include "server/refresh/state.h"
+
+/*
+ * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
+ * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it
+ * sees.
+ */
+SQL_FUNCTION(pg3d_build)
+{
+    const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
+    bool preview = PG_GETARG_BOOL(3);
+    Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
+    job->least_drift = preview ? TILE_DRIFT : job->least_drift;
+    JsonMembers fingerprints = preview ? fingerprints_tables_json(job) : fingerprints_json(job);
+    int64 next = 1;
+    each_item (layer, job->run->layers)
+        next += inputs_want(job->inputs, layer, (Selection){0}, next);
+    generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
+    if (!preview)
+        query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
+    state_record(job, generation, fingerprints, next);
+    generation_warn(job, generation, job->tally.stored[TABLE_PROBLEMS]);
+    PG_RETURN_VOID();
+}

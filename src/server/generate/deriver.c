@@ -1,0 +1,133 @@
+#include "server/generate/deriver.h"
+
+#include "server/context/publisher.h"
+#include "server/source/load.h"
+
+/* A search that reaches farther, in metres, is taken to be an exception. */
+enum { FARTHEST_USUAL = 200 };
+
+Deriver *deriver_create(Run *run, Spool *spool)
+{
+    Deriver *deriver = NEW(Deriver);
+    *deriver = (Deriver){.run = run,
+                         .spool = spool,
+                         .outbox = {.arena = arena_child(current_arena)},
+                         .chunk_arena = arena_child(current_arena),
+                         .unit_arena = arena_child(current_arena)};
+    deriver->writer = tuples_create(run, &deriver->outbox);
+    run->costs = NEW_ZEROED(RuleCost, run->grammar->program->rules.count);
+    return deriver;
+}
+
+static Bounds place_of(const Unit *unit)
+{
+    Bounds place = NO_BOUNDS;
+    for (int i = 0; i < unit->count; i++)
+        place = bounds_join(place, mesh_bounds(&unit->rows[i].mesh));
+    return place;
+}
+
+/* How far `bounds` reaches beyond `place`, in plan. */
+static double overhang(Bounds bounds, Bounds place)
+{
+    if (bounds_empty(bounds))
+        return 0;
+    return greater(greater(place.low.x - bounds.low.x, bounds.high.x - place.high.x),
+                   greater(place.low.y - bounds.low.y, bounds.high.y - place.high.y));
+}
+
+/* Returns the search that missed, if one did. */
+static Bounds derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
+{
+    Run *run = deriver->run;
+    Watch watch = {unit->rows, &deriver->outbox, NO_BOUNDS};
+    while (watch.asker->outside && watch.asker < unit->rows + unit->count - 1)
+        watch.asker++;
+    if (run->context)
+        neighbours_watch(context_neighbours(run->context), &watch);
+    size_t before = deriver->outbox.bytes.size;
+    int rules = run->context && !publisher ? run->grammar->program->rules.count : 0;
+    const RuleCost *costs = COPY(RuleCost, run->costs, rules);
+    if (publisher)
+        derive_unit(run, unit, publisher);
+    else
+        tuples_derive(deriver->writer, unit);
+    if (deriver->outbox.spoilt)
+        deriver->outbox.bytes.size = before;
+    for (int i = 0; deriver->outbox.spoilt && i < rules; i++) /* it will be derived again */
+        run->costs[i] = (RuleCost){costs[i].calls, costs[i].shapes, run->costs[i].nanoseconds};
+    deriver->outbox.spoilt = false;
+    if (run->context)
+        neighbours_watch(context_neighbours(run->context), NULL);
+    return watch.missed;
+}
+
+static void note_unfinished(Chunk *range, Chunk rows)
+{
+    if (range->count == 0)
+        *range = rows;
+    range->extent.size = rows.extent.offset + rows.extent.size - range->extent.offset;
+    range->count = (int)(rows.first + rows.count - range->first);
+}
+
+static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, ChunkReport *report)
+{
+    Run *run = deriver->run;
+    const Layer *layer = &run->layers.items[chunk->layer];
+    const char *data = spool_read(deriver->spool, chunk->extent);
+    Reader rows = {data, data + chunk->extent.size, "spool"};
+    int step = layer->by_row ? 1 : chunk->count;
+    Arena *outer = arena_switch(deriver->unit_arena);
+    for (int i = 0; i < chunk->count; i += step) {
+        const char *start = rows.at;
+        Unit unit = unit_load(run, layer, &rows, step, chunk->first + i);
+        Chunk own = {
+            {chunk->extent.offset + (start - data), rows.at - start}, chunk->layer, step, chunk->first + i};
+        int64 postponed = publisher ? context_postponed(run->context) : 0;
+        Bounds missed = derive_watched(deriver, &unit, publisher);
+        if (publisher && context_postponed(run->context) > postponed)
+            note_unfinished(&report->unfinished, own);
+        Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
+        if (publisher && layer->by_row)
+            report->drift = greater(report->drift, overhang(published, place_of(&unit)));
+        if (layer->by_row && !bounds_empty(unit.rows->searched)) {
+            double reach =
+                clamped(ceil(overhang(unit.rows->searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
+            reach_add(&report->reach, (Reach){1, reach <= FARTHEST_USUAL ? reach : 0, reach});
+        }
+        if (!bounds_empty(missed)) {
+            Miss miss = {own, place_of(&unit), missed};
+            outbox_put(&deriver->outbox, RECORD_MISS, &miss, sizeof miss);
+        } else if (unit.ran_away && unit.problems.count) {
+            const char *message = problem_text(&unit, &unit.problems.items[unit.problems.count - 1]);
+            outbox_put(&deriver->outbox, RECORD_RUNAWAY, message, strlen(message) + 1);
+            outbox_flush(&deriver->outbox, true);
+        }
+        if (bounds_empty(missed)) {
+            report->iterations = Max(report->iterations, unit.iterations);
+            report->polygons += unit.polygons;
+            report->vertices += unit.vertices;
+        }
+        arena_reset(run->scratch);
+        arena_reset(deriver->unit_arena);
+    }
+    arena_switch(outer);
+}
+
+void derive_chunk(Deriver *deriver, const Chunk *chunk)
+{
+    Run *run = deriver->run;
+    ChunkReport report = {.rows = chunk->count};
+    Arena *outer = arena_switch(deriver->chunk_arena);
+    if (!run->context || !context_is_publishing(run->context)) {
+        derive_rows(deriver, chunk, NULL, &report);
+    } else if (context_needs_layer(run->context, &run->layers.items[chunk->layer])) {
+        Sink *publisher = publisher_begin(run);
+        derive_rows(deriver, chunk, publisher, &report);
+        publisher_end(publisher, &deriver->outbox);
+    }
+    outbox_put(&deriver->outbox, RECORD_CHUNK, &report, sizeof report);
+    outbox_flush(&deriver->outbox, true);
+    arena_switch(outer);
+    arena_reset(deriver->chunk_arena);
+}

@@ -1,0 +1,59 @@
+/* What the leader and each worker do alike: derive a chunk of spooled rows, and put the results in an outbox.
+ */
+#pragma once
+
+#include "server/pg/spool.h"
+#include "server/storage/tuples.h"
+
+/* Rows of one layer that lie near each other. */
+typedef struct Chunk {
+    Extent extent;
+    int layer, count;
+    int64 first; /* the number of its first row */
+} Chunk;
+
+typedef SEQ(Chunk) Chunks;
+
+static inline int64 chunks_rows(Chunks chunks)
+{
+    int64 rows = 0;
+    each_item (chunk, chunks)
+        rows += chunk->count;
+    return rows;
+}
+
+/* How far beyond their boxes rows searched, of those that did. */
+typedef struct Reach {
+    double rows, sum, most; /* the sum leaves out the very far */
+} Reach;
+
+static inline void reach_add(Reach *reach, Reach more)
+{
+    *reach = (Reach){reach->rows + more.rows, reach->sum + more.sum, greater(reach->most, more.most)};
+}
+
+typedef struct ChunkReport {
+    int rows, iterations;
+    int64 polygons, vertices;
+    double drift;
+    Reach reach;
+    Chunk unfinished; /* from the first row with more to publish to the last */
+} ChunkReport;
+
+/* A unit that searched where not all was known. */
+typedef struct Miss {
+    Chunk rows;
+    Bounds place, search;
+} Miss;
+
+typedef struct Deriver {
+    Run *run;
+    Spool *spool;
+    Outbox outbox; /* set its `deliver` before deriving */
+    Sink *writer;
+    Arena *chunk_arena, *unit_arena;
+} Deriver;
+
+/* The run must have its layers and CRS. */
+Deriver *deriver_create(Run *run, Spool *spool);
+void derive_chunk(Deriver *deriver, const Chunk *chunk);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "server/pg/module.h"
+
+#include "compiler/emit/emit.h"
+
+/* The schema of the built-ins and the library. */
+#define LIBRARY "pg3d_core"
+
+/*
+ * A compiled rule set is complete in its functions: one of them, its manifest, returns its source
+ * and imports as {fingerprint, source, then for each import: request, "library" or "project", source}.
+ */
+const char *manifest_name(const char *name, bool layer);
+
+/* Compiles a manifest's source again. NULL if that no longer gives the functions that were created. */
+const Program *program_of_manifest(const char *name, bool layer, const Names *manifest);
