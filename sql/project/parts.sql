@@ -106,8 +106,12 @@ BEGIN
                        'ON CONFLICT (name) DO UPDATE SET source = excluded.source, modified = DEFAULT '
                        'WHERE r.source <> excluded.source', project) USING sources;
         FOR name, line, col, severity, message IN
-            SELECT key, c.* FROM jsonb_each_text(sources), @extschema@.pg3d_check(value, project) c
-            WHERE c.message NOT LIKE 'in import %' OR NOT sources ? split_part(c.message, '''', 2) ORDER BY 1, 2, 3
+            WITH said AS (SELECT key, m.* FROM jsonb_each_text(sources), @extschema@.pg3d_messages(value, project) m)
+            SELECT key, s.line, s.col, s.severity, s.message FROM said s
+            -- What an import says of itself is not repeated for those that import it.
+            WHERE NOT EXISTS (SELECT FROM said own WHERE own.rule_set IS NULL
+                              AND (own.key, own.line, own.col, own.severity) = (s.rule_set, s.line, s.col, s.severity))
+            ORDER BY 1, 2, 3
         LOOP
             broken := broken OR severity = 'error';
             RETURN NEXT;

@@ -153,3 +153,19 @@ CREATE FUNCTION pg3d_check(source text, project text = NULL, layer boolean = fal
 RETURNS TABLE (line integer, col integer, severity text, message text)
 LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION pg3d_check IS 'The errors and warnings in a rule set or layer. It stores nothing.';
+
+CREATE FUNCTION pg3d_messages(source text, project text = NULL, layer boolean = false)
+RETURNS TABLE (line integer, col integer, severity text, message text, rule_set text, import_line integer, import_col integer)
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_check';
+COMMENT ON FUNCTION pg3d_messages IS
+    'The rows of pg3d_check, with the import that each lies in and the place in the text that imports it.';
+
+CREATE FUNCTION pg3d_attributes(source text, project text = NULL)
+RETURNS TABLE (name text, type text, default_value jsonb, expression text, rule_set text, line integer, description text)
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION pg3d_attributes IS 'The attributes of a rule set and its imports, which `params` can set.';
+
+CREATE FUNCTION pg3d_loads(source text, project text = NULL, layer boolean = false)
+RETURNS TABLE (name text, table_name text, attribute text, rule_set text, line integer)
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION pg3d_loads IS 'The layers in a rule set and its imports, and the table that each loads.';

@@ -33,7 +33,8 @@ static void gather_import(Gathering *gathering, const Definition *import)
     const RuleFile *importer = import->at.file;
     RuleFile *imported = NEW(RuleFile);
     *imported = (RuleFile){import->name, NULL, importer->depth + 1,
-                           importer->library || text_equal(importer->name, import->name)};
+                           importer->library || text_equal(importer->name, import->name),
+                           importer->imported_at ? importer->imported_at : &import->at};
     if (surroundings->import)
         surroundings->import(surroundings, imported);
     const char *text = imported->text;
@@ -199,7 +200,7 @@ static Program *compile(const char *name, const char *source, const Surroundings
     Gathering gathering = {.checker = {.program = program,
                                        .surroundings = surroundings ? surroundings : NEW(Surroundings),
                                        .attributes_checked = NEW(int)}};
-    gather_file(&gathering, COPY(RuleFile, (&(RuleFile){name, source, 0, false}), 1), layer);
+    gather_file(&gathering, COPY(RuleFile, (&(RuleFile){name, source, 0, false, NULL}), 1), layer);
     file_definitions(&gathering, layer);
     each_item (definition, gathering.all)
         check_definition(&gathering.checker, *definition);

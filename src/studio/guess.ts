@@ -1,6 +1,6 @@
 // Guesses that let rules show a city before the user has chosen anything. Each shows in a control that overrides it.
 import type { Project } from './project';
-import type { Params, Source, SourceFacts } from './rows';
+import type { Load, Params, Source, SourceFacts } from './rows';
 
 const BUILDINGS = /buildings?|footprints?|lots|parcels/i;
 
@@ -36,10 +36,9 @@ export function lastParams(project: Project, rules: string): Params | undefined 
  * The table that the rules' own layers are chiefly about. Layers that an attribute names, such as `roads`,
  * are mostly context for a source.
  */
-export function loadedTable(project: Project, text: string, values: Params): Source | undefined {
-  const loads = text.replace(/\/\/.*/g, '').matchAll(/load(?:Custom)?Source\(\s*(?:'([^']+)'|@(\w+))/gi);
-  const names = [...loads].map(([, written, attribute = '']) =>
-    BUILDINGS.test(attribute) ? values[attribute] : written,
+export function loadedTable(project: Project, loads: Load[], values: Params): Source | undefined {
+  const names = loads.map(({ table_name, attribute }) =>
+    attribute === null ? table_name : BUILDINGS.test(attribute) && values[attribute],
   );
   return project.vectorSources().find(({ source, name }) => names.includes(source) || names.includes(name));
 }

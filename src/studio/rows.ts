@@ -62,6 +62,23 @@ export interface Finding {
   col: number;
   severity: 'error' | 'warning';
   message: string;
+  /** The import that `line` and `col` lie in, and where the text imports it. */
+  rule_set: string | null;
+  import_line: number | null;
+  import_col: number | null;
+}
+
+export interface Attribute {
+  name: string;
+  type: string;
+  /** Null unless it is written as one literal. */
+  default_value: Params[string] | null;
+  description: string | null;
+}
+
+export interface Load {
+  table_name: string | null;
+  attribute: string | null;
 }
 
 /** The arguments that pg3d_generate and pg3d_preview share. */

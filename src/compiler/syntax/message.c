@@ -17,6 +17,14 @@ static const char *line_start(Place at)
     return start == text && at.offset >= 3 && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : start;
 }
 
+int place_column(const Program *program, Place at)
+{
+    int column = 1;
+    for (const char *c = line_start(at); c < at.file->text + at.offset; c++)
+        column += program->other_encoding || starts_character(*c);
+    return column;
+}
+
 static bool comes_after(Place a, Place b)
 {
     return a.file == b.file ? a.offset > b.offset : a.file->depth > b.file->depth;
@@ -37,9 +45,7 @@ static void add_message(Program *program, Place at, bool error, const char *form
     if (at.file->depth > 0)
         bytes_printf(&text, "in import '%s': ", at.file->name);
     bytes_vprintf(&text, format, arguments);
-    Message message = {at, 1, error, bytes_text(&text)};
-    for (const char *c = line_start(at); c < at.file->text + at.offset; c++)
-        message.column += program->other_encoding || starts_character(*c);
+    Message message = {at, place_column(program, at), error, bytes_text(&text)};
 
     seq_push(program->messages, message);
     Message *slot = program->messages.items + program->messages.count - 1;

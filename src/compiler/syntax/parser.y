@@ -94,6 +94,26 @@ static void finish(Parsing *parsing, Term *value, Steps steps)
     parsing->open->broken = false;
 }
 
+static const char *trimmed(const char *start, const char *end)
+{
+    start += strspn(start, " \t");
+    while (end > start && strchr(" \t\r\n", end[-1]))
+        end--;
+    return text_copy(start, end - start);
+}
+
+/* A value ends where the token after it, its semicolon, has just been read. */
+static void keep_text(Parsing *parsing, Place value)
+{
+    const char *end = value.file->text + parsing->last.offset;
+    if (*end != ';')
+        return;
+    parsing->open->written = trimmed(value.file->text + value.offset, end);
+    const char *comment = end + 1 + strspn(end + 1, " \t");
+    if (strncmp(comment, "//", 2) == 0)
+        parsing->open->description = trimmed(comment + 2, comment + strcspn(comment, "\r\n"));
+}
+
 static void expect_word(Parsing *parsing, Place at, const char *word, const char *expected)
 {
     if (strcasecmp(word, expected) != 0)
@@ -174,7 +194,7 @@ definitions
 definition
     : name parameters ARROW { define(parsing, DEFINE_RULE, @1, $1, $2); } steps { finish(parsing, NULL, $steps); }
     | name parameters ASSIGN { define(parsing, $2.capacity ? DEFINE_FUNCTION : DEFINE_ATTRIBUTE, @1, $1, $2); }
-      term { finish(parsing, $term, (Steps){0}); }
+      term { finish(parsing, $term, (Steps){0}); keep_text(parsing, @term); }
     | name name ARROW { expect_word(parsing, @1, $1, "layer"); define(parsing, DEFINE_LAYER, @2, $2, (Parameters){0}); }
       steps { finish(parsing, NULL, $steps); }
     | name TEXT { expect_word(parsing, @1, $1, "import"); define(parsing, DEFINE_IMPORT, @2, $2, (Parameters){0}); }

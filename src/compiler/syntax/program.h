@@ -10,6 +10,7 @@ typedef struct RuleFile {
     const char *name, *text;
     int depth; /* 0 for the rule set itself, 1 for its imports, and so on */
     bool library;
+    const struct Place *imported_at; /* the import in the rule set itself that leads here; NULL at depth 0 */
 } RuleFile;
 
 typedef struct Place {
@@ -115,6 +116,7 @@ typedef struct Definition {
     int arity;
     Term *value; /* of an attribute or function; a layer's call that loads its source */
     Steps steps;
+    const char *written, *description; /* an attribute's value as text, and the comment after it or NULL */
 
     struct Definition *overload; /* the next of the same name */
     int order;                   /* among those of its type */
@@ -170,6 +172,9 @@ const Definition *rule_taking(const Definition *rules, const Kind *kinds, int co
 /* Adds an error or warning. */
 void program_error(Program *program, Place at, const char *format, ...) PRINTF_LIKE(3, 4);
 void program_warning(Program *program, Place at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* In characters, from 1. */
+int place_column(const Program *program, Place at);
 
 /* The message's line of source and, below it, a caret. */
 const char *message_excerpt(const Message *message);

@@ -1,14 +1,12 @@
-/* The compiler's SQL face: pg3d_check, and the statements that create a rule set's functions. */
+/* Compiles rule text with its imports, into the statements that create a rule set's functions. */
 #include "server/project/compile.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "utils/array.h"
-#include "utils/tuplestore.h"
 
 #include "base/hash.h"
-#include "server/project/parts.h"
 #include "server/project/sql_calls.h"
 #include "server/pg/query.h"
 
@@ -102,7 +100,7 @@ const Program *program_of_manifest(const char *name, bool layer, const Names *ma
     return same ? program : NULL;
 }
 
-static void raise_compile_errors(const Program *program)
+void raise_compile_errors(const Program *program)
 {
     if (program->errors == 0)
         return;
@@ -121,8 +119,9 @@ static void raise_compile_errors(const Program *program)
     error_context_stack = NULL; /* the calls that led here would bury the excerpt */
     if (first)
         ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
-                errmsg("\"%s\", line %d, column %d: %s", program->name, first->at.line, first->column,
-                       first->text),
+                errmsg("%sline %d, column %d: %s",
+                       *program->name ? text_printf("\"%s\", ", program->name) : "", first->at.line,
+                       first->column, first->text),
                 errdetail("%s", bytes_text(&detail)));
 }
 
@@ -184,27 +183,9 @@ SQL_FUNCTION(pg3d_compile)
     return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(description), values, (bool[4]){0}));
 }
 
-SQL_FUNCTION(pg3d_check)
+Program *compile_draft(const char *project, const char *source, bool layer)
 {
-    ReturnSetInfo *rows = begin_rows(fcinfo);
-    Importer importer = {.project = optional_text_argument(fcinfo, 1)};
-    if (importer.project)
-        query_read("SELECT pg3d_core.require_project($1)", importer.project);
-    bool layer = !PG_ARGISNULL(2) && PG_GETARG_BOOL(2);
-    Program *program = compile_source(&importer, "", required_text_argument(fcinfo, 0, "source"), layer);
-    for (Meaning meaning = MEANS_TEXTURE; importer.project && meaning <= MEANS_BOUNDARY; meaning++)
-        each_item (term, program->references[meaning]) {
-            const char *missing = (*term)->type == TERM_LITERAL && program->messages.count < MAX_MESSAGES
-                                      ? part_missing(importer.project, meaning, (*term)->text)
-                                      : NULL;
-            if (missing)
-                program_warning(program, (*term)->at, "%s", missing);
-        }
-    each_item (message, program->messages) {
-        Datum values[] = {Int32GetDatum(message->at.line), Int32GetDatum(message->column),
-                          CStringGetTextDatum(message->error ? "error" : "warning"),
-                          CStringGetTextDatum(message->text)};
-        tuplestore_putvalues(rows->setResult, rows->setDesc, values, (bool[4]){0});
-    }
-    return 0;
+    if (project)
+        query_read("SELECT pg3d_core.require_project($1)", project);
+    return compile_source(&(Importer){.project = project}, "", source, layer);
 }

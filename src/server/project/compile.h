@@ -15,3 +15,9 @@ const char *manifest_name(const char *name, bool layer);
 
 /* Compiles a manifest's source again. NULL if that no longer gives the functions that were created. */
 const Program *program_of_manifest(const char *name, bool layer, const Names *manifest);
+
+/* Compiles text that has no name and is not stored. Without a project, it imports only from the library. */
+Program *compile_draft(const char *project, const char *source, bool layer);
+
+/* Raises the program's errors, if it has any. */
+void raise_compile_errors(const Program *program);

@@ -1,57 +1,24 @@
 // A rule set's attributes as sliders and fields. They set `params`, and leave the text alone.
 import { button, count, fill, h, numberInput, slider } from '../dom';
 import type { Project } from '../project';
-import type { Params, RuleText } from '../rows';
-import { DatabaseError } from '../transport';
+import type { Attribute, Params } from '../rows';
 
 type Value = Params[string];
 
-interface Attribute {
-  name: string;
-  /** Undefined unless it is written as one literal. */
-  value: Value | undefined;
-  decimals: number;
-  comment: string;
+interface Control extends Attribute {
   /** What it is until the user chooses. */
   guess?: Value;
 }
 
 /** What the user chose, and the value in the text at that time: editing that takes the choice back. */
-export type Choices = Record<string, { value: Value; instead: Value | undefined }>;
-
-function literal(text: string): Value | undefined {
-  if (/^-?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
-  if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  return /^'([^']|'')*'$/.test(text) ? text.slice(1, -1).replaceAll("''", "'") : undefined;
-}
-
-/** A comment, a text, a statement's end with the comment after it, or other code. */
-const PIECES = /\/\/.*|'[^'\n]*'|;[ \t]*(?:\/\/(.*))?|[^;'/]+|./g;
-
-function outline(text: string): { attributes: Attribute[]; imports: string[] } {
-  const found = { attributes: [] as Attribute[], imports: [] as string[] };
-  let statement = '';
-  for (const [piece, comment = ''] of text.matchAll(PIECES)) {
-    if (!piece.startsWith(';')) {
-      if (!piece.startsWith('//')) statement += piece;
-      continue;
-    }
-    const [, name, written] = /^([\p{L}\p{N}_]+)\s*:=\s*(.*)$/su.exec(statement.trim()) ?? [];
-    const imported = literal(/^import\s*(.*)$/is.exec(statement.trim())?.[1] ?? '');
-    if (name && written) {
-      const decimals = /\.(\d*)$/.exec(written)?.[1]?.length ?? 0;
-      found.attributes.push({ name, value: literal(written), decimals, comment: comment.trim() });
-    } else if (typeof imported === 'string') found.imports.push(imported);
-    statement = '';
-  }
-  return found;
-}
+export type Choices = Record<string, { value: Value; instead: Value }>;
 
 /** A comment such as `// 2..10` gives the range. */
-function range({ decimals, comment }: Attribute, value: number): [number, number, number] {
-  const [, from, to] = /(-?\d+(?:\.\d+)?)\s*\.\.\s*(-?\d+(?:\.\d+)?)/.exec(comment) ?? [];
+function range({ type, description }: Attribute, value: number): [number, number, number] {
+  const [, from, to] = /(-?\d+(?:\.\d+)?)\s*\.\.\s*(-?\d+(?:\.\d+)?)/.exec(description ?? '') ?? [];
+  const decimals = String(value).split('.')[1]?.length ?? 0;
   const reach = value > 0 && value < 1 ? 1 : Math.ceil(Math.abs(value) * 3) || 10;
-  const step = decimals ? 10 ** -Math.max(decimals, reach <= 1 ? 2 : 1) : 1;
+  const step = type === 'float' ? 10 ** -Math.max(decimals, reach <= 1 ? 2 : 1) : 1;
   return from && to ? [Number(from), Number(to), step] : [value < 0 ? -reach : 0, reach, step];
 }
 
@@ -64,8 +31,7 @@ export class AttributePanel {
     this.summary,
     this.list,
   );
-  private attributes: Attribute[] = [];
-  private readonly imports = new Map<string, string>();
+  private attributes: Control[] = [];
 
   constructor(
     private readonly project: Project,
@@ -82,58 +48,36 @@ export class AttributePanel {
     return Object.fromEntries(
       this.attributes.flatMap((attribute) => {
         const value = this.chosen(attribute);
-        return value === undefined || value === attribute.value ? [] : [[attribute.name, value]];
+        return value === undefined || value === attribute.default_value ? [] : [[attribute.name, value]];
       }),
     );
   }
 
   get values(): Params {
     return {
-      ...Object.fromEntries(this.attributes.map(({ name, value }) => [name, value ?? ''])),
+      ...Object.fromEntries(this.attributes.map(({ name, default_value }) => [name, default_value ?? ''])),
       ...this.params,
     };
   }
 
-  private chosen({ name, value, guess }: Attribute): Value | undefined {
+  private chosen({ name, default_value, guess }: Control): Value | undefined {
     const choice = Object.hasOwn(this.choices, name) ? this.choices[name] : undefined;
-    return choice && choice.instead === value ? choice.value : guess;
+    return choice?.instead === default_value ? choice.value : guess;
   }
 
-  private async imported(name: string): Promise<string> {
-    if (!this.imports.has(name)) {
-      const [rules] = await this.project
-        .call<RuleText>('pg3d_get_rules', { name })
-        .catch((error: unknown) => {
-          if (error instanceof DatabaseError) return [];
-          throw error;
-        });
-      this.imports.set(name, rules?.source ?? '');
-    }
-    return this.imports.get(name) ?? '';
-  }
-
-  /** Reads the text and its imports. Returns all of it. */
-  async read(text: string): Promise<string> {
-    const [texts, seen, attributes] = [[text], new Set<string>(), new Map<string, Attribute>()];
-    for (const each of texts) {
-      const found = outline(each);
-      for (const attribute of found.attributes.filter(({ name }) => !attributes.has(name))) {
-        const { name, value } = attribute;
-        attributes.set(name, { ...attribute, guess: value === undefined ? value : this.guess(name, value) });
-      }
-      for (const name of found.imports.filter((name) => !seen.has(name) && seen.add(name)))
-        texts.push(await this.imported(name));
-    }
-    if (JSON.stringify([...attributes.values()]) !== JSON.stringify(this.attributes)) {
-      this.attributes = [...attributes.values()];
-      this.draw();
-    }
-    return texts.join('\n');
+  show(attributes: Attribute[]): void {
+    const controls = attributes.map(({ name, type, default_value, description }): Control => {
+      const guess = default_value === null ? undefined : this.guess(name, default_value);
+      return { name, type, default_value, description, guess };
+    });
+    if (JSON.stringify(controls) === JSON.stringify(this.attributes)) return;
+    this.attributes = controls;
+    this.draw();
   }
 
   private draw(): void {
     const lines = this.attributes.flatMap((attribute) =>
-      attribute.value === undefined ? [] : [this.line(attribute, attribute.value)],
+      attribute.default_value === null ? [] : [this.line(attribute, attribute.default_value)],
     );
     const tables = this.project.sources.map(({ source }) => h('option', { value: source }));
     this.element.hidden = lines.length === 0;
@@ -141,8 +85,8 @@ export class AttributePanel {
     fill(this.list, ...lines, h('datalist', { id: 'tables' }, ...tables));
   }
 
-  private line(attribute: Attribute, written: Value): HTMLElement {
-    const { name, comment } = attribute;
+  private line(attribute: Control, written: Value): HTMLElement {
+    const { name, description } = attribute;
     const value = this.chosen(attribute) ?? written;
     const choose = (chosen: Value) => {
       this.choices[name] = { value: chosen, instead: written };
@@ -182,7 +126,7 @@ export class AttributePanel {
     input.ariaLabel = name;
     return h(
       'div',
-      { className: 'attribute', title: comment },
+      { className: 'attribute', title: description ?? '' },
       h('code', {}, name),
       h('span', {}, bar, input),
       reset,

@@ -20,11 +20,6 @@ import {
 } from '@codemirror/view';
 import type { Finding } from '../rows';
 
-/** Such a finding's line is one of the imported text. */
-export function isInImport({ message }: Finding): boolean {
-  return message.startsWith("in import '");
-}
-
 export class Editor {
   readonly view: EditorView;
 
@@ -83,9 +78,7 @@ export class Editor {
   underline(findings: Finding[]): void {
     const { state } = this.view;
     const diagnostics = findings.map((finding): Diagnostic => {
-      const from = isInImport(finding)
-        ? Math.max(0, this.text.search(/^\s*import\b/im))
-        : this.offset(finding.line, finding.col);
+      const from = this.offset(finding.import_line ?? finding.line, finding.import_col ?? finding.col);
       const word = /^('[^']*'|[@%]?[\p{L}\p{N}_]+|\S)/u.exec(state.sliceDoc(from, state.doc.lineAt(from).to));
       return {
         from,

@@ -133,6 +133,14 @@ step('a typo is underlined, and mending it previews', async () => {
   await see(/Line 1: .*extrude/, page.getByLabel('Messages'));
   assert.equal(await page.locator('.cm-lintRange-error').textContent(), 'extrud');
 
+  await write("// import 'none';\nimport 'extrude';\nlift := 1e1; // 2..40");
+  assert.equal(await page.getByLabel('lift slider').getAttribute('max'), '40');
+  assert.equal(await page.getByLabel('lift', { exact: true }).inputValue(), '10');
+  assert.equal(await page.getByLabel('ground', { exact: true }).count(), 1);
+  await write("// import 'none';\nimport 'extrude';\nground := true;");
+  await see(/in import 'extrude'/, page.getByLabel('Messages').getByRole('listitem').first());
+  assert.equal(await page.locator('.cm-lintRange-error').first().textContent(), "'extrude'");
+
   await write('Lot --> ');
   await page.keyboard.type('slic');
   await see(/^Cuts each polygon/, page.locator('.cm-completionInfo'));

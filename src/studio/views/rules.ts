@@ -14,12 +14,20 @@ import {
   type Choice,
 } from '../dom';
 import { AttributePanel, type Choices } from '../editor/attributes';
-import { Editor, isInImport } from '../editor/editor';
+import { Editor } from '../editor/editor';
 import { ruleLanguage } from '../editor/language';
 import { lastParams, loadedTable, rulesFor, tableFor } from '../guess';
 import { describe } from '../plan';
 import type { Place, Project, View } from '../project';
-import { isDraftName, type Finding, type Params, type RuleText, type Source } from '../rows';
+import {
+  isDraftName,
+  type Attribute,
+  type Finding,
+  type Load,
+  type Params,
+  type RuleText,
+  type Source,
+} from '../rows';
 import { connection, DatabaseError, Latest, row } from '../transport';
 import { generate } from './generate';
 import { PreviewPane, type PreviewSettings } from './preview';
@@ -67,6 +75,14 @@ Bay --> sliceX([%f, 1.2, %f], ['A', 'Middle', 'A'])
 interface Unsaved {
   text: string;
   basedOn: string | null;
+}
+
+/** What the compiler found in the text. The attributes are those of `source`: for a layer, of its rule set. */
+interface Outline {
+  text: string;
+  source: string;
+  attributes: Attribute[];
+  loads: Load[];
 }
 
 interface Settings extends PreviewSettings {
@@ -137,6 +153,7 @@ class RulesView {
   private basedOn: string | null;
   private columns: string[] = [];
   private described?: string;
+  private outlined?: Outline;
 
   constructor(
     private readonly project: Project,
@@ -279,12 +296,31 @@ class RulesView {
     this.project.changed();
   }
 
+  /** Kept while only the controls move. The preview tells of any error, as in a layer's rule set. */
+  private async outline(text: string, signal: AbortSignal): Promise<Outline> {
+    const { project, layer } = this;
+    const source = layer ? `import ${quoted(this.rules)};` : text;
+    if (this.outlined?.text !== text || this.outlined.source !== source) {
+      const none = (error: unknown) => {
+        if (error instanceof DatabaseError) return [];
+        throw error;
+      };
+      const [attributes, loads] = await Promise.all([
+        project.call<Attribute>('pg3d_attributes', { source }, signal).catch(none),
+        project.call<Load>('pg3d_loads', { source: text, layer }, signal).catch(none),
+      ]);
+      this.outlined = { text, source, attributes, loads };
+    }
+    signal.throwIfAborted();
+    return this.outlined;
+  }
+
   private async update(): Promise<void> {
     const { project, layer, rules } = this;
     const [signal, { text }] = [this.checking.next(), this.editor];
     const findings = this.saved.library
       ? []
-      : await project.call<Finding>('pg3d_check', { source: text, layer }, signal);
+      : await project.call<Finding>('pg3d_messages', { source: text, layer }, signal);
     if (text !== this.editor.text) return;
     this.editor.underline(findings);
     fill(this.findings, ...findings.map((finding) => this.findingItem(finding)));
@@ -293,10 +329,11 @@ class RulesView {
       this.preview.pause();
       return;
     }
-    const read = () => this.attributes.read(layer ? `import ${quoted(rules)};` : text);
-    const whole = await read();
-    if (this.preview.follow(loadedTable(project, layer ? text : whole, this.attributes.values))) await read();
-    signal.throwIfAborted();
+    const { attributes, loads } = await this.outline(text, signal);
+    this.attributes.show(attributes);
+    // The guesses depend on the table.
+    if (this.preview.follow(loadedTable(project, loads, this.attributes.values)))
+      this.attributes.show(attributes);
     const draft =
       this.dirty || layer ? { draft: text, draft_layer: layer ? this.place.name : undefined } : {};
     await this.preview.run({ rules, params: this.attributes.params, ...draft });
@@ -306,7 +343,7 @@ class RulesView {
   private findingItem(finding: Finding): HTMLElement {
     const { line, col, severity, message } = finding;
     const item = button(`Line ${line}: ${message}`, () => this.editor.jump(line, col), 'message');
-    item.disabled = isInImport(finding);
+    item.disabled = finding.rule_set !== null;
     return h('li', {}, h('span', `badge ${severity}`, severity), item);
   }
 
