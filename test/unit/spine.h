@@ -52,13 +52,13 @@ static inline Face rectangle(double width, double depth)
     return face_new(COPY(Vec3, ((Vec3[]){{0, 0, 0}, {width, 0, 0}, {width, depth, 0}, {0, depth, 0}}), 4), 4);
 }
 
-typedef struct Rings {
+typedef struct Contours {
     SEQ(Vec3) points;
     SEQ(int) ends;
-} Rings;
+} Contours;
 
 /* A ring that every ray from its centre crosses once, so it never crosses itself. */
-static inline void add_star(Rings *rings, uint64_t *seed, Vec2 centre, double radius, int count, int sense)
+static inline void add_star(Contours *rings, uint64_t *seed, Vec2 centre, double radius, int count, int sense)
 {
     for (int i = 0; i < count; i++) {
         double angle = sense * 2 * M_PI * (i + between(seed, 0, 0.5)) / count;
@@ -70,7 +70,7 @@ static inline void add_star(Rings *rings, uint64_t *seed, Vec2 centre, double ra
 
 /* A skyline on whole metres: cuts run along its edges and through its corners, and some corners are straight.
  */
-static inline void add_comb(Rings *rings, uint64_t *seed, int teeth)
+static inline void add_comb(Contours *rings, uint64_t *seed, int teeth)
 {
     seq_push(rings->points, (Vec3){-6, -6, 0});
     seq_push(rings->points, (Vec3){-6 + 6 * teeth, -6, 0});
@@ -86,7 +86,7 @@ static inline void add_comb(Rings *rings, uint64_t *seed, int teeth)
 /* A level, valid outline near the origin: mostly concave, of 3 to 150 corners, with up to three holes. */
 static inline Face random_outline(uint64_t *seed)
 {
-    Rings rings = {0};
+    Contours rings = {0};
     double kind = next_chance(seed);
     if (kind < 0.2)
         add_star(&rings, seed, (Vec2){0, 0}, 20, (int)between(seed, 3, 6), 1);

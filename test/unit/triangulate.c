@@ -128,7 +128,7 @@ static void a_large_spiral(void **state)
 
 static void a_large_sieve(void **state)
 {
-    Rings rings = {0};
+    Contours rings = {0};
     uint64_t seed = 1;
     add_star(&rings, &seed, (Vec2){0, 0}, 2000, 12, 1);
     for (int i = 0; i < MANY / 4; i++)

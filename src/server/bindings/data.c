@@ -1,8 +1,11 @@
 #include "server/bindings/binding.h"
 
+#include "utils/lsyscache.h"
+
 #include "geometry/color.h"
 #include "formats/text/length.h"
 #include "server/runtime/region.h"
+#include "server/pg/crs.h"
 
 /* NULL for an empty field too: spreadsheets and Shapefiles save a missing value so. */
 static const char *optional_field(const Call *call, const Val *name)
@@ -161,4 +164,44 @@ BIND_POLYGON_OP(warn)
 {
     run_warn(call->run, a[0].text);
     mesh_add(out, face);
+}
+
+BIND_FUNCTION(has_column)
+{
+    return val_boolean(call->row && source_column(call->row->source, a[0].text));
+}
+
+BIND_FUNCTION(comes_from)
+{
+    const Source *source = call->row ? call->row->source : NULL;
+    if (!source || !OidIsValid(source->relation))
+        return val_boolean(false);
+    return val_boolean(text_equal(source->name, a[0].text) ||
+                       pg_strcasecmp(get_rel_name(source->relation), a[0].text) == 0);
+}
+
+BIND_FUNCTION(shape_attr)
+{
+    const Mesh *mesh = a[0].null ? NULL : &a[0].view->mesh;
+    const Row *row = mesh && mesh->count && !a[1].null ? row_of(mesh->faces) : NULL;
+    return val_or_default(row ? row_field(row, a[1].text) : NULL, a[2]);
+}
+
+BIND_FUNCTION(source_unit)
+{
+    const Field *geometry = call->row ? &call->row->geometry : NULL;
+    int srid = geometry && geometry->data ? ewkb_srid(geometry->data, geometry->size) : 0;
+    return val_float(srid && !crs_of(srid)->geographic ? crs_of(srid)->metres_per_unit : 1);
+}
+
+BIND_POLYGON_OP(stop_run)
+{
+    (void)out, (void)face;
+    raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "%s", a[0].text);
+}
+
+BIND_POLYGON_OP(skip_polygon)
+{
+    (void)out, (void)face;
+    call_problem(call, "skipped", "%s", a[0].text);
 }

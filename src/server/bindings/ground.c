@@ -1,8 +1,10 @@
 #include "server/bindings/binding.h"
 
 #include "geometry/transform.h"
+#include "modelling/terrain/shapes.h"
+#include "server/context/others.h"
+#include "server/runtime/derive.h"
 #include "server/source/ground.h"
-#include "server/context/nearby.h"
 
 /* NULL for '', which is no ground. */
 static Surface *table_surface(Call *call, const Val *table, bool custom)
@@ -11,15 +13,13 @@ static Surface *table_surface(Call *call, const Val *table, bool custom)
                                                             : NULL;
 }
 
-static Facets shape_facets(Surface *surface, Ring over);
-
 static void note_use(Call *call, const Surface *surface, const Face *face)
 {
     /* The face may be a neighbour's, from shapeOf, whose row is only a passing copy. */
     const Unit *unit = call->run->unit;
     Row *row = face ? row_of(face) : NULL;
     call->row = unit && row >= unit->rows && row < unit->rows + unit->count ? row : call->shape->row;
-    if (call->row && surface && surface->facets != shape_facets)
+    if (call->row && surface && !surface_is_of_shapes(surface))
         call->row->on_ground = true;
     if (surface && surface->missed)
         call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
@@ -134,56 +134,9 @@ BIND_FUNCTION(ground_at)
     return val_measure(height);
 }
 
-/* Other shapes as the ground. */
-typedef struct ShapeSurface {
-    Surface surface;
-    Call *call;
-    const char *symbol;
-} ShapeSurface;
-
-static Facets facets_within(const ShapeSurface *shapes, Bounds box)
-{
-    Facets facets = {0};
-    Nearby nearby = nearby_faces(shapes->call, shapes->symbol, bounds_column(box));
-    each_item (neighbour, nearby)
-        if (neighbour->face.normal.z > EPSILON)
-            facets_add(&facets, &neighbour->face);
-    return facets;
-}
-
-static Facets shape_facets(Surface *surface, Ring over)
-{
-    return facets_within((ShapeSurface *)surface, bounds_grown(ring_bounds(over), 10 * EPSILON));
-}
-
-static double nearest_on_shapes(Surface *surface, Vec3 point)
-{
-    const ShapeSurface *shapes = (ShapeSurface *)surface;
-    for (int64 reach = 2; reach < 8 * (int64)MAX_COORDINATE; reach *= 2) {
-        double least = (double)reach, height = NAN;
-        ArenaMark mark = arena_mark(current_arena);
-        Facets facets = facets_within(shapes, bounds_grown((Bounds){point, point}, least));
-        each_item (facet, facets) {
-            Vec3 nearest = facet_nearest(facet, point);
-            double distance = hypot(nearest.x - point.x, nearest.y - point.y);
-            if (distance < least)
-                least = distance, height = nearest.z;
-        }
-        arena_release(current_arena, mark);
-        if (!isnan(height))
-            return height;
-    }
-    refuse(FAULT_VALUE, "no shape %s that faces up has been made yet", shapes->symbol);
-}
-
-static ShapeSurface shape_surface(Call *call, const Val *symbol)
-{
-    return (ShapeSurface){{.facets = shape_facets, .nearest = nearest_on_shapes}, call, symbol->text};
-}
-
 BIND_SHAPE_OP(place_on_shape)
 {
-    ShapeSurface shapes = shape_surface(call, a);
+    ShapeSurface shapes = shape_surface(others_of(call, a[0].text));
     bool outlines = true;
     each_face (face, in)
         outlines &= face->normal.z > 0.01;
@@ -197,6 +150,6 @@ BIND_SHAPE_OP(place_on_shape)
 
 BIND_POLYGON_OP(drape_on_shape)
 {
-    ShapeSurface shapes = shape_surface(call, a);
+    ShapeSurface shapes = shape_surface(others_of(call, a[0].text));
     drape_on(call, out, face, &shapes.surface, a[1].number);
 }

@@ -4,6 +4,7 @@
 #include "geometry/planar/tidy.h"
 #include "modelling/streets/widen.h"
 #include "server/context/nearby.h"
+#include "modelling/faces/sweep.h"
 
 static Bounds at_same_level(Bounds bounds)
 {
@@ -62,4 +63,14 @@ BIND_POLYGON_OP(along)
 BIND_POLYGON_OP(scatter)
 {
     points_scattered(out, face, a[0].number, a[1].number, call_chance(call));
+}
+
+BIND_POLYGON_OP(sweep)
+{
+    if (a[0].count != a[1].count || a[0].count < 2)
+        refuse(FAULT_VALUE, "a profile needs two or more points, each with an offset and a height");
+    Vec2 *profile = NEW_ARRAY(Vec2, a[0].count);
+    for (int i = 0; i < a[0].count; i++)
+        profile[i] = (Vec2){a[0].items[i].number, a[1].items[i].number};
+    sweep(out, face, profile, a[0].count, call->rule);
 }

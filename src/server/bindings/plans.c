@@ -5,6 +5,7 @@
 #include "modelling/plans/subdivide.h"
 #include "geometry/planar/tidy.h"
 #include "server/context/nearby.h"
+#include "modelling/plans/outlines.h"
 
 static Parting inside_and_border(const Call *call, const Face *face)
 {
@@ -134,4 +135,24 @@ BIND_POLYGON_OP(reverse)
 BIND_POLYGON_OP(triangulate)
 {
     split_into_triangles(out, face);
+}
+
+BIND_POLYGON_OP(fill_rings)
+{
+    fill_ring(out, face);
+}
+
+BIND_POLYGON_OP(level_at)
+{
+    level_at(out, face, a[0].number);
+}
+
+BIND_POLYGON_OP(remove_slivers)
+{
+    remove_slivers(out, face, a[0].number);
+}
+
+BIND_SHAPE_OP(extent)
+{
+    add_extent(out, in, a[0].number);
 }

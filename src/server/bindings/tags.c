@@ -22,3 +22,12 @@ BIND_POLYGON_OP(clear_named_tags)
     for (int i = 0; i < a[0].count; i++)
         cleared->tags = tags_without(cleared->tags, tag_pattern(a[0].items[i].text));
 }
+
+BIND_FUNCTION(shape_has_tag)
+{
+    TagPattern pattern = tag_pattern(a[1].text);
+    each_face (face, &a[0].view->mesh)
+        if (tags_match(face->tags, pattern))
+            return val_boolean(true);
+    return val_boolean(false);
+}

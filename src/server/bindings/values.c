@@ -94,3 +94,14 @@ BIND_FUNCTION(float_of_text)
         refuse(FAULT_VALUE, "'%s' is no number", a[0].text);
     return val_float(number);
 }
+
+BIND_FUNCTION(within)
+{
+    return a[0].number > 0 && a[0].number <= a[1].number ? val_float(a[0].number) : NULL_VAL;
+}
+
+BIND_FUNCTION(draw)
+{
+    double seed = a[0].number + 0.0; /* -0 is 0 */
+    return val_float(unit_chance(mix(mix_bytes(0, &seed, sizeof seed), (uint64_t)a[1].integer)));
+}

@@ -1,0 +1,91 @@
+#include "modelling/plans/subtract.h"
+
+#include "geometry/planar/prepared.h"
+#include "modelling/plans/outlines.h"
+
+/* Adds what matters of a large polygon within a box. Edges that reach the box stay whole, and so exact. */
+static void add_trimmed(Mesh *out, const Face *face, const Planar *plan, Bounds box)
+{
+    Bounds kept = box;
+    each_edge (a, b, face) {
+        Bounds edge = bounds_with(bounds_with(NO_BOUNDS, face->points[a]), face->points[b]);
+        if (bounds_meet(bounds_column(box), edge))
+            kept = bounds_join(kept, edge);
+    }
+    planar_to_faces(out, planar_clip(plan, bounds_grown(kept, 1)), NULL, face);
+}
+
+/* Unions are dear, and most polygons whose boxes meet a street's or a river's do not touch it. */
+static Mesh touching(const Face *face, const Mesh *nearby)
+{
+    enum { FEW_POINTS = 32 };
+    Mesh others = {0};
+    Bounds box = face_bounds(face);
+    const Prepared *plan = nearby->count ? planar_prepare(planar_of_face(face, NULL)) : NULL;
+    each_face (other, nearby) {
+        if (other->form != FORM_POLYGON) {
+            mesh_add(&others, other);
+        } else if (fabs(other->normal.z) > EPSILON) {
+            const Planar *cover = planar_of_face(other, NULL);
+            if (!planar_prepared_intersects(plan, cover))
+                continue;
+            if (other->count > FEW_POINTS)
+                add_trimmed(&others, other, cover, box);
+            else
+                mesh_add(&others, other);
+        }
+    }
+    return others;
+}
+
+static Mesh remainder_of(const Face *face, const Mesh *others)
+{
+    Mesh rest = {0};
+    planar_to_faces(&rest,
+                    planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL)),
+                    NULL, face);
+    return rest;
+}
+
+void subtract_plans(Mesh *out, const Face *face, const Mesh *others)
+{
+    Mesh met = touching(face, others);
+    if (met.count == 0) {
+        mesh_add(out, face);
+        return;
+    }
+    Mesh rest = remainder_of(face, &met);
+    Vec3 n = face->normal, origin = face->points[0];
+    for (Face *piece = rest.faces; piece && piece < rest.faces + rest.count; piece++) {
+        for (Vec3 *p = (Vec3 *)piece->points; p < piece->points + piece->count; p++)
+            p->z = origin.z - (n.x * (p->x - origin.x) + n.y * (p->y - origin.y)) / n.z;
+        if (n.z < 0)
+            piece->points = face_reversed(piece).points;
+    }
+    mesh_append(out, &rest);
+}
+
+void subtract_from_level(Mesh *out, const Face *face, const Mesh *others)
+{
+    if (others->count == 0) {
+        mesh_add(out, face);
+        return;
+    }
+    Mesh rest = remainder_of(face, others);
+    each_face (piece, &rest)
+        level_at(out, piece, face->points[0].z);
+}
+
+void clip_to_plans(Mesh *out, const Face *face, const Mesh *others)
+{
+    Mesh pieces = {0};
+    if (others->count)
+        planar_to_faces(
+            &pieces,
+            planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL)), NULL,
+            face);
+    each_face (piece, &pieces)
+        for (Vec3 *point = (Vec3 *)piece->points; point < piece->points + piece->count; point++)
+            point->z = face->points->z;
+    mesh_append(out, &pieces);
+}
