@@ -92,7 +92,7 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
     each_item (warning, job->run->warnings)
         ereport(WARNING, errmsg("%s", *warning), errhidecontext(true));
     if (problems)
-        ereport(WARNING,
+        ereport(WARNING, errcode(MAKE_SQLSTATE('0', '1', 'P', '3', 'D')), /* the studio knows it by this */
                 errmsg("%lld problem%s listed in %s", (long long)problems, problems == 1 ? " is" : "s are",
                        qualified_name(job->run->settings.project, text_printf("%s_problems", generation))),
                 errhidecontext(true));

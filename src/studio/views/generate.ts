@@ -1,7 +1,7 @@
 // The dialog that generates a city, and follows its progress.
 import { count, dialog, field, fill, h, nameInput, numberInput, select, toast, type Choice } from '../dom';
 import type { Project } from '../project';
-import type { Generation, Recipe } from '../rows';
+import { PROBLEMS_LISTED, type Generation, type Recipe } from '../rows';
 import { row, rows, type Message } from '../transport';
 
 interface Progress {
@@ -36,7 +36,7 @@ export async function watched<Row>(
     setTimeout(() => void follow().catch(() => undefined), 250);
   };
   const notice = ({ code, message }: Message) => {
-    if (code?.startsWith('01') && !/ listed in /.test(message)) toast(message, 'error');
+    if (code?.startsWith('01') && code !== PROBLEMS_LISTED) toast(message, 'error');
   };
   fill(meter, bar, label);
   addEventListener('beforeunload', (event) => event.preventDefault(), { signal: ended.signal });

@@ -17,6 +17,7 @@ import { describe, Plan } from '../plan';
 import type { Project } from '../project';
 import {
   isDraftName,
+  PROBLEMS_LISTED,
   type Picked,
   type Point,
   type Preview,
@@ -223,7 +224,7 @@ export class PreviewPane {
     const [signal, began] = [this.running.next(), performance.now()];
     const warnings: HTMLElement[] = [];
     const notice = ({ message, code }: Message) => {
-      if (code?.startsWith('01') && !/ listed in /.test(message))
+      if (code?.startsWith('01') && code !== PROBLEMS_LISTED)
         warnings.push(h('li', {}, h('span', 'badge warning', 'warning'), withoutDraftNames(message)));
     };
     this.last = draft;
