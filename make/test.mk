@@ -38,7 +38,8 @@ build/sanitized/unit/%: test/unit/%.c build/sanitized/core.a
 	$(CC) $(STANDALONE_CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $< build/sanitized/core.a $(CORE_LIBS) -lcmocka
 
 TEST_SERVER := test/tools/server -c fsync=off
-PG_REGRESS = $(TEST_SERVER) $(dir $(PGXS))../test/regress/pg_regress --bindir= --dbname=regression \
+PG_REGRESS = $(TEST_SERVER) -c track_functions=all test/tools/list-calls build/regress/called \
+	$(dir $(PGXS))../test/regress/pg_regress --bindir= --dbname=regression \
 	--inputdir=build/regress --outputdir=build/regress --load-extension=postgis --load-extension=pg3d $(REGRESS)
 
 build/regress:

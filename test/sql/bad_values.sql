@@ -1,5 +1,6 @@
 -- Every function of the extension and every built-in meets NULL, NaN, infinity, and forged meshes and handles.
 -- Any answer or error will do, but for a crash, an internal error or a call that does not end.
+SET track_functions = none; -- these calls assert no result, so test/manual/coverage must not count them
 \i test/tools/sample.psql
 CREATE EXTENSION IF NOT EXISTS postgis_raster;
 UPDATE sample.lot SET geom = ST_MakeEnvelope(500000, 0, 500010, 6, 32629);

@@ -1,4 +1,5 @@
 -- The example of every built-in. What each operation's makes is in docs/reference.md, which `make test` compares.
+SET track_functions = none; -- test/manual/coverage counts the calls of the other tests
 \i test/tools/sample.psql
 \i test/tools/surroundings.psql
 CREATE TABLE sample.examples AS SELECT DISTINCT role, example, result FROM pg3d_core.builtins WHERE example IS NOT NULL;
@@ -6,11 +7,10 @@ SELECT count(*) > 150 AS "there are examples" FROM sample.examples;
 
 CREATE FUNCTION sample.outcome(role text, example text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
-    IF role <> 'function' THEN
-        CALL sample.run(sample.rules(example));
-        RETURN (SELECT min(message) FROM sample.g_problems);
-    END IF;
-    RETURN sample.value(example);
+    CALL sample.run(sample.rules(CASE role WHEN 'function' THEN format('report(''value'', coalesce(text(%s), ''NULL''))', example)
+                                 ELSE example END));
+    RETURN coalesce((SELECT min(message) FROM sample.g_problems),
+                    (SELECT min(reports ->> 'value') FROM sample.g_features WHERE role = 'function'));
 END $$;
 SELECT example, result, outcome FROM sample.examples, sample.outcome(role, example) outcome
 WHERE outcome IS DISTINCT FROM result;
