@@ -150,3 +150,21 @@ void *seq_grow(const void *items, int count, int *capacity, size_t size)
     *capacity = larger;
     return count ? memcpy(grown, items, count * size) : grown;
 }
+
+bool attempt(void (*body)(void *), void *argument, Failure *failure)
+{
+    Guard guard;
+    Guard *const outer = host.guard;
+    Arena *const arena = current_arena;
+
+    guard.failure = failure;
+    if (sigsetjmp(guard.jump, 0)) {
+        host.guard = outer;
+        current_arena = arena;
+        return false;
+    }
+    host.guard = &guard;
+    body(argument);
+    host.guard = outer;
+    return true;
+}

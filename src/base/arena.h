@@ -43,6 +43,9 @@ ArenaMark arena_reserve(Arena *arena, size_t size);
 /* Calls `release(object)` when the current arena gives up what it holds now. Returns `object`. */
 void *arena_own(void *object, void (*release)(void *));
 
+/* Runs `body`. Returns false, with the reason, if it refused. What it allocated stays in the arena. */
+bool attempt(void (*body)(void *), void *argument, Failure *failure);
+
 void *arena_grow(size_t size);
 
 /* Uninitialised memory for `count` items. */

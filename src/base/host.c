@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
-
 Host host;
 
 /* A message that was cut short must not end in part of a UTF-8 character. */
@@ -35,22 +33,4 @@ void refuse(Fault fault, const char *format, ...)
         host.raise(&failure);
     (void)fprintf(stderr, "pg3d: %s\n", failure.message);
     abort();
-}
-
-bool attempt(void (*body)(void *), void *argument, Failure *failure)
-{
-    Guard guard;
-    Guard *const outer = host.guard;
-    Arena *const arena = current_arena;
-
-    guard.failure = failure;
-    if (sigsetjmp(guard.jump, 0)) {
-        host.guard = outer;
-        current_arena = arena;
-        return false;
-    }
-    host.guard = &guard;
-    body(argument);
-    host.guard = outer;
-    return true;
 }

@@ -37,9 +37,6 @@ extern Host host;
 /* Abandons the work, back to the innermost attempt(), or else to the host. */
 _Noreturn void refuse(Fault fault, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Runs `body`. Returns false, with the reason, if it refused. What it allocated stays in the arena. */
-bool attempt(void (*body)(void *), void *argument, Failure *failure);
-
 /* Lets the host cancel. Every long loop calls this; an arena does each time it grows. */
 static inline void poll_host(void)
 {

@@ -2,21 +2,9 @@
 
 #include <stdlib.h>
 
-enum { FANOUT = 8 };
+#include "geometry/hilbert.h"
 
-static uint64_t hilbert(unsigned x, unsigned y)
-{
-    uint64_t distance = 0;
-    for (unsigned side = 1U << 15; side > 0; side >>= 1) {
-        unsigned right = (x & side) != 0, up = (y & side) != 0, old_x = x;
-        distance = distance << 2 | ((3 * right) ^ up);
-        if (!up) {
-            x = right ? ~y : y;
-            y = right ? ~old_x : old_x;
-        }
-    }
-    return distance;
-}
+enum { FANOUT = 8 };
 
 static int by_value(const void *a, const void *b)
 {
@@ -33,7 +21,9 @@ static void sort_items(BoxTree *tree, const Bounds *boxes, int count)
     for (int i = 0; i < count; i++) {
         Vec3 centre = vec3_scale(vec3_sub(vec3_lerp(boxes[i].low, boxes[i].high, 0.5), all.low), scale);
         keys[i] =
-            hilbert((unsigned)clamped(centre.x, 0, 65535), (unsigned)clamped(centre.y, 0, 65535)) << 32 | i;
+            hilbert_distance((unsigned)clamped(centre.x, 0, 65535), (unsigned)clamped(centre.y, 0, 65535), 16)
+                << 32 |
+            i;
     }
     qsort(keys, count, sizeof *keys, by_value);
     Bounds *sorted = NEW_ARRAY(Bounds, count);

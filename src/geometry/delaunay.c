@@ -5,6 +5,7 @@
 #include "geometry/delaunay.h"
 
 #include "base/hash.h"
+#include "geometry/half_edges.h"
 #include "geometry/segment.h"
 
 enum { GRID_BITS = 50 };
@@ -14,18 +15,15 @@ typedef struct Vertex {
     int leaving; /* one of its half-edges */
 } Vertex;
 
-/* Half-edges 2k and 2k + 1 are the two ways along an edge. Each has its triangle on its left. */
-typedef struct Half {
-    int from, next;
-    bool border, seen;
-} Half;
+/* What a half-edge is marked with. */
+enum { BORDER = 1, SEEN = 2 };
 
 typedef SEQ(int) Numbers;
 
 typedef struct Web {
     Vertex *vertices; /* the face's points, then the corners of a triangle around them */
-    Half *halves;
-    int points, half_count;
+    Halves halves;
+    int points;
     Numbers doubtful, crossed;
     Numbers wanted; /* pairs of vertices that are yet to be joined by a border */
     int bends_left;
@@ -34,17 +32,17 @@ typedef struct Web {
 
 static int next(const Web *web, int half)
 {
-    return web->halves[half].next;
+    return half_next(&web->halves, half);
 }
 
 static int from(const Web *web, int half)
 {
-    return web->halves[half].from;
+    return half_from(&web->halves, half);
 }
 
 static int apex(const Web *web, int half)
 {
-    return from(web, next(web, next(web, half)));
+    return half_apex(&web->halves, half);
 }
 
 /* 1 if c lies left of the line from a to b, -1 if right, 0 if on it. */
@@ -74,29 +72,21 @@ static bool in_circle(const Web *web, int a, int b, int c, int point)
     return sum > 1e-14 * scale;
 }
 
-static void close_triangle(Web *web, int a, int b, int c)
+static bool is_marked(const Web *web, int half, int mark)
 {
-    web->halves[a].next = b, web->halves[b].next = c, web->halves[c].next = a;
+    return web->halves.items[half].mark & mark;
 }
 
 static int add_edge(Web *web, int a, int b)
 {
-    int half = web->half_count;
-    web->halves[half] = (Half){.from = a}, web->halves[half + 1] = (Half){.from = b};
-    web->vertices[a].leaving = half;
-    web->half_count += 2;
-    return half;
+    return web->vertices[a].leaving = halves_add_edge(&web->halves, a, b);
 }
 
-/* Turns an edge into the other diagonal of its two triangles. */
 static void flip(Web *web, int half)
 {
-    int twin = half ^ 1;
-    int sides[] = {next(web, half), next(web, next(web, half)), next(web, twin), next(web, next(web, twin))};
-    web->vertices[from(web, half)].leaving = sides[2], web->vertices[from(web, twin)].leaving = sides[0];
-    web->halves[half].from = from(web, sides[3]), web->halves[twin].from = from(web, sides[1]);
-    close_triangle(web, half, sides[1], sides[2]);
-    close_triangle(web, twin, sides[3], sides[0]);
+    web->vertices[from(web, half)].leaving = next(web, half ^ 1);
+    web->vertices[from(web, half ^ 1)].leaving = next(web, half);
+    halves_flip(&web->halves, half);
 }
 
 static void doubt_around(Web *web, int half)
@@ -114,7 +104,7 @@ static void settle(Web *web)
         if (turn % 65536 == 0)
             poll_host();
         /* The first three edges are the outer triangle's. */
-        if (half >= 6 && !web->halves[half].border &&
+        if (half >= 6 && !is_marked(web, half, BORDER) &&
             in_circle(web, from(web, half), from(web, half ^ 1), apex(web, half), apex(web, half ^ 1))) {
             flip(web, half);
             doubt_around(web, half);
@@ -142,7 +132,7 @@ static int locate(Web *web, int half, int point)
 /* Returns the point, or the one that already stands in its place. */
 static int insert(Web *web, int point, int near)
 {
-    int sides[3], spokes[3];
+    int sides[3], spokes[4];
     sides[0] = locate(web, web->vertices[near].leaving, point);
     sides[1] = next(web, sides[0]), sides[2] = next(web, sides[1]);
     for (int i = 0; i < 3; i++) {
@@ -152,8 +142,8 @@ static int insert(Web *web, int point, int near)
     }
     for (int i = 0; i < 3; i++)
         spokes[i] = add_edge(web, point, from(web, sides[i]));
-    for (int i = 0; i < 3; i++)
-        close_triangle(web, spokes[i], sides[i], spokes[(i + 1) % 3] ^ 1);
+    spokes[3] = spokes[0];
+    halves_close_fan(&web->halves, spokes, sides, 3);
     for (int i = 0; i < 3; i++)
         if (side(web, from(web, sides[i]), from(web, sides[i] ^ 1), point) == 0) {
             flip(web, sides[i]);
@@ -167,7 +157,8 @@ static int insert(Web *web, int point, int near)
 
 static void toggle_border(Web *web, int half)
 {
-    web->halves[half ^ 1].border = web->halves[half].border = !web->halves[half].border;
+    web->halves.items[half].mark ^= BORDER;
+    web->halves.items[half ^ 1].mark ^= BORDER;
 }
 
 static void want(Web *web, int a, int b)
@@ -236,7 +227,7 @@ static void lay_border(Web *web, int a, int b)
     if (side(web, a, b, reached) != 0) {
         web->crossed.count = 0;
         for (half = next(web, half);; half = side(web, a, b, reached) > 0 ? half : next(web, half)) {
-            if (web->halves[half].border) {
+            if (is_marked(web, half, BORDER)) {
                 bend(web, a, b, half);
                 return;
             }
@@ -262,16 +253,16 @@ static void collect(Triangles *triangles, Web *web)
     seq_push(*stack, 0);
     while (stack->count > 0) {
         int item = stack->items[--stack->count], half = item / 2;
-        if (web->halves[half].seen)
+        if (is_marked(web, half, SEEN))
             continue;
         Triangle triangle;
         bool inside = item & 1, own = true;
         for (int i = 0; i < 3; i++, half = next(web, half)) {
-            web->halves[half].seen = true;
+            web->halves.items[half].mark |= SEEN;
             triangle.corners[i] = from(web, half);
             own &= triangle.corners[i] < web->points;
-            if (half >= 6 && !web->halves[half ^ 1].seen)
-                seq_push(*stack, 2 * (half ^ 1) + (inside != web->halves[half].border));
+            if (half >= 6 && !is_marked(web, half ^ 1, SEEN))
+                seq_push(*stack, 2 * (half ^ 1) + (inside != is_marked(web, half, BORDER)));
         }
         if (inside && own)
             seq_push(*triangles, triangle);
@@ -281,7 +272,7 @@ static void collect(Triangles *triangles, Web *web)
 static Web web_around(const Vec2 *flat, int count, Bounds box)
 {
     Web web = {.vertices = NEW_ARRAY(Vertex, count + 3),
-               .halves = NEW_ARRAY(Half, 6 * count + 6),
+               .halves = {NEW_ARRAY(Half, 6 * count + 6), 0, 6 * count + 6},
                .points = count,
                .bends_left = 4 * count + 64};
     int exponent = 0;
@@ -296,7 +287,7 @@ static Web web_around(const Vec2 *flat, int count, Bounds box)
     web.vertices[count + 2] = (Vertex){-far, 5 * far, 0};
     for (int i = 0; i < 3; i++)
         add_edge(&web, count + i, count + (i + 1) % 3);
-    close_triangle(&web, 0, 2, 4);
+    halves_close_triangle(&web.halves, 0, 2, 4);
     return web;
 }
 

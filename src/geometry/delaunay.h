@@ -1,6 +1,7 @@
 #pragma once
 
-#include "geometry/triangulate.h"
+#include "geometry/mesh.h"
+#include "geometry/triangles.h"
 
 /*
  * Appends the constrained Delaunay triangles of what an odd number of the face's rings enclose. `flat` holds

@@ -2,6 +2,7 @@
 #include "spine.h"
 
 #include "formats/gltf/gltf.h"
+#include "formats/cityjson/types.h"
 #include "geometry/solid/shells.h"
 #include "formats/text/spelling.h"
 

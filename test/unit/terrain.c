@@ -1,6 +1,7 @@
 /* Terrain's properties: seams, mass, the mesh's error, and repeatability. */
 #include "outlines.h"
 
+#include "formats/raster/wkb.h"
 #include "modelling/textures/noise.h"
 #include "modelling/terrain/terrain.h"
 

@@ -1,6 +1,7 @@
 /* CityJSON 2.0, and CityJSONSeq, which has a line for each feature. Coordinates are whole millimetres. */
 #include "formats/scene/writers.h"
 
+#include "formats/cityjson/types.h"
 #include "geometry/solid/shells.h"
 #include "formats/text/spelling.h"
 #include "geometry/color.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/gltf/model.h"
+#include "geometry/vec.h"
 
 enum { GLTF_INT8 = 5120, GLTF_UINT8, GLTF_INT16, GLTF_UINT16, GLTF_UINT32 = 5125, GLTF_FLOAT };
 
@@ -42,17 +42,15 @@ static void require_known_extensions(const json_t *root)
     }
 }
 
-GltfInput gltf_open(const char *glb, size_t size)
+GltfInput gltf_open(const char *glb, size_t size, size_t max_json)
 {
-    if (size > MAX_MODEL_BYTES)
-        refuse(FAULT_LIMIT, "the model passes the limit of %d MB", MAX_MODEL_BYTES >> 20);
     if (size < 12 || memcmp(glb, "glTF\2\0\0\0", 8) != 0)
         gltf_refuse("it does not begin as binary glTF 2.0 does");
     Reader in = {glb + 12, glb + size, "model"};
     Reader text = take_chunk(&in, "JSON");
     Reader binary = in.end - in.at >= 8 ? take_chunk(&in, "BIN") : (Reader){glb, glb, NULL};
-    if (text.end - text.at > MAX_MODEL_JSON)
-        refuse(FAULT_LIMIT, "the model's JSON passes the limit of %d MB", MAX_MODEL_JSON >> 20);
+    if ((size_t)(text.end - text.at) > max_json)
+        refuse(FAULT_LIMIT, "the model's JSON passes the limit of %zu MB", max_json >> 20);
     while (text.end > text.at && text.end[-1] == '\0') /* some writers pad with zeros, not spaces */
         text.end--;
     json_error_t error;

@@ -21,7 +21,8 @@ typedef struct GltfRows {
 
 _Noreturn void gltf_refuse(const char *why);
 
-GltfInput gltf_open(const char *glb, size_t size);
+/* Refuses a file whose JSON is longer than `max_json` bytes. */
+GltfInput gltf_open(const char *glb, size_t size, size_t max_json);
 
 /* The item of a top-level list that `index` refers to. */
 const json_t *gltf_item(const GltfInput *input, const char *list, const json_t *index);

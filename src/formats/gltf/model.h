@@ -3,12 +3,7 @@
 
 #include "geometry/mesh.h"
 
-enum {
-    MAX_MODEL_BYTES = 64 << 20,
-    MAX_MODEL_JSON = 8 << 20,
-    MAX_MODEL_TRIANGLES = 500000,
-    MAX_MODEL_DEPTH = 100
-};
+enum { MAX_MODEL_BYTES = 64 << 20, MAX_MODEL_JSON = 8 << 20, MAX_MODEL_TRIANGLES = 500000 };
 
 /* A PNG or JPEG within the model's own bytes. */
 typedef struct ModelImage {

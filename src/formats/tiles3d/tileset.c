@@ -5,6 +5,7 @@
 
 #include "formats/scene/globe.h"
 #include "formats/text/spelling.h"
+#include "geometry/hilbert.h"
 
 /* A group's error is this part of its diagonal, so viewers show it once it is some 64 pixels across. */
 #define ERROR_PER_METRE 0.25
@@ -18,15 +19,7 @@ int64_t tile_key(Vec2 point)
 {
     uint32_t x = (uint32_t)(clamped(point.x, -MAX_COORDINATE, MAX_COORDINATE) + 0x1p30);
     uint32_t y = (uint32_t)(clamped(point.y, -MAX_COORDINATE, MAX_COORDINATE) + 0x1p30);
-    int64_t key = 0;
-    for (int bit = 30; bit >= 0; bit--) {
-        uint32_t right = x >> bit & 1, upper = y >> bit & 1;
-        key = key << 2 | (3 * right ^ upper);
-        uint32_t exchange = (x ^ y ^ -right) & (upper - 1); /* a lower quadrant is mirrored in a diagonal */
-        x ^= exchange;
-        y ^= exchange;
-    }
-    return key;
+    return (int64_t)hilbert_distance(x, y, 31);
 }
 
 const char *tile_path(const Tile *tile)

@@ -1,7 +1,6 @@
 /* Finds the closed solids among polygons whose corners are numbered points. */
 #pragma once
 
-#include "formats/cityjson/types.h"
 #include "geometry/mesh.h"
 
 typedef struct ShellFace {
@@ -10,7 +9,7 @@ typedef struct ShellFace {
     int rings;
     Vec3 normal;
     Color color;
-    Purpose purpose;
+    int purpose; /* for the caller; it is only carried along */
 } ShellFace;
 
 typedef SEQ(ShellFace) ShellFaces;

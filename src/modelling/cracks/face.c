@@ -4,7 +4,6 @@
 #include "geometry/box_tree.h"
 #include "geometry/clip.h"
 #include "geometry/measure.h"
-#include "geometry/planar/prepared.h"
 #include "geometry/planar/parts.h"
 
 typedef struct Pane {

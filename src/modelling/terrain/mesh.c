@@ -1,9 +1,10 @@
 /* Greedy insertion into a Delaunay triangulation of cells (Garland and Heckbert, 1995). */
 #include "modelling/terrain/terrain.h"
 
+#include "geometry/half_edges.h"
 #include "geometry/measure.h"
-#include "modelling/textures/noise.h"
 #include "geometry/planar/prepared.h"
+#include "modelling/textures/noise.h"
 
 enum { NONE = -1 };
 
@@ -11,29 +12,48 @@ typedef struct Cell {
     int64_t x, y;
 } Cell;
 
-/* Triangle t has edges 3t, 3t + 1 and 3t + 2, in the turning sense that makes turn() positive. */
-typedef struct Edge {
-    uint16_t x, y; /* where it starts */
-    int twin;
-} Edge;
-
+/* Triangles turn in the sense that makes turn() positive. A half-edge's mark is its triangle plus one. */
 typedef struct Tin {
     const Raster *terrain;
     double max_error;
-    SEQ(Edge) edges;
+    Halves halves;
+    SEQ(int) bases;    /* for each triangle: the half-edge opposite its newest point */
     SEQ(bool) waiting; /* for each triangle: changed since it was measured */
     SEQ(int) queue;
-    SEQ(int) suspects; /* edges that may need flipping */
+    SEQ(int) suspects; /* triangles whose bases may need flipping */
 } Tin;
 
-static int next_edge(int edge)
+/* A vertex's number holds its column and row. */
+static int vertex_of(Cell cell)
 {
-    return edge % 3 == 2 ? edge - 2 : edge + 1;
+    return (int)(uint32_t)(cell.y << 16 | cell.x);
 }
 
-static Cell start_of(const Tin *tin, int edge)
+static Cell cell_of(int vertex)
 {
-    return (Cell){tin->edges.items[edge].x, tin->edges.items[edge].y};
+    return (Cell){vertex & 0xffff, (uint32_t)vertex >> 16};
+}
+
+static int next_edge(const Tin *tin, int half)
+{
+    return half_next(&tin->halves, half);
+}
+
+static Cell start_of(const Tin *tin, int half)
+{
+    return cell_of(half_from(&tin->halves, half));
+}
+
+/* NONE outside the terrain. */
+static int triangle_of(const Tin *tin, int half)
+{
+    return tin->halves.items[half].mark - 1;
+}
+
+static void corners_of(const Tin *tin, int triangle, Cell corners[3])
+{
+    for (int i = 0, half = tin->bases.items[triangle]; i < 3; i++, half = next_edge(tin, half))
+        corners[i] = start_of(tin, half);
 }
 
 static double height_of(const Tin *tin, Cell cell)
@@ -62,85 +82,72 @@ static int new_triangle(Tin *tin)
     if (tin->waiting.count == MAX_TERRAIN_TRIANGLES)
         refuse(FAULT_LIMIT, "the mesh passes the limit of %d triangles; allow a larger error",
                MAX_TERRAIN_TRIANGLES);
-    for (int i = 0; i < 3; i++)
-        seq_push(tin->edges, (Edge){0});
+    seq_push(tin->bases, NONE);
     seq_push(tin->waiting, false);
     return tin->waiting.count - 1;
 }
 
-static void join(Tin *tin, int edge, int twin)
+/* Gives a number to the triangle that `base` now belongs to. */
+static void set_triangle(Tin *tin, int triangle, int base)
 {
-    tin->edges.items[edge].twin = twin;
-    if (twin != NONE)
-        tin->edges.items[twin].twin = edge;
-}
-
-/* Makes a triangle of `apex` and an outer edge, which becomes its first. */
-static void set_triangle(Tin *tin, int triangle, Edge outer, Cell end, Cell apex)
-{
-    Edge *edges = tin->edges.items + (ptrdiff_t)triangle * 3;
-    edges[0] = outer;
-    edges[1] = (Edge){end.x, end.y, NONE};
-    edges[2] = (Edge){apex.x, apex.y, NONE};
-    join(tin, triangle * 3, outer.twin);
-    seq_push(tin->suspects, triangle * 3);
+    tin->bases.items[triangle] = base;
+    for (int i = 0, half = base; i < 3; i++, half = next_edge(tin, half))
+        tin->halves.items[half].mark = triangle + 1;
+    seq_push(tin->suspects, triangle);
     if (!tin->waiting.items[triangle])
         seq_push(tin->queue, triangle);
     tin->waiting.items[triangle] = true;
 }
 
-/* Replaces some triangles by a fan from `apex` to `count` of their edges, which follow one another. */
-static void make_fan(Tin *tin, Cell apex, const int *rim, int count, bool closed)
+/* Replaces some triangles by a fan to `count` of their edges, which follow one another from `spoke`. */
+static void make_fan(Tin *tin, int spoke, const int *rim, int count, bool closed)
 {
-    Edge outer[4];
-    Cell ends[4];
-    int triangles[4];
+    Halves *halves = &tin->halves;
+    int spokes[5] = {spoke}, triangles[4];
     for (int i = 0; i < count; i++) {
-        outer[i] = tin->edges.items[rim[i]];
-        ends[i] = start_of(tin, next_edge(rim[i]));
-        triangles[i] = i > 0 && rim[i] / 3 == rim[i - 1] / 3 ? new_triangle(tin) : rim[i] / 3;
+        int old = triangle_of(tin, rim[i]);
+        triangles[i] = i > 0 && old == triangle_of(tin, rim[i - 1]) ? new_triangle(tin) : old;
+        spokes[i + 1] = closed && i == count - 1 ? spoke
+                                                 : halves_add_edge(halves, half_from(halves, spoke),
+                                                                   half_from(halves, rim[i] ^ 1));
     }
+    halves_close_fan(halves, spokes, rim, count);
     for (int i = 0; i < count; i++)
-        set_triangle(tin, triangles[i], outer[i], ends[i], apex);
-    for (int i = 0; i < count - !closed; i++)
-        join(tin, triangles[i] * 3 + 1, triangles[(i + 1) % count] * 3 + 2);
+        set_triangle(tin, triangles[i], rim[i]);
 }
 
 /* Flips edges opposite the new point until the triangulation is Delaunay again. */
 static void legalise(Tin *tin)
 {
     while (tin->suspects.count) {
-        int edge = tin->suspects.items[--tin->suspects.count], twin = tin->edges.items[edge].twin;
-        if (twin == NONE)
+        int left = tin->suspects.items[--tin->suspects.count], base = tin->bases.items[left];
+        int right = triangle_of(tin, base ^ 1);
+        if (right == NONE ||
+            !in_circle(start_of(tin, base), start_of(tin, base ^ 1), cell_of(half_apex(&tin->halves, base)),
+                       cell_of(half_apex(&tin->halves, base ^ 1))))
             continue;
-        int first = next_edge(twin), second = next_edge(first);
-        Cell a = start_of(tin, edge), b = start_of(tin, edge + 1), apex = start_of(tin, edge + 2);
-        Cell far = start_of(tin, second);
-        if (!in_circle(a, b, apex, far))
-            continue;
-        int after_b = tin->edges.items[edge + 1].twin, before_a = tin->edges.items[edge + 2].twin;
-        Edge from_a = tin->edges.items[first], from_far = tin->edges.items[second];
-        int left = edge / 3, right = twin / 3;
-        set_triangle(tin, left, from_a, far, apex);
-        set_triangle(tin, right, from_far, b, apex);
-        join(tin, left * 3 + 1, right * 3 + 2);
-        join(tin, left * 3 + 2, before_a);
-        join(tin, right * 3 + 1, after_b);
+        int first = next_edge(tin, base ^ 1), second = next_edge(tin, first);
+        halves_flip(&tin->halves, base);
+        set_triangle(tin, left, first);
+        set_triangle(tin, right, second);
     }
 }
 
 static void insert(Tin *tin, int triangle, Cell point)
 {
-    int edge = triangle * 3;
-    while (edge < triangle * 3 + 3 && turn(start_of(tin, edge), start_of(tin, next_edge(edge)), point) != 0)
-        edge++;
-    if (edge == triangle * 3 + 3) {
-        make_fan(tin, point, (int[]){edge - 3, edge - 2, edge - 1}, 3, true);
+    int edge = tin->bases.items[triangle], passed = 0;
+    for (; passed < 3 && turn(start_of(tin, edge), start_of(tin, edge ^ 1), point) != 0; passed++)
+        edge = next_edge(tin, edge);
+    int second = next_edge(tin, edge), third = next_edge(tin, second);
+    if (passed == 3) {
+        int spoke = halves_add_edge(&tin->halves, vertex_of(point), half_from(&tin->halves, edge));
+        make_fan(tin, spoke, (int[]){edge, second, third}, 3, true);
     } else {
-        int twin = tin->edges.items[edge].twin;
-        int rim[] = {next_edge(edge), next_edge(next_edge(edge)), next_edge(twin),
-                     next_edge(next_edge(twin))};
-        make_fan(tin, point, rim, twin == NONE ? 2 : 4, twin != NONE);
+        /* The point lies on the edge, whose far part becomes the first spoke. */
+        bool inner = triangle_of(tin, edge ^ 1) != NONE;
+        int beyond = next_edge(tin, edge ^ 1);
+        tin->halves.items[edge].from = vertex_of(point);
+        make_fan(tin, edge, (int[]){second, third, beyond, next_edge(tin, beyond)}, inner ? 4 : 2, inner);
     }
     legalise(tin);
 }
@@ -162,8 +169,9 @@ static void row_span(const Cell corners[3], int64_t y, int64_t *first, int64_t *
 /* Finds the cell that a triangle misses by most, if that is too much. */
 static bool worst_cell(const Tin *tin, int triangle, Cell *worst)
 {
-    Cell a = start_of(tin, triangle * 3), b = start_of(tin, triangle * 3 + 1);
-    Cell c = start_of(tin, triangle * 3 + 2);
+    Cell corners[3];
+    corners_of(tin, triangle, corners);
+    Cell a = corners[0], b = corners[1], c = corners[2];
     double area = (double)turn(a, b, c), most = tin->max_error;
     double base = height_of(tin, a), to_b = height_of(tin, b) - base, to_c = height_of(tin, c) - base;
     double per_x = (to_b * (double)(c.y - a.y) - to_c * (double)(b.y - a.y)) / area;
@@ -171,7 +179,7 @@ static bool worst_cell(const Tin *tin, int triangle, Cell *worst)
     int64_t top = a.y < b.y ? a.y : b.y, bottom = a.y + b.y - top;
     for (Cell at = {0, c.y < top ? c.y : top}; at.y <= (c.y > bottom ? c.y : bottom); at.y++) {
         int64_t last = 0;
-        for (row_span((Cell[]){a, b, c}, at.y, &at.x, &last); at.x <= last; at.x++) {
+        for (row_span(corners, at.y, &at.x, &last); at.x <= last; at.x++) {
             double plane = base + per_x * (double)(at.x - a.x) + per_y * (double)(at.y - a.y);
             double height = height_of(tin, at), error = fabs(plane - height);
             /* A triangle is all data or all gap. Splitting at random keeps the work down. */
@@ -188,8 +196,15 @@ static bool worst_cell(const Tin *tin, int triangle, Cell *worst)
 static void refine(Tin *tin)
 {
     int right = tin->terrain->width - 1, bottom = tin->terrain->height - 1;
-    set_triangle(tin, new_triangle(tin), (Edge){right, bottom, NONE}, (Cell){0, 0}, (Cell){right, 0});
-    set_triangle(tin, new_triangle(tin), (Edge){0, 0, 0}, (Cell){right, bottom}, (Cell){0, bottom});
+    int ends[] = {vertex_of((Cell){right, bottom}), vertex_of((Cell){0, 0})};
+    int apexes[] = {vertex_of((Cell){right, 0}), vertex_of((Cell){0, bottom})};
+    int diagonal = halves_add_edge(&tin->halves, ends[0], ends[1]);
+    for (int i = 0; i < 2; i++) {
+        int out = halves_add_edge(&tin->halves, ends[1 - i], apexes[i]);
+        int back = halves_add_edge(&tin->halves, apexes[i], ends[i]);
+        halves_close_triangle(&tin->halves, diagonal ^ i, out, back);
+        set_triangle(tin, new_triangle(tin), diagonal ^ i);
+    }
     tin->suspects.count = 0;
     for (int done = 0; done < tin->queue.count; done++) {
         poll_host();
@@ -211,10 +226,12 @@ void terrain_mesh(Mesh *out, const Raster *terrain, double max_error, const Face
     refine(&tin);
     bool mirrored = vec2_cross(terrain->across, terrain->down) < 0;
     mesh_reserve(out, tin.waiting.count);
-    for (int first = 0; first < tin.edges.count; first += 3) {
+    for (int triangle = 0; triangle < tin.bases.count; triangle++) {
+        Cell corners[3];
+        corners_of(&tin, triangle, corners);
         Vec3 *points = NEW_ARRAY(Vec3, 3);
         for (int i = 0; i < 3; i++) {
-            Cell cell = start_of(&tin, first + (mirrored ? 2 - i : i));
+            Cell cell = corners[mirrored ? 2 - i : i];
             Vec2 at = raster_to_world(terrain, (Vec2){(double)cell.x + 0.5, (double)cell.y + 0.5});
             points[i] = (Vec3){at.x, at.y, height_of(&tin, cell)};
         }

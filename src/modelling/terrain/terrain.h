@@ -1,8 +1,8 @@
 /* Making and changing height maps. Every length here, a raster's own place included, is in metres. */
 #pragma once
 
-#include "formats/raster/wkb.h"
 #include "geometry/planar/planar.h"
+#include "geometry/raster.h"
 
 enum { MAX_CONTROL_POINTS = 1000, MAX_TERRAIN_PASSES = 100000, MAX_RAIN = 100 };
 enum { MAX_TERRAIN_TRIANGLES = 4000000 };

@@ -1,6 +1,5 @@
 #include "modelling/textures/buildings.h"
 
-#include "formats/image/png.h"
 #include "geometry/color.h"
 #include "modelling/textures/noise.h"
 
@@ -188,7 +187,7 @@ static Color railing(Vec2 at)
     return (Color){46, 50, 52, iron ? 255 : 0};
 }
 
-const char *building_texture(int number, Bytes *png)
+BuildingTexture building_texture(int number)
 {
     static const struct {
         const char *name;
@@ -212,13 +211,12 @@ const char *building_texture(int number, Bytes *png)
                     {"window_row", window_row, 128, 32},
                     {"railing", railing, 64, 32}};
     if (number >= COUNT_OF(textures))
-        return NULL;
+        return (BuildingTexture){0};
     int width = textures[number].width, height = textures[number].height;
     Color *pixels = NEW_ARRAY(Color, (size_t)width * height);
     for (int row = 0; row < height; row++)
         for (int column = 0; column < width; column++)
             pixels[row * width + column] =
                 textures[number].paint((Vec2){(column + 0.5) / width, 1 - (row + 0.5) / height});
-    picture_write_png(png, pixels, width, height);
-    return textures[number].name;
+    return (BuildingTexture){textures[number].name, pixels, width, height};
 }

@@ -8,6 +8,7 @@
 #include "parser/parse_func.h"
 #include "utils/lsyscache.h"
 
+#include "formats/raster/wkb.h"
 #include "geometry/color.h"
 #include "modelling/terrain/terrain.h"
 
