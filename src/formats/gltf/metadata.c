@@ -4,6 +4,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "formats/text/document.h"
 #include "formats/text/spelling.h"
 
 /* What stands for NULL. Each survives being read as a JavaScript number. */
@@ -23,28 +24,34 @@ static const char *property_id(const Property *field)
     return id;
 }
 
-static const char *property_type(const Property *field)
+static json_t *property_class(const Property *field)
 {
-    static const char *const types[][2] = {
-        [PROPERTY_TEXT] = {"\"STRING\"", "\"\""},
-        [PROPERTY_INT32] = {"\"SCALAR\",\"componentType\":\"INT32\"", "-2147483648"},
-        [PROPERTY_INT64] = {"\"SCALAR\",\"componentType\":\"INT64\"", "-9007199254740991"},
-        [PROPERTY_FLOAT] = {"\"SCALAR\",\"componentType\":\"FLOAT64\"", "-1.7976931348623157e308"},
-        [PROPERTY_BOOLEAN] = {"\"SCALAR\",\"componentType\":\"UINT8\"", "255"}}; /* BOOLEAN cannot be NULL */
-    return field->nullable ? text_printf("%s,\"noData\":%s", types[field->type][0], types[field->type][1])
-           : field->type == PROPERTY_BOOLEAN ? "\"BOOLEAN\""
-                                             : types[field->type][0];
+    static const char *const components[] = {[PROPERTY_TEXT] = NULL,
+                                             [PROPERTY_INT32] = "INT32",
+                                             [PROPERTY_INT64] = "INT64",
+                                             [PROPERTY_FLOAT] = "FLOAT64",
+                                             [PROPERTY_BOOLEAN] = "UINT8"};
+    if (field->type == PROPERTY_TEXT)
+        return document_pack("{ss ss ss*}", "name", field->name, "type", "STRING", "noData",
+                             field->nullable ? "" : NULL);
+    if (field->type == PROPERTY_BOOLEAN && !field->nullable) /* BOOLEAN cannot be NULL */
+        return document_pack("{ss ss}", "name", field->name, "type", "BOOLEAN");
+    json_t *absent = field->type == PROPERTY_FLOAT
+                         ? document_number(-DBL_MAX)
+                         : document_pack("I", field->type == PROPERTY_INT64   ? NO_INT64
+                                              : field->type == PROPERTY_INT32 ? INT32_MIN
+                                                                              : NO_FLAG);
+    return document_pack("{ss ss ss sO*}", "name", field->name, "type", "SCALAR", "componentType",
+                         components[field->type], "noData", field->nullable ? absent : NULL);
 }
 
 const char *gltf_schema(const Scene *scene)
 {
-    Bytes json = {0};
-    bytes_puts(&json, "{\"id\":\"pg3d\",\"classes\":{\"feature\":{\"properties\":{");
+    json_t *properties = document_pack("{}");
     each_item (field, scene->fields)
-        bytes_printf(&json, "%s\"%s\":{\"name\":%s,\"type\":%s}", field == scene->fields.items ? "" : ",",
-                     property_id(field), json_quoted(field->name), property_type(field));
-    bytes_puts(&json, "}}}}");
-    return bytes_text(&json);
+        document_set(properties, property_id(field), property_class(field));
+    return document_text(
+        document_pack("{ss s{s{sO}}}", "id", "pg3d", "classes", "feature", "properties", properties));
 }
 
 static void put_value(Bytes *out, const Property *field, const char *text, int row)

@@ -1,6 +1,7 @@
 #include "formats/scene/scene.h"
 
 #include "formats/image/image.h"
+#include "formats/text/document.h"
 #include "formats/text/spelling.h"
 #include "geometry/color.h"
 #include "base/hash.h"
@@ -153,11 +154,8 @@ void scene_write_textures(const Scene *scene, bool all)
 
 const char *scene_placement_json(const Scene *scene)
 {
-    Bytes json = {0};
-    bytes_printf(&json, "\"srid\":%d,\"origin\":[%s]", scene->srid, json_numbers(&scene->origin.x, 3));
-    if (scene->authority)
-        bytes_printf(&json, ",\"crs\":%s", json_quoted(text_printf("%s:%s", scene->authority, scene->code)));
-    if (scene->heights)
-        bytes_printf(&json, ",\"heights\":%s", json_quoted(scene->heights));
-    return bytes_text(&json);
+    const char *crs = scene->authority ? text_printf("%s:%s", scene->authority, scene->code) : NULL;
+    return document_members(document_pack("{si sO ss* ss*}", "srid", scene->srid, "origin",
+                                          document_numbers(&scene->origin.x, 3), "crs", crs, "heights",
+                                          scene->heights));
 }

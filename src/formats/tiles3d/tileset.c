@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/scene/globe.h"
-#include "formats/text/spelling.h"
+#include "formats/text/document.h"
 #include "geometry/hilbert.h"
 
 /* A group's error is this part of its diagonal, so viewers show it once it is some 64 pixels across. */
@@ -38,6 +38,7 @@ bool tile_of_path(const char *path, Tile *tile)
 }
 
 typedef struct Branch {
+    json_t *json;
     Bounds bounds;
     double error;
 } Branch;
@@ -45,84 +46,84 @@ typedef struct Branch {
 typedef struct Tree {
     const Tiles *levels;
     double error;
-    int *next; /* for each level, its first tile that is not yet written */
-    Bytes json;
+    int *next; /* for each level, its first tile that is not yet in the tree */
 } Tree;
 
-/* Ends a tile's object, whose children have been written. */
-static Branch close_tile(Tree *tree, Branch branch)
+static double four_places(double value)
+{
+    return rint(value * 1e4) / 1e4;
+}
+
+/* Once it has all its children. */
+static Branch close_tile(Branch branch)
 {
     Bounds bounds = bounds_grown(branch.bounds, MARGIN);
     Vec3 centre = vec3_lerp(bounds.low, bounds.high, 0.5), half = vec3_sub(bounds.high, centre);
     double box[] = {centre.x, centre.y, centre.z, half.x, 0, 0, 0, half.y, 0, 0, 0, half.z};
-    bytes_puts(&tree->json, "\"boundingVolume\":{\"box\":[");
-    for (int i = 0; i < COUNT_OF(box); i++) {
-        bytes_put(&tree->json, ",", i > 0);
-        put_decimal(&tree->json, box[i], 4);
-    }
-    bytes_puts(&tree->json, "]},\"geometricError\":");
-    put_decimal(&tree->json, branch.error, 4);
-    bytes_u8(&tree->json, '}');
+    for (int i = 0; i < COUNT_OF(box); i++)
+        box[i] = four_places(box[i]);
+    document_set(branch.json, "boundingVolume",
+                 document_pack("{sO}", "box", document_numbers(box, COUNT_OF(box))));
+    document_set(branch.json, "geometricError", document_number(four_places(branch.error)));
     return branch;
 }
 
 static Branch with_child(Branch parent, Branch child)
 {
-    return (Branch){bounds_join(parent.bounds, child.bounds), greater(parent.error, 2 * child.error)};
+    if (!json_object_get(parent.json, "children"))
+        document_set(parent.json, "children", document_pack("[]"));
+    document_append(json_object_get(parent.json, "children"), child.json);
+    return (Branch){parent.json, bounds_join(parent.bounds, child.bounds),
+                    greater(parent.error, 2 * child.error)};
 }
 
-/* The level's next tile, and the finer ones that replace it. Like put_group(), it follows an open brace. */
-static Branch put_tile(Tree *tree, int level)
+/* The level's next tile, and the finer ones that replace it. */
+static Branch next_tile(Tree *tree, int level)
 {
     const Tile *tile = &tree->levels[level].items[tree->next[level]++];
-    Branch branch = {tile->bounds, level ? tree->error * pow(4, level - 1) : 0};
-    bytes_printf(&tree->json, "\"content\":{\"uri\":\"%s\"},", tile_path(tile));
-    int children = 0;
+    Branch branch = {document_pack("{s{ss}}", "content", "uri", tile_path(tile)), tile->bounds,
+                     level ? tree->error * pow(4, level - 1) : 0};
     for (int finer = level - 1; finer >= 0; finer--)
         while (tree->next[finer] < tree->levels[finer].count &&
-               tree->levels[finer].items[tree->next[finer]].from < tile->to) {
-            bytes_puts(&tree->json, children++ ? ",{" : "\"children\":[{");
-            branch = with_child(branch, put_tile(tree, finer));
-        }
-    bytes_puts(&tree->json, children ? "]," : "");
-    return close_tile(tree, branch);
+               tree->levels[finer].items[tree->next[finer]].from < tile->to)
+            branch = with_child(branch, next_tile(tree, finer));
+    return close_tile(branch);
 }
 
-/* The level's next `count` tiles, under one that has no content. */
-static Branch put_group(Tree *tree, int level, int count)
+/* The level's next `count` tiles, under one that has no content and begins as `json`. */
+static Branch next_group(Tree *tree, int level, int count, json_t *json)
 {
-    Branch branch = {count ? NO_BOUNDS : (Bounds){.low = {0}}, 0};
+    Branch branch = {json, count ? NO_BOUNDS : (Bounds){.low = {0}}, 0};
     int children = count < CHILDREN ? count : CHILDREN;
     for (int i = 0; i < children; i++) {
         int share = count / children + (i < count % children);
-        bytes_puts(&tree->json, i ? ",{" : "\"children\":[{");
-        branch = with_child(branch, share == 1 ? put_tile(tree, level) : put_group(tree, level, share));
+        branch = with_child(branch, share == 1 ? next_tile(tree, level)
+                                               : next_group(tree, level, share, document_pack("{}")));
     }
-    bytes_puts(&tree->json, children ? "]," : "");
     branch.error =
         greater(branch.error, ERROR_PER_METRE * vec3_distance(branch.bounds.low, branch.bounds.high));
-    return close_tile(tree, branch);
+    return close_tile(branch);
+}
+
+static json_t *transform_of(Scope frame)
+{
+    double matrix[] = {frame.x.x, frame.x.y, frame.x.z, 0, frame.y.x,      frame.y.y,      frame.y.z,      0,
+                       frame.z.x, frame.z.y, frame.z.z, 0, frame.origin.x, frame.origin.y, frame.origin.z, 1};
+    return document_numbers(matrix, COUNT_OF(matrix));
 }
 
 void tileset_write(const Scene *scene, const Tiles *levels, int count, double error, const char *extras)
 {
     Tree tree = {levels, error, NEW_ZEROED(int, count)};
-    bytes_printf(&tree.json,
-                 "{\"asset\":{\"version\":\"1.1\",\"extras\":{\"generator\":\"pg3d\",%s}},"
-                 "\"root\":{\"refine\":\"REPLACE\",",
-                 scene_placement_json(scene));
-    if (scene->globe) {
-        Scope frame = globe_frame(scene->globe);
-        bytes_printf(&tree.json, "\"transform\":[%s],",
-                     JSON_NUMBERS(frame.x.x, frame.x.y, frame.x.z, 0, frame.y.x, frame.y.y, frame.y.z, 0,
-                                  frame.z.x, frame.z.y, frame.z.z, 0, frame.origin.x, frame.origin.y,
-                                  frame.origin.z, 1));
-    }
     int coarsest = count - 1;
     while (coarsest > 0 && levels[coarsest].count == 0)
         coarsest--;
-    Branch root = put_group(&tree, coarsest, levels[coarsest].count);
-    bytes_printf(&tree.json, ",\"geometricError\":%.0f,\"extras\":{%s}}\n", ceil(16 * root.error + 1),
-                 extras);
-    scene->output->write(scene->output, TILESET_PATH, tree.json.data, tree.json.size);
+    json_t *transform = scene->globe ? transform_of(globe_frame(scene->globe)) : NULL;
+    Branch root = next_group(&tree, coarsest, levels[coarsest].count,
+                             document_pack("{ss sO*}", "refine", "REPLACE", "transform", transform));
+    json_t *about = document_parse(text_printf("{\"generator\":\"pg3d\",%s}", scene_placement_json(scene)));
+    json_t *tileset = document_pack("{s{ss sO} sO sO sO}", "asset", "version", "1.1", "extras", about, "root",
+                                    root.json, "geometricError", document_number(ceil(16 * root.error + 1)),
+                                    "extras", document_parse(text_printf("{%s}", extras)));
+    output_puts(scene->output, TILESET_PATH, text_printf("%s\n", document_text(tileset)));
 }
