@@ -4,6 +4,19 @@ const Look plain_look = {.color = {255, 255, 255, 255}, .emission = {0, 0, 0, 25
 
 enum { MAX_FACES = 1 << 28 };
 
+bool looks_equal(const Look *a, const Look *b)
+{
+    if (a == b)
+        return true;
+    bool same = memcmp(&a->color, &b->color, sizeof(Color)) == 0 &&
+                memcmp(&a->emission, &b->emission, sizeof(Color)) == 0 && a->roughness == b->roughness &&
+                a->metalness == b->metalness && text_equal(a->texture, b->texture) &&
+                text_equal(a->material, b->material) && a->alpha == b->alpha && a->cutoff == b->cutoff;
+    for (MapKind kind = 0; same && kind < MAP_KINDS; kind++)
+        same = text_equal(a->maps[kind], b->maps[kind]);
+    return same;
+}
+
 void mesh_reserve(Mesh *mesh, int more)
 {
     if (more > MAX_FACES - mesh->count)
@@ -183,6 +196,13 @@ Look *face_edit_look(Face *face)
     Look *look = COPY(Look, face->look, 1);
     face->look = look;
     return look;
+}
+
+Semantics *face_edit_meaning(Face *face)
+{
+    Semantics *meaning = face->meaning ? COPY(Semantics, face->meaning, 1) : NEW(Semantics);
+    face->meaning = meaning;
+    return meaning;
 }
 
 Corners *face_edit_corners(Face *face)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "geometry/meaning.h"
 #include "geometry/tags.h"
 #include "geometry/vec.h"
 
@@ -15,14 +16,42 @@ typedef struct Color {
     uint8_t r, g, b, a;
 } Color;
 
+/* Images beside the texture, laid with its coordinates. */
+typedef enum MapKind {
+    MAP_NORMAL,
+    MAP_ROUGHNESS,
+    MAP_METALNESS,
+    MAP_OCCLUSION,
+    MAP_EMISSION,
+    MAP_KINDS
+} MapKind;
+
+/* ALPHA_AUTO leaves it to the colour's and the texture's alpha. The others are glTF's. */
+typedef enum AlphaMode { ALPHA_AUTO, ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
+
 typedef struct Look {
     Color color;
     Color emission;
     float roughness, metalness;
-    const char *texture; /* a name in the project or the library, or NULL */
+    const char *texture;         /* a name in the project or the library, or NULL */
+    const char *material;        /* what exports call it, or NULL */
+    const char *maps[MAP_KINDS]; /* named as the texture is; each may be NULL */
+    AlphaMode alpha;
+    float cutoff; /* for ALPHA_MASK: less alpha than this is a hole */
 } Look;
 
 extern const Look plain_look;
+
+bool looks_equal(const Look *a, const Look *b);
+
+/* Whether it has a texture or a map, and so needs texture coordinates. */
+static inline bool look_has_images(const Look *look)
+{
+    bool any = look->texture;
+    for (MapKind kind = 0; kind < MAP_KINDS; kind++)
+        any |= look->maps[kind] != NULL;
+    return any;
+}
 
 /* Lays a texture along a face's own x and y, so that the pieces of a face continue it. */
 typedef struct Mapping {
@@ -31,6 +60,7 @@ typedef struct Mapping {
     double angle;   /* radians */
     bool stretched; /* fitted to one face: faces in other planes do not inherit it */
     bool overhead;  /* along the world's x and y instead */
+    Vec2 offset;    /* added to u and v */
 } Mapping;
 
 /* The source row that a face came from. */
@@ -61,13 +91,14 @@ typedef struct Face {
     Vec3 x; /* the scope's x: horizontal */
     const Tag *tags;
     const Look *look;
-    const Mapping *mapping; /* NULL: stretched over the scope */
-    const Corners *corners; /* or NULL */
-    const Origin *origin;   /* or NULL */
-    const char *model;      /* of an instance */
-    const char *symbol;     /* of the leaf it came from, in a merged shape */
-    int index, siblings;    /* its place, from 0, among the pieces of the last cut */
-    FaceForm form;
+    const Mapping *mapping;   /* NULL: stretched over the scope */
+    const Corners *corners;   /* or NULL */
+    const Origin *origin;     /* or NULL */
+    const char *model;        /* of an instance */
+    const char *symbol;       /* of the leaf it came from, in a merged shape */
+    const Semantics *meaning; /* or NULL */
+    int index, siblings : 30; /* its place, from 0, among the pieces of the last cut */
+    FaceForm form : 2;
 } Face;
 
 /* Empty when zeroed. */
@@ -190,6 +221,14 @@ Mesh mesh_surfaces(const Mesh *mesh);
 
 /* A face's own copy of its look, to change. */
 Look *face_edit_look(Face *face);
+
+static inline Semantics face_meaning(const Face *face)
+{
+    return face->meaning ? *face->meaning : (Semantics){0};
+}
+
+/* A face's own copy of its meaning, to change. */
+Semantics *face_edit_meaning(Face *face);
 
 static inline Color corner_color(const Face *face, int corner)
 {

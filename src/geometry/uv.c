@@ -30,7 +30,7 @@ const Vec2 *face_uvs(const Face *face)
     Scope frame = texture_frame(face, &mapping);
     Vec2 *uvs = face_flat_points(face, &frame);
     for (int i = 0; i < face->count; i++)
-        uvs[i] = (Vec2){uvs[i].x / mapping.size.x, uvs[i].y / mapping.size.y};
+        uvs[i] = vec2_add((Vec2){uvs[i].x / mapping.size.x, uvs[i].y / mapping.size.y}, mapping.offset);
 
     /* Far from the origin, whole repeats would use up the digits of a float. */
     Vec2 repeats = {trunc(uvs[0].x / 256) * 256, trunc(uvs[0].y / 256) * 256};

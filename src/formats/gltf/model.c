@@ -160,6 +160,7 @@ void model_place(Mesh *out, const Model *model, const Face *instance)
         Face placed = face_transformed(triangle, &fit);
         placed = face_translated(&placed, p[0]);
         placed.tags = instance->tags, placed.origin = instance->origin, placed.symbol = instance->symbol;
+        placed.meaning = instance->meaning;
         if (!white)
             tint_face(&placed, instance->look->color);
         mesh_add(out, &placed);

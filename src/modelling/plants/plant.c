@@ -184,8 +184,11 @@ static Face part_like(const Face *parent, const Tagger *tagger, const char *tag,
 {
     Look look = plain_look;
     look.color = color;
-    return (Face){
-        .x = EAST, .tags = tagger_give(tagger, tag), .look = COPY(Look, &look, 1), .origin = parent->origin};
+    return (Face){.x = EAST,
+                  .tags = tagger_give(tagger, tag),
+                  .look = COPY(Look, &look, 1),
+                  .origin = parent->origin,
+                  .meaning = parent->meaning};
 }
 
 void plant_mesh(Mesh *out, const Figure *drawn, const Plant *plant, Vec3 foot, const Face *parent,

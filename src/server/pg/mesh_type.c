@@ -16,38 +16,6 @@ Mesh mesh_of_datum(Datum datum, int *srid)
     return mesh_unpack(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value), srid);
 }
 
-typedef SEQ(const char *) Texts;
-
-static int by_address(const void *a, const void *b)
-{
-    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
-    return (first > second) - (first < second);
-}
-
-/* Where each text lies in a packed mesh, in order. A face inherits those that lie before it. */
-static Texts texts_of(const struct varlena *packed)
-{
-    int srid = 0;
-    Mesh mesh = mesh_of_datum(PointerGetDatum(packed), &srid);
-    Texts texts = {0};
-    each_face (face, &mesh) {
-        int known = texts.count;
-        const char *last = known ? texts.items[known - 1] : (const char *)packed;
-        for (const Tag *tag = face->tags; tag && tag->name > last; tag = tag->next) {
-            seq_push(texts, tag->rule);
-            seq_push(texts, tag->name);
-        }
-        const char *own[] = {face->look->texture, face->model, face->symbol,
-                             face->origin ? face->origin->key : NULL};
-        for (int i = 0; i < COUNT_OF(own); i++)
-            if (own[i] && own[i] > last)
-                seq_push(texts, own[i]);
-        if (texts.count > known)
-            qsort(texts.items + known, texts.count - known, sizeof(const char *), by_address);
-    }
-    return texts;
-}
-
 /* A mesh's texts are in the database's encoding, but travel as UTF-8, so that a dump fits any database. */
 static Datum recoded(Datum datum, char *(*convert)(const char *text, int length, int encoding))
 {
@@ -55,7 +23,7 @@ static Datum recoded(Datum datum, char *(*convert)(const char *text, int length,
     const char *from = VARDATA_ANY(packed), *end = from + VARSIZE_ANY_EXHDR(packed);
     int encoding = GetDatabaseEncoding() == PG_SQL_ASCII ? PG_SQL_ASCII : PG_UTF8;
     Bytes bytes = varlena_begin();
-    Texts texts = texts_of(packed);
+    PackedTexts texts = mesh_texts(from, end - from);
     each_item (text, texts) {
         bytes_put(&bytes, from, *text - from);
         from = *text + strlen(*text);
