@@ -2,8 +2,9 @@
 #pragma once
 
 #include "server/pg/json.h"
+#include "server/pg/parallel.h"
 
-enum { SRID_UNCHOSEN = -1, AUTOMATIC = -1 };
+enum { SRID_UNCHOSEN = -1 };
 
 typedef enum StoreMode { STORE_ALL, STORE_SHAPES, STORE_MERGED } StoreMode;
 
