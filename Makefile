@@ -90,7 +90,7 @@ build/library.sql: $(wildcard grammar/library grammar/library/*/*) $(LIBRARY) | 
 
 # The topics' SQL as sql/order lists it, the built-ins, the library's sources, and last what needs all of those.
 SQL_BEFORE := $(patsubst %,sql/%.sql,$(shell cat sql/order))
-SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/library/*.sql))
+SQL_AFTER := build/builtins.sql build/library.sql $(sort $(wildcard sql/library/*.sql)) sql/core/owners.sql
 build/pg3d--$(RELEASE).sql: $(SQL_BEFORE) $(SQL_AFTER)
 	cat $^ > $@
 

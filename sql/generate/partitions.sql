@@ -6,7 +6,7 @@ CREATE FUNCTION pg3d_core.plan_tiles(project text, generation text, arguments js
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_plan_tiles';
 CREATE FUNCTION pg3d_core.change_since_plan(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_change_since_plan';
-CREATE FUNCTION pg3d_core.derive_tiles(project text, stored jsonb, tiles jsonb) RETURNS jsonb
+CREATE FUNCTION pg3d_core.derive_tiles(project text, stored jsonb, tiles jsonb, generation text) RETURNS jsonb
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_derive_tiles';
 CREATE FUNCTION pg3d_core.close_tiles(project text, stored jsonb) RETURNS text
 LANGUAGE c STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_close_tiles';
@@ -23,7 +23,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part text;
 BEGIN
-    FOREACH part IN ARRAY '{tiles,tile_rows}'::text[] LOOP
+    FOR part IN SELECT p.part FROM pg3d_core.generation_parts() p WHERE work LOOP
         CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
         EXECUTE 'DROP TABLE ' || pg3d_core.relation(project, generation, part);
     END LOOP;
@@ -34,8 +34,7 @@ CREATE FUNCTION pg3d_core.empty_relations(project text, generation text) RETURNS
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     tables regclass[] := ARRAY(
-        SELECT oid FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part, pg_class
-        WHERE oid = pg3d_core.relation(project, generation, part)::regclass AND relkind = 'r');
+        SELECT oid FROM pg_class WHERE oid = ANY (pg3d_core.made_relations(project, generation, false)) AND relkind = 'r');
     spatial regclass;
 BEGIN
     PERFORM pg3d_core.lock_together(tables);
@@ -57,12 +56,13 @@ BEGIN
     EXECUTE format($sql$
         CREATE TABLE %1$s (
             first_id bigint PRIMARY KEY, rows bigint NOT NULL, layer text NOT NULL, size double precision NOT NULL,
-            x bigint, y bigint, outcome jsonb, CONSTRAINT made_by_pg3d CHECK (true));
+            x bigint, y bigint, outcome jsonb);
         CREATE INDEX ON %1$s (first_id) WHERE outcome IS NULL;
-        CREATE TABLE %2$s (layer integer, key text, fields text[], geom %3$s, CONSTRAINT made_by_pg3d CHECK (true))
-        WITH (toast_tuple_target = 8160)$sql$,
+        CREATE TABLE %2$s (layer integer, key text, fields text[], geom %3$s) WITH (toast_tuple_target = 8160)$sql$,
         pg3d_core.relation(project, generation, 'tiles'), pg3d_core.relation(project, generation, 'tile_rows'),
         pg3d_core.geometry_type());
+    PERFORM pg3d_core.adopt_table(pg3d_core.relation(project, generation, part)::regclass, part)
+    FROM pg3d_core.generation_parts() WHERE work;
 END $$;
 
 CREATE FUNCTION pg3d_core.index_tile_rows(project text, generation text, layers integer) RETURNS void
@@ -112,7 +112,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored jsonb;
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('generation', generation, 48);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', generation, 48);
     PERFORM pg3d_core.share_generation(project, generation);
     stored := pg3d_core.generation_record(project, generation);
     IF NOT pg3d_core.has_arguments(stored, arguments) OR (stored ->> 'finished')::boolean THEN
@@ -345,7 +345,7 @@ BEGIN
         IF step IS NOT NULL THEN
             tiles := step['tiles'];
             max_tiles := pg_catalog.int4mi(max_tiles, pg3d_core.record_step(
-                project, generation, tiles, pg3d_core.derive_tiles(project, step['stored'], tiles)));
+                project, generation, tiles, pg3d_core.derive_tiles(project, step['stored'], tiles, generation)));
             CONTINUE;
         END IF;
         COMMIT;

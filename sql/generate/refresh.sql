@@ -10,20 +10,21 @@ DECLARE
                                              unnest(ARRAY[first, first + count]) edge ORDER BY edge);
     within text := 'unnest($1, $2) r (first, count) WHERE t.id >= r.first * $4 AND t.id < (r.first + r.count) * $4';
     part text;
+    keyed boolean;
     relation regclass;
     removed bigint;
     totals jsonb := '{}';
 BEGIN
-    FOREACH part IN ARRAY '{polygons,vertices,shapes,features,problems}'::text[] LOOP
+    FOR part, keyed IN SELECT p.part, p.keyed FROM pg3d_core.generation_parts() p WHERE NOT work LOOP
         relation := pg3d_core.relation(project, generation, part);
-        IF (SELECT relkind FROM pg_class WHERE oid = relation) = 'v' THEN
+        IF pg3d_core.is_view(relation) THEN
             EXECUTE format('SELECT coalesce(sum((SELECT count(*) FROM pg3d_core.unpack_%s(mesh, numbering))), 0) '
                            'FROM %s t, %s', part, pg3d_core.relation(project, generation, 'shapes'), within)
             INTO removed USING firsts, counts, edges, pg3d_core.ids_per_feature();
         ELSE
             EXECUTE format('DELETE FROM %s t %s', relation,
                            CASE WHEN firsts IS NULL THEN ''
-                                WHEN part = 'problems' THEN 'WHERE width_bucket(feature_id, $3) % 2 = 1'
+                                WHEN NOT keyed THEN 'WHERE width_bucket(feature_id, $3) % 2 = 1'
                                 ELSE 'USING ' || within END)
             USING firsts, counts, edges, CASE part WHEN 'features' THEN 1 ELSE pg3d_core.ids_per_feature() END;
             GET DIAGNOSTICS removed = ROW_COUNT;

@@ -5,11 +5,34 @@ CREATE FUNCTION pg3d_core.relation(project text, generation text, part text) RET
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN format('%I.%I', project, generation || '_' || part);
 
+-- Every relation that a generation can have, in an order in which they can be dropped. A part's columns are those of
+-- the type pg3d_core.PART_row, and src/server/storage/tuples.c fills it.
+--   geometry: the type of its column `geom`, which gets a spatial index
+--   packed:   unless store is 'all', it is a view of what pg3d_core.unpack_PART finds in the shapes
+--   keyed:    it has a primary key `id`; else its rows belong to their `feature_id`
+--   work:     it is there only while tiles are unfinished
+--   since:    the format that brought it. A migration adds it, empty
+CREATE FUNCTION pg3d_core.generation_parts()
+RETURNS TABLE (part text, geometry text, packed boolean, keyed boolean, work boolean, since integer)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    VALUES ('polygons', 'PolygonZ', true, true, false, 1),
+           ('vertices', 'PointZ', true, true, false, 1),
+           ('shapes', 'MultiPolygonZ', false, true, false, 1),
+           ('features', NULL, false, true, false, 1),
+           ('problems', NULL, false, false, false, 1),
+           ('tiles', NULL, false, false, true, 1),
+           ('tile_rows', NULL, false, false, true, 1);
+END;
+
+CREATE FUNCTION pg3d_core.is_view(relation regclass) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT relkind = 'v' FROM pg_class WHERE oid = relation);
+
 -- One writer at a time, until the transaction ends.
 CREATE FUNCTION pg3d_core.lock_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('generation', generation, 48);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', generation, 48);
     PERFORM pg_advisory_xact_lock(hashtextextended(pg3d_core.relation(project, generation, 'pg3d'), 0));
 END $$;
 
@@ -46,11 +69,16 @@ END $$;
 CREATE FUNCTION pg3d_core.made_relation(project text, generation text, part text) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-    SELECT EXISTS (SELECT FROM pg_constraint WHERE conrelid = r AND conname = 'made_by_pg3d')
+    SELECT pg3d_core.is_marked(r, 'made_by_pg3d')
         OR EXISTS (SELECT FROM pg_rewrite w JOIN pg_depend d ON d.classid = w.tableoid AND d.objid = w.oid
                    WHERE w.ev_class = r AND d.refobjid = to_regproc('pg3d_core.unpack_' || part))
     FROM to_regclass(pg3d_core.relation(project, generation, part)) r;
 END;
+
+CREATE FUNCTION pg3d_core.made_relations(project text, generation text, work boolean) RETURNS regclass[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN ARRAY(SELECT to_regclass(pg3d_core.relation(project, generation, p.part)) FROM pg3d_core.generation_parts() p
+             WHERE (made_relations.work OR NOT p.work) AND pg3d_core.made_relation(project, generation, p.part));
 
 -- As LOCK TABLE, but it cannot deadlock with a reader.
 CREATE FUNCTION pg3d_core.lock_together(relations regclass[]) RETURNS void
@@ -59,20 +87,28 @@ LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_lock_together';
 CREATE FUNCTION pg3d_core.drop_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    relations regclass[] := ARRAY(
-        SELECT pg3d_core.relation(project, generation, part)
-        FROM unnest('{polygons,vertices,shapes,features,problems,tiles,tile_rows}'::text[]) part
-        WHERE pg3d_core.made_relation(project, generation, part));
+    relations regclass[] := pg3d_core.made_relations(project, generation, work => true);
     relation regclass;
 BEGIN
     PERFORM pg3d_core.lock_together(relations);
     FOREACH relation IN ARRAY relations LOOP
-        EXECUTE format('DROP %s %s', (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END
-                                      FROM pg_class WHERE oid = relation), relation);
+        EXECUTE format('DROP %s %s', CASE WHEN pg3d_core.is_view(relation) THEN 'VIEW' ELSE 'TABLE' END, relation);
     END LOOP;
 END $$;
 
 CREATE FUNCTION pg3d_core.has_lz4() RETURNS boolean LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'pg3d_has_lz4';
+
+-- Marks a part's table. A publication must be able to name a deleted row, and no grant may open the copied sources.
+CREATE FUNCTION pg3d_core.adopt_table(relation regclass, part text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg3d_core.mark(relation, 'made_by_pg3d');
+    IF part = 'tile_rows' THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
+    ELSIF (SELECT NOT keyed AND NOT work FROM pg3d_core.generation_parts() p WHERE p.part = adopt_table.part) THEN
+        EXECUTE format('ALTER TABLE %s REPLICA IDENTITY FULL', relation);
+    END IF;
+END $$;
 
 -- Rows stay whole and uncompressed while they fit a page. Larger ones get LZ4 or nothing: pglz is too slow.
 CREATE FUNCTION pg3d_core.create_table(project text, generation text, part text, geometry_type text) RETURNS void
@@ -91,8 +127,8 @@ BEGIN
     INTO columns, storage
     FROM pg_attribute, LATERAL (SELECT attname IN ('numbering', 'mesh', 'geom', 'vertex_ids')) l (large)
     WHERE attrelid = format('pg3d_core.%s_row', part)::regclass AND attnum > 0;
-    EXECUTE format('CREATE TABLE %s (%s, CONSTRAINT made_by_pg3d CHECK (true)) WITH (toast_tuple_target = 8160)',
-                   relation, columns);
+    EXECUTE format('CREATE TABLE %s (%s) WITH (toast_tuple_target = 8160)', relation, columns);
+    PERFORM pg3d_core.adopt_table(relation::regclass, part);
     IF storage IS NOT NULL THEN
         EXECUTE format('ALTER TABLE %s %s', relation, storage);
     END IF;
@@ -103,45 +139,45 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     typed text := format('%s(%%s, %s)', replace(pg3d_core.geometry_type(), '%', '%%'), srid);
 BEGIN
-    PERFORM pg3d_core.create_table(project, generation, 'shapes', format(typed, 'MultiPolygonZ')),
-            pg3d_core.create_table(project, generation, 'features', NULL),
-            pg3d_core.create_table(project, generation, 'problems', NULL);
+    PERFORM pg3d_core.create_table(project, generation, part, format(typed, geometry))
+    FROM pg3d_core.generation_parts() WHERE NOT work AND (store = 'all' OR NOT packed);
     IF store = 'all' THEN
-        PERFORM pg3d_core.create_table(project, generation, 'polygons', format(typed, 'PolygonZ')),
-                pg3d_core.create_table(project, generation, 'vertices', format(typed, 'PointZ'));
         RETURN;
     END IF;
     EXECUTE format($sql$
-        CREATE VIEW %2$s AS
+        CREATE VIEW %2$s WITH (security_invoker) AS
         SELECT p.id, s.id AS shape_id, s.leaf, s.layer, coalesce(p.symbol, s.symbol) AS symbol,
                coalesce(p.source_id, s.source_id) AS source_id, p.tags, p.color, p.vertex_ids, p.geom::%4$s
         FROM %1$s s, pg3d_core.unpack_polygons(s.mesh, s.numbering) p;
-        CREATE VIEW %3$s AS
+        CREATE VIEW %3$s WITH (security_invoker) AS
         SELECT v.id, v.geom::%5$s FROM %1$s s, pg3d_core.unpack_vertices(s.mesh, s.numbering) v$sql$,
         pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'polygons'),
         pg3d_core.relation(project, generation, 'vertices'), format(typed, 'PolygonZ'), format(typed, 'PointZ'));
 END $$;
 
 -- Adds the indexes that are missing. A sample of 3,000 rows is enough for the planner, at a tenth of the time.
-CREATE FUNCTION pg3d_core.index_relations(project text, generation text) RETURNS void
+CREATE FUNCTION pg3d_core.index_relation(relation regclass, keyed boolean, spatial boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET default_statistics_target = 10 AS $$
-DECLARE
-    part text;
-    relation regclass;
 BEGIN
-    FOREACH part IN ARRAY '{shapes,polygons,vertices,features}'::text[] LOOP
-        relation := pg3d_core.relation(project, generation, part);
-        CONTINUE WHEN (SELECT relkind FROM pg_class WHERE oid = relation) = 'v';
-        IF NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indisprimary) THEN
-            EXECUTE format('ALTER TABLE %s ADD PRIMARY KEY (id)', relation);
-        END IF;
-        IF part <> 'features' AND NOT EXISTS (
-            SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
-            WHERE indrelid = relation AND amname = 'gist') THEN
-            EXECUTE format('CREATE INDEX ON %s USING gist (geom)', relation);
-        END IF;
-        EXECUTE format('ANALYZE %s', relation);
-    END LOOP;
+    IF NOT keyed OR pg3d_core.is_view(relation) THEN
+        RETURN;
+    END IF;
+    IF NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indisprimary) THEN
+        EXECUTE format('ALTER TABLE %s ADD PRIMARY KEY (id)', relation);
+    END IF;
+    IF spatial AND NOT EXISTS (
+        SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+        WHERE indrelid = relation AND amname = 'gist') THEN
+        EXECUTE format('CREATE INDEX ON %s USING gist (geom)', relation);
+    END IF;
+    EXECUTE format('ANALYZE %s', relation);
+END $$;
+
+CREATE FUNCTION pg3d_core.index_relations(project text, generation text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg3d_core.index_relation(pg3d_core.relation(project, generation, part)::regclass, keyed, geometry IS NOT NULL)
+    FROM pg3d_core.generation_parts() WHERE NOT work;
 END $$;
 
 -- Records the generation and sees that it has relations. Returns whether those are an earlier one's, in use.
@@ -152,7 +188,7 @@ DECLARE
     store text := coalesce(arguments ->> 'store', 'all');
     in_use boolean := coalesce(earlier ->> 'store' = store AND (earlier ->> 'srid')::integer = srid, false)
         AND (SELECT bool_and(pg3d_core.made_relation(project, generation, part))
-             FROM unnest('{shapes,polygons,vertices,features,problems}'::text[]) part);
+             FROM pg3d_core.generation_parts() WHERE NOT work);
 BEGIN
     IF earlier IS NOT NULL THEN
         EXECUTE format('DELETE FROM %I.pg3d_generations WHERE name = $1', project) USING generation;

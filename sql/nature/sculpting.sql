@@ -33,7 +33,7 @@ RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     terrain regclass := to_regclass(format('%I.%I', project, name));
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('stroke', stroke),
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_value('stroke', stroke),
             pg3d_core.require_value('radius', radius), pg3d_core.require_value('strength', strength);
     IF NOT pg3d_core.is_custom_source(terrain) THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no custom source "%s"', project, name);

@@ -76,7 +76,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     reading text := format('SELECT modified FROM %s WHERE name = $1', pg3d_core.rules_table(project, layer));
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     PERFORM pg3d_core.lock_rules(project, name, layer);
     EXECUTE reading INTO modified USING name;
     IF modified IS NOT NULL AND modified IS DISTINCT FROM based_on THEN
@@ -97,7 +97,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     broken boolean := false;
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('sources', sources);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_value('sources', sources);
     PERFORM pg3d_core.require_name('rule set', key), pg3d_core.lock_rules(project, key, false)
     FROM (SELECT jsonb_object_keys(sources) ORDER BY 1) names (key);
     BEGIN

@@ -24,10 +24,8 @@ CREATE FUNCTION pg3d_core.geometry_type() RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
 RETURN format_type('geometry'::regtype, NULL);
 
-CREATE FUNCTION pg3d_core.require_project(project text) RETURNS void
+CREATE FUNCTION pg3d_core.stored_format(project text, OUT stored integer)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    stored integer;
 BEGIN
     PERFORM pg3d_core.require_name('project', project);
     IF to_regclass(format('%I.pg3d_project', project)) IS NULL THEN
@@ -35,12 +33,35 @@ BEGIN
             HINT = 'Make it with pg3d_create_project.';
     END IF;
     EXECUTE format('SELECT format FROM %I.pg3d_project', project) INTO stored;
-    IF stored IS DISTINCT FROM 1 THEN
+    IF (stored IN (1, 2)) IS NOT TRUE THEN
         RAISE feature_not_supported USING
-            MESSAGE = format('project "%s" has format %s, and this pg3d reads format 1', project, stored),
+            MESSAGE = format('project "%s" has format %s, and this pg3d reads formats 1 and 2', project, stored),
             HINT = 'Update pg3d.';
     END IF;
 END $$;
+
+CREATE FUNCTION pg3d_core.require_project(project text) RETURNS void
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg3d_core.stored_format(project);
+END $$;
+
+-- pg3d knows its tables by a constraint that is NOT VALID. A dump keeps that, and LIKE makes a copy's valid.
+CREATE FUNCTION pg3d_core.mark(relation regclass, mark name) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+BEGIN
+    EXECUTE format('ALTER TABLE %1$s DROP CONSTRAINT IF EXISTS %2$I, ADD CONSTRAINT %2$I CHECK (true) NO INHERIT NOT VALID',
+                   relation, mark);
+END $$;
+
+-- In format 1, whose pg3d_project has no mark, they were valid. A source is then told from a copy by its comment.
+CREATE FUNCTION pg3d_core.is_marked(relation regclass, mark name) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+RETURN EXISTS (
+    SELECT FROM pg_constraint WHERE conrelid = relation AND conname = mark AND (
+        NOT convalidated
+        OR (mark = 'made_by_pg3d' OR obj_description(relation, 'pg_class') IS NOT NULL) AND EXISTS (
+            SELECT FROM pg_class p WHERE relname = 'pg3d_project' AND relnamespace = connamespace AND NOT EXISTS (
+                SELECT FROM pg_constraint k WHERE k.conrelid = p.oid AND k.conname = 'made_by_pg3d' AND NOT k.convalidated))));
 
 CREATE FUNCTION pg3d_create_project(project text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -57,7 +78,7 @@ BEGIN
     END IF;
     EXECUTE format($sql$
         CREATE TABLE %1$I.pg3d_project (format integer NOT NULL, made_schema boolean NOT NULL);
-        INSERT INTO %1$I.pg3d_project VALUES (1, %2$L);
+        INSERT INTO %1$I.pg3d_project VALUES (2, %2$L);
         CREATE TABLE %1$I.pg3d_rules (
             name text PRIMARY KEY, source text NOT NULL, modified timestamptz NOT NULL DEFAULT clock_timestamp(),
             functions text[] NOT NULL DEFAULT '{}', imports text[] NOT NULL DEFAULT '{}');
@@ -72,6 +93,7 @@ BEGIN
             features bigint, shapes bigint, polygons bigint, vertices bigint, iterations integer, problems bigint,
             sources jsonb, rule_sources jsonb, profile jsonb, state jsonb NOT NULL DEFAULT '{}')$sql$,
         project, new_schema, pg3d_core.geometry_type());
+    PERFORM pg3d_core.record_format(project);
 END $$;
 COMMENT ON FUNCTION pg3d_create_project IS 'Makes a project: a schema for rules, their parts, and what they generate.';
 
@@ -82,7 +104,7 @@ DECLARE
     layer boolean;
     made_schema boolean;
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     EXECUTE format('SELECT made_schema FROM %I.pg3d_project', project) INTO made_schema;
     FOR name IN EXECUTE format('SELECT name FROM %I.pg3d_generations ORDER BY name', project) LOOP
         PERFORM pg3d_core.drop_generation(project, name);
@@ -112,7 +134,7 @@ COMMENT ON FUNCTION pg3d_drop_project IS
 CREATE FUNCTION pg3d_core.set_part(project text, what text, relation text, field text, name text, content anyelement)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name(what, name),
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name(what, name),
             pg3d_core.require_value(field, content);
     EXECUTE format('INSERT INTO %I.%I VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET %3$I = excluded.%3$I',
                    project, relation, field) USING name, content;
@@ -123,7 +145,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dropped boolean;
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     EXECUTE format('DELETE FROM %I.%I WHERE name = $1 RETURNING true', project, relation) INTO dropped USING name;
     IF dropped IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no %s "%s"', project, what, name);

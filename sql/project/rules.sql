@@ -98,7 +98,7 @@ END $$;
 CREATE FUNCTION pg3d_core.set_source(project text, name text, source text, layer boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_value('source', source),
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_value('source', source),
             pg3d_core.require_name(CASE WHEN layer THEN 'layer' ELSE 'rule set' END, name);
     PERFORM pg3d_core.lock_rules(project, name, layer);
     EXECUTE format('INSERT INTO %s (name, source) VALUES ($1, $2) '
@@ -114,7 +114,7 @@ END $$;
 CREATE FUNCTION pg3d_core.drop_source(project text, name text, layer boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     PERFORM pg3d_core.drop_functions(project, name, layer);
     IF layer THEN
         PERFORM pg3d_core.drop_part(project, 'layer', 'pg3d_layers', name);
@@ -144,7 +144,7 @@ COMMENT ON FUNCTION pg3d_drop_layer IS 'Removes a layer.';
 CREATE FUNCTION pg3d_recompile(project text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     PERFORM pg3d_core.recompile(project, name, layer) FROM pg3d_core.compiled(project);
 END $$;
 COMMENT ON FUNCTION pg3d_recompile IS 'Compiles a project''s rule sets and layers again, from their source.';

@@ -33,7 +33,7 @@ BEGIN ATOMIC
 END;
 
 CREATE FUNCTION pg3d_core.is_custom_source(source regclass) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
-RETURN EXISTS (SELECT FROM pg_constraint WHERE conrelid = source AND conname = 'source_made_by_pg3d');
+RETURN pg3d_core.is_marked(source, 'source_made_by_pg3d');
 
 CREATE FUNCTION pg3d_sources(project text)
 RETURNS TABLE (source text, schema text, name text, geom text, type text, rows bigint, custom boolean)
@@ -181,7 +181,7 @@ COMMENT ON FUNCTION pg3d_get_boundary IS 'A boundary''s polygons as GeoJSON in a
 CREATE FUNCTION pg3d_drop_source(project text, name text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('source', name);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('source', name);
     IF NOT pg3d_core.is_custom_source(to_regclass(format('%I.%I', project, name))) THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no custom source "%s"', project, name);
     END IF;
@@ -192,7 +192,7 @@ COMMENT ON FUNCTION pg3d_drop_source IS 'Drops a table that pg3d_create_source m
 CREATE FUNCTION pg3d_core.source_statement(project text, name text, query text, replace boolean) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project), pg3d_core.require_name('source', name), pg3d_core.require_value('query', query);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('source', name), pg3d_core.require_value('query', query);
     IF replace AND to_regclass(format('%I.%I', project, name)) IS NOT NULL THEN
         PERFORM @extschema@.pg3d_drop_source(project, name);
     END IF;
@@ -210,8 +210,8 @@ BEGIN
         EXECUTE format('CREATE INDEX ON %s USING gist (%I)', source, spatial.name);
     END LOOP;
     PERFORM pg3d_core.geometry_query(source, NULL);
-    EXECUTE format('ALTER TABLE %1$s ADD CONSTRAINT source_made_by_pg3d CHECK (true); COMMENT ON TABLE %1$s IS %2$L; '
-                   'ANALYZE %1$s', source, query);
+    PERFORM pg3d_core.mark(source, 'source_made_by_pg3d');
+    EXECUTE format('COMMENT ON TABLE %1$s IS %2$L; ANALYZE %1$s', source, query);
 END $$;
 
 -- It has no SET clause, because the query's tables are found on the caller's search path.

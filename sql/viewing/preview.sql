@@ -49,7 +49,7 @@ CREATE FUNCTION pg3d_preview(
     pick float8[] = NULL, pick_layer text = NULL, pick_model boolean = false)
 RETURNS TABLE (path text, content bytea) LANGUAGE plpgsql SET jit = off AS $$
 BEGIN
-    PERFORM pg3d_core.require_project(project);
+    PERFORM pg3d_core.claim_project(project);
     BEGIN
         PERFORM pg3d_core.build(project, pg3d_core.preview_name(), pg3d_core.stage_draft(
             project, pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,

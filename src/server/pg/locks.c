@@ -1,11 +1,10 @@
 #include "server/pg/locks.h"
 
-#include "access/htup_details.h"
-#include "catalog/pg_class.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/array.h"
-#include "utils/syscache.h"
+
+#include "server/pg/owner.h"
 
 void lock_together(const Oid *relations, int count)
 {
@@ -20,16 +19,6 @@ void lock_together(const Oid *relations, int count)
     }
 }
 
-static bool is_owned(Oid relation)
-{
-    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-    if (!tuple)
-        return false;
-    Oid owner = ((Form_pg_class)GETSTRUCT(tuple))->relowner;
-    ReleaseSysCache(tuple);
-    return has_privs_of_role(GetUserId(), owner);
-}
-
 /* (regclass[]). It passes over what the caller does not own. */
 SQL_FUNCTION(pg3d_lock_together)
 {
@@ -37,7 +26,8 @@ SQL_FUNCTION(pg3d_lock_together)
     ArrayIterator items = array_create_iterator(PG_GETARG_ARRAYTYPE_P(0), 0, NULL);
     Datum item = 0;
     for (bool null = false; array_iterate(items, &item, &null);)
-        if (!null && is_owned(DatumGetObjectId(item)))
+        if (!null && relation_owner(DatumGetObjectId(item)) &&
+            has_privs_of_role(GetUserId(), relation_owner(DatumGetObjectId(item))))
             seq_push(owned, DatumGetObjectId(item));
     lock_together(owned.items, owned.count);
     PG_RETURN_VOID();

@@ -43,7 +43,7 @@ struct Store {
 static bool is_marked(const TupleConstr *constraints)
 {
     for (int i = 0; constraints && i < constraints->num_check; i++)
-        if (strcmp(constraints->check[i].ccname, "made_by_pg3d") == 0)
+        if (strcmp(constraints->check[i].ccname, "made_by_pg3d") == 0 && !constraints->check[i].ccvalid)
             return true;
     return false;
 }

@@ -1,0 +1,1 @@
+CREATE SCHEMA pg3d_bodies;
