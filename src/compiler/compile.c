@@ -158,32 +158,33 @@ static const Definition *start_rule(const Gathering *gathering)
 {
     const Definition *start = gathering->first_local ? gathering->first_local : gathering->first_imported;
     each_item (rule, gathering->checker.program->rules)
-        each_item (symbol, (*rule)->makes)
-            if ((*rule)->at.file->depth > 0 && strcmp(*symbol, start->name) == 0)
-                start = gathering->first_imported;
+        if ((*rule)->at.file->depth > 0 &&
+            (names_hold(&(*rule)->makes, start->name) || names_hold(&(*rule)->inlines, start->name)))
+            start = gathering->first_imported;
     const int *place = start ? dictionary_get(&gathering->identities, identity(start)) : NULL;
     return place ? gathering->all.items[*place] : NULL;
 }
 
-/* A rule that nothing names, beside a symbol without a rule that is spelt nearly like it, is a slip. */
-static void warn_of_slips(Program *program)
+/* What INLINE derives is part of the application, so a rule asks whatever those rules and their heirs ask. */
+static void ask_for_inlined(const Program *program, Definition *outer)
 {
-    Dictionary named = {0};
-    Names leaves = {0};
-    each_item (rule, program->rules)
-        each_item (symbol, (*rule)->makes) {
-            if (!dictionary_get(&named, *symbol) && !dictionary_get(&program->symbols, *symbol))
-                seq_push(leaves, *symbol);
-            dictionary_set(&named, *symbol, *rule);
-        }
-    int compared = 0;
-    each_item (rule, program->rules) {
-        if (*rule == program->start || (*rule)->at.file->depth > 0 || dictionary_get(&named, (*rule)->name) ||
-            compared++ > MAX_MESSAGES)
+    Dictionary seen = {0};
+    Names pending = {0};
+    names_include(&pending, &outer->inlines);
+    while (pending.count) {
+        const char *symbol = pending.items[--pending.count];
+        if (dictionary_get(&seen, symbol))
             continue;
-        const char *hint = suggestion((*rule)->name, &leaves);
-        if (*hint)
-            program_warning(program, (*rule)->at, "no rule names %s%s", (*rule)->name, hint);
+        poll_host();
+        dictionary_set(&seen, symbol, outer);
+        for (const Definition *rule = dictionary_get(&program->symbols, symbol); rule;
+             rule = rule->overload) {
+            names_include(&outer->asks, &rule->asks);
+            each_item (next, rule->makes)
+                seq_push(pending, *next);
+            each_item (next, rule->inlines)
+                seq_push(pending, *next);
+        }
     }
 }
 
@@ -199,11 +200,18 @@ static Program *compile(const char *name, const char *source, const Surroundings
     program->other_encoding = surroundings && surroundings->other_encoding;
     Gathering gathering = {.checker = {.program = program,
                                        .surroundings = surroundings ? surroundings : NEW(Surroundings),
-                                       .attributes_checked = NEW(int)}};
+                                       .attributes_checked = NEW(int),
+                                       .begun = NEW(int)}};
     gather_file(&gathering, COPY(RuleFile, (&(RuleFile){name, source, 0, false, NULL}), 1), layer);
     file_definitions(&gathering, layer);
     each_item (definition, gathering.all)
         check_definition(&gathering.checker, *definition);
+    each_item (rule, program->rules)
+        ask_for_inlined(program, *rule);
+    each_item (function, program->functions)
+        if (!(*function)->function) /* the checker made it */
+            (*function)->function =
+                function_name(program, layer, (*function)->name, text_printf("%d", (*function)->order));
     if (program->attributes.count)
         qsort(program->attributes.items, program->attributes.count, sizeof(Definition *), by_order);
     program->start = start_rule(&gathering);

@@ -99,6 +99,7 @@ typedef struct Face {
     const Semantics *meaning; /* or NULL */
     int index, siblings : 30; /* its place, from 0, among the pieces of the last cut */
     FaceForm form : 2;
+    int operand; /* which shape of the last INLINE it came from, from 1; 0 if there was none */
 } Face;
 
 /* Empty when zeroed. */

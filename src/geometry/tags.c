@@ -10,6 +10,8 @@ static bool tag_matches(const Tag *tag, TagPattern pattern)
 TagPattern tag_pattern(const char *text)
 {
     const char *dot = strchr(text, '.');
+    if (dot == text + 1 && *text == '*')
+        return (TagPattern){NULL, dot + 1, 0};
     return dot ? (TagPattern){text, dot + 1, dot - text} : (TagPattern){NULL, text, 0};
 }
 

@@ -23,7 +23,7 @@ Tagger tagger_for(const Tag *tags, const char *rule, const char *const *names, i
 /* The inherited tags and `name`, unless that is NULL or empty. */
 const Tag *tagger_give(const Tagger *tagger, const char *name);
 
-/* `Rule.Name`, or a bare `Name` for any rule's. */
+/* `Rule.Name`, or `*.Name` or a bare `Name` for any rule's. */
 typedef struct TagPattern {
     const char *rule, *name;
     size_t rule_length;

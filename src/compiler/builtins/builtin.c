@@ -61,6 +61,8 @@ static void read_signature(Builtin *builtin)
     for (const char *parameters = take_until(&at, ")"); *parameters;)
         read_parameter(builtin, take_until(&parameters, ","));
     builtin->result = builtin->role == ROLE_FUNCTION ? kind_named(take_until(&at, "")) : KIND_SHAPE;
+    while (*at)
+        seq_push(builtin->tags, take_until(&at, " "));
 }
 
 const Builtin *builtins(void)

@@ -10,8 +10,9 @@
  * `id` names the SQL function pg3d_core.<id> and the C binding bind_<id> (server/bindings/binding.h). A
  * signature reads `name|alias(parameter type, optional type = default) result`. A default is a literal, or
  * `null` for "not given". The last type may end in `...`: the binding then gets the remaining arguments as
- * one array. Every operation also takes a trailing condition. Examples run on a 10 x 6 m lot, among what
- * test/tools/surroundings.psql sets around it.
+ * one array. After an operation's parentheses stand the tags that it hands out, as in `cut(size float) Top
+ * Side`, besides those in a parameter named `tag` or `tags`. Every operation also takes a trailing condition.
+ * Examples run on a 10 x 6 m lot, among what test/tools/surroundings.psql sets around it.
  */
 #pragma once
 
@@ -61,6 +62,7 @@ typedef struct Builtin {
     int flags;
     Names names; /* the rest is read from the signature */
     Parameters parameters;
+    Names tags;
     Kind result;
     bool variadic;
 } Builtin;

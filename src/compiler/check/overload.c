@@ -14,6 +14,8 @@ static int kind_cost(Kind from, Kind to)
         return 0;
     if (to == KIND_ANY)
         return 5;
+    if (from == KIND_NULL || (from == (KIND_NULL | KIND_ARRAY) && to & KIND_ARRAY))
+        return 0;
     if ((from & KIND_ARRAY) != (to & KIND_ARRAY))
         return UNFIT;
     bool number = kind_item(from) == KIND_INTEGER || kind_item(from) == KIND_FLOAT;
@@ -45,6 +47,8 @@ static Term *converted(Checker *checker, Term *term, Kind to)
     Color color;
     if (term->kind == to || term->kind == KIND_UNKNOWN || to == KIND_UNKNOWN || to == KIND_ANY)
         return term;
+    if (term->kind == KIND_NULL)
+        return term_new(TERM_LITERAL, term->at, NULL, to);
     if (term->type == TERM_ARRAY) {
         each_item (item, term->operands)
             *item = converted(checker, *item, kind_item(to));
@@ -54,7 +58,7 @@ static Term *converted(Checker *checker, Term *term, Kind to)
     if (to == KIND_INTEGER)
         return term_call(BUILTIN_whole, term);
     if (to == KIND_COLOR) {
-        if (term->type == TERM_LITERAL && !color_parse(term->text, &color))
+        if (term->type == TERM_LITERAL && term->text && !color_parse(term->text, &color))
             program_error(checker->program, term->at, "'%s' is no colour; write '#rrggbb' or a CSS name",
                           term->text);
         return term_call(BUILTIN_rgba_of_text, term);
@@ -70,6 +74,15 @@ static Term *converted(Checker *checker, Term *term, Kind to)
     return cast;
 }
 
+Term *term_as(Checker *checker, Term *term, Kind kind, const char *what)
+{
+    if (term_cost(term, kind, false) < UNFIT || term_cost(term, kind, true) < UNFIT)
+        return converted(checker, term, kind);
+    program_error(checker->program, term->at, "%s is %s, and this is %s", what, kind_name(kind),
+                  kind_name(term->kind));
+    return term_new(TERM_LITERAL, term->at, NULL, KIND_UNKNOWN);
+}
+
 static Kind wider(Kind a, Kind b)
 {
     return a == KIND_UNKNOWN || kind_cost(a, b) < UNFIT ? b : a;
@@ -77,12 +90,12 @@ static Kind wider(Kind a, Kind b)
 
 static bool is_whole(const Term *term)
 {
-    return term->whole || term->kind == KIND_INTEGER;
+    return term->whole || term->kind == KIND_INTEGER || term->kind == KIND_NULL;
 }
 
 Kind unify(Checker *checker, Term **terms, int count, bool *whole)
 {
-    Kind kind = KIND_UNKNOWN;
+    Kind kind = KIND_NULL;
     *whole = true;
     for (int i = 0; i < count; i++) {
         if (terms[i]->kind == KIND_UNKNOWN)
@@ -150,6 +163,8 @@ static void weigh(Fit *best, Fit fit, const Terms *arguments, bool as_integer)
             fit.cost += 2;
         }
     }
+    if (fit.same == KIND_NULL)
+        fit.same = KIND_TEXT;
     for (int i = 0; i < arguments->count && fit.cost < UNFIT; i++)
         fit.cost += term_cost(arguments->items[i], wanted(&fit, fit.slots[i]), as_integer) >= UNFIT ? UNFIT
                     : i < MAX_PARAMETERS
@@ -224,6 +239,8 @@ static void report_misfit(Checker *checker, const Term *call, Bytes *signatures)
     each_item (argument, call->operands)
         bytes_printf(&given, "%s%s%s%s", given.size ? ", " : "", (*argument)->label ? (*argument)->label : "",
                      (*argument)->label ? " => " : "", kind_name((*argument)->kind));
+    if (checker->condition)
+        bytes_printf(&given, "%sboolean", given.size ? ", " : "");
     if (!has_unknown(&call->operands))
         program_error(checker->program, call->at, "%s does not take (%s); use %s", call->text,
                       bytes_text(&given), bytes_text(signatures));
@@ -244,7 +261,7 @@ static void report_no_builtin(Checker *checker, const Term *call, bool operation
                 seq_push(known, *name);
     }
     each_item (function, checker->program->functions)
-        if (!operation)
+        if (!operation && (*function)->function)
             seq_push(known, (*function)->name);
 
     if (signatures.size)

@@ -4,7 +4,7 @@
 #include "compiler/check/check.h"
 #include "base/bytes.h"
 
-enum { OF_SHAPE = USES_SHAPE | USES_ROW, OF_POLYGON = OF_SHAPE | USES_POLYGON, UNEVEN = -1 };
+enum { UNEVEN = -1 };
 
 static int check_steps(Checker *checker, const Steps *steps, int pushed);
 
@@ -46,7 +46,10 @@ static void check_operation(Checker *checker, Step *step)
         program_error(checker->program, call->at, "a source is loaded only at the start of a layer");
         return;
     }
+    checker->condition = step->condition;
     resolve_builtin(checker, call, true);
+    checker->condition = NULL;
+    note_tags(checker, step);
     /* A number that reads no polygon counts once, though `attr` makes the operation loop over them. */
     if (call->builtin == &builtins()[BUILTIN_report_number] && !(call->uses & USES_POLYGON)) {
         call->builtin = &builtins()[BUILTIN_report_once];
@@ -67,18 +70,18 @@ static void check_operation(Checker *checker, Step *step)
         smooth_then_map(step);
 }
 
-static void check_name(Checker *checker, Step *step, int allowed)
+static void check_name(Checker *checker, Step *step)
 {
     Term *call = step->term;
     if (call->type != TERM_CALL)
         return;
     check_operands(checker, call);
-    restrict_term(checker, call, allowed, "in a symbol's arguments, except after %each");
+    restrict_term(checker, call, checker->allowed, "in a symbol's arguments, except after %each");
     if (call->operands.count > MAX_PARAMETERS) {
         program_error(checker->program, call->at, "this passes the limit of %d arguments", MAX_PARAMETERS);
         return;
     }
-    seq_push(checker->definition->makes, call->text);
+    seq_push(*(checker->inlining ? &checker->definition->inlines : &checker->definition->makes), call->text);
     Definition *rules = dictionary_get(&checker->program->symbols, call->text);
     if (rules)
         resolve_definition(checker, call, rules);
@@ -98,7 +101,8 @@ static void check_assignment(Checker *checker, Step *step)
         return;
     }
     check_term(checker, step->term);
-    restrict_term(checker, step->term, OF_SHAPE, "in a local value");
+    require_type(checker, step->term);
+    restrict_term(checker, step->term, checker->allowed, "in a local value");
     step->slot = checker->definition->variables.count;
     /* A local has no default, so that field marks one that stands for an integer attribute. */
     seq_push(
@@ -110,8 +114,18 @@ static void check_assignment(Checker *checker, Step *step)
 static void check_weights(Checker *checker, const Step *step)
 {
     double sum = 0;
-    each_item (arm, step->arms)
-        sum += arm->test ? strtod(arm->test->text, NULL) : 0;
+    bool constant = true;
+    each_item (arm, step->arms) {
+        if (!arm->test)
+            continue;
+        check_term(checker, arm->test);
+        restrict_term(checker, arm->test, checker->allowed, "in a weight, which decides for the whole shape");
+        arm->test = term_as(checker, arm->test, KIND_FLOAT, "a weight");
+        constant &= arm->test->type == TERM_LITERAL && arm->test->text;
+        sum += constant ? strtod(arm->test->text, NULL) : 0;
+    }
+    if (!constant)
+        return;
     if (sum > 101 + 1e-9)
         program_error(checker->program, step->at, "these weights sum to %g%%; make them sum to 100%%", sum);
     else if (sum < 99 - 1e-9 && step->arms.items[step->arms.count - 1].test)
@@ -123,16 +137,64 @@ static void check_weights(Checker *checker, const Step *step)
 static int check_branches(Checker *checker, const Step *step, int pushed)
 {
     int after = pushed;
+    const struct Tag *before = checker->own_tags, *tags = before;
     each_item (arm, step->arms) {
+        checker->own_tags = before;
         if (arm->test && step->type == STEP_IF) {
             check_condition(checker, arm->test);
-            restrict_term(checker, arm->test, OF_SHAPE, "in an IF, which decides for the whole shape");
+            restrict_term(checker, arm->test, checker->allowed,
+                          "in an IF, which decides for the whole shape");
         }
         int left = check_steps(checker, &arm->steps, pushed);
         after = arm == step->arms.items || left == after ? left : UNEVEN;
+        tags = tags_of_either(tags, checker->own_tags, before);
     }
+    checker->own_tags = tags;
     bool optional = step->type == STEP_IF && step->arms.items[step->arms.count - 1].test;
     return optional && after != pushed ? UNEVEN : after;
+}
+
+static void warn_of_lost_work(Checker *checker, const Steps *steps)
+{
+    const Step *last = steps->count ? steps->items[steps->count - 1] : NULL;
+    if (!last || last->at.file->depth > 0)
+        return;
+    if (last->type == STEP_OPERATION && last->term->builtin && !(last->term->builtin->flags & TELLS))
+        program_warning(checker->program, last->term->at, "%s has no effect, since no symbol follows it",
+                        last->term->text);
+    else if (last->type == STEP_HAND_DOWN || last->type == STEP_INLINE)
+        program_warning(checker->program, last->at, "%s has no effect, since no symbol follows it",
+                        last->type == STEP_INLINE ? "INLINE" : text_printf("setting @%s", last->name));
+}
+
+/* A successor within a selector or INLINE has a working copy of its own. */
+static void check_inner_successor(const Checker *checker, const Steps *steps, int allowed, bool inlining)
+{
+    Checker inner = *checker;
+    inner.allowed = allowed;
+    inner.inlining = inlining;
+    check_steps(&inner, steps, 0);
+    warn_of_lost_work(&inner, steps);
+}
+
+static bool names_anything(const Steps *steps)
+{
+    each_item (step, *steps) {
+        if ((*step)->type == STEP_NAME || (*step)->type == STEP_NIL)
+            return true;
+        each_item (arm, (*step)->arms)
+            if ((*step)->type != STEP_INLINE && names_anything(&arm->steps))
+                return true;
+    }
+    return false;
+}
+
+/* A successor that names nothing, or goes on after its last name, gives its working copy under no symbol. */
+static void name_what_is_left(Steps *steps, Place at)
+{
+    StepType last = steps->count ? steps->items[steps->count - 1]->type : STEP_OPERATION;
+    if (last == STEP_OPERATION || last == STEP_INLINE || !names_anything(steps))
+        seq_push(*steps, COPY(Step, (&(Step){STEP_NAME, at, term_new(TERM_CALL, at, "", KIND_UNKNOWN)}), 1));
 }
 
 static void check_selector(Checker *checker, const Step *step)
@@ -142,16 +204,29 @@ static void check_selector(Checker *checker, const Step *step)
             check_condition(checker, arm->test);
             restrict_term(checker, arm->test, OF_POLYGON, "in a selector, which chooses polygons");
         }
-        if (arm->steps.items[0]->type == STEP_NAME)
-            check_name(checker, arm->steps.items[0], arm->grouping == GROUP_EACH ? OF_POLYGON : OF_SHAPE);
+        bool has_polygon = arm->grouping == GROUP_EACH || arm->grouping == GROUP_PIECE;
+        if (checker->inlining)
+            name_what_is_left(&arm->steps, arm->at);
+        check_inner_successor(checker, &arm->steps, has_polygon ? OF_POLYGON : OF_SHAPE, checker->inlining);
     }
+}
+
+static void check_inline(Checker *checker, const Step *step)
+{
+    each_item (arm, step->arms) {
+        name_what_is_left(&arm->steps, step->at);
+        check_inner_successor(checker, &arm->steps, checker->allowed, true);
+    }
+    note_tags(checker, step);
 }
 
 static int check_step(Checker *checker, Step *step, int pushed)
 {
     switch (step->type) {
     case STEP_OPERATION: check_operation(checker, step); break;
-    case STEP_NAME: check_name(checker, step, OF_SHAPE); break;
+    case STEP_NAME: check_name(checker, step); break;
+    case STEP_HAND_DOWN: check_hand_down(checker, step); break;
+    case STEP_INLINE: check_inline(checker, step); break;
     case STEP_ASSIGN: check_assignment(checker, step); break;
     case STEP_SELECT: check_selector(checker, step); break;
     case STEP_STOC: check_weights(checker, step); return check_branches(checker, step, pushed);
@@ -174,9 +249,15 @@ static int check_step(Checker *checker, Step *step, int pushed)
 static int check_steps(Checker *checker, const Steps *steps, int pushed)
 {
     int visible = checker->visible.count;
-    each_item (step, *steps)
+    SEQ(const struct Tag *) saved = {0};
+    each_item (step, *steps) {
+        if ((*step)->type == STEP_PUSH)
+            seq_push(saved, checker->own_tags);
+        else if ((*step)->type == STEP_POP && saved.count)
+            checker->own_tags = saved.items[--saved.count];
         if (checker->program->errors <= MAX_MESSAGES)
             pushed = check_step(checker, *step, pushed);
+    }
     checker->visible.count = visible;
     return pushed;
 }
@@ -192,25 +273,24 @@ static bool works_by_row(const Steps *steps)
 {
     each_item (each, *steps) {
         const Step *step = *each;
-        if (step->type == STEP_NAME || step->type == STEP_STOC || !is_row_local(step->term, false) ||
-            !is_row_local(step->condition, false) ||
+        if (step->type == STEP_NAME || step->type == STEP_STOC || step->type == STEP_INLINE ||
+            !is_row_local(step->term, false) || !is_row_local(step->condition, false) ||
             (step->type == STEP_OPERATION && step->term->builtin &&
              step->term->builtin->role == ROLE_SHAPE_OP))
             return false;
         each_item (arm, step->arms) {
-            const Step *first = arm->steps.count ? arm->steps.items[0] : NULL;
             if (!is_row_local(arm->test, step->type == STEP_SELECT))
                 return false;
-            if (step->type == STEP_IF ? !works_by_row(&arm->steps)
-                                      : first && first->type == STEP_NAME &&
-                                            (arm->grouping == GROUP_ALL || !is_row_local(first->term, true)))
+            if (step->type == STEP_IF || arm->grouping == GROUP_ALL
+                    ? !works_by_row(&arm->steps)
+                    : arm_only_names(arm) && !is_row_local(arm->steps.items[0]->term, true))
                 return false;
         }
     }
     return true;
 }
 
-static void check_layer(Checker *checker, Definition *layer)
+void check_layer(Checker *checker, Definition *layer)
 {
     Term *load = layer->steps.count && layer->steps.items[0]->type == STEP_OPERATION
                      ? layer->steps.items[0]->term
@@ -236,55 +316,8 @@ static void check_layer(Checker *checker, Definition *layer)
                       "this layer names no shape; end it with { true %%row : Symbol }");
 }
 
-static void check_value(Checker *checker, Definition *definition)
-{
-    bool attribute = definition->type == DEFINE_ATTRIBUTE;
-    check_term(checker, definition->value);
-    restrict_term(checker, definition->value, attribute ? 0 : OF_SHAPE,
-                  attribute ? "in an attribute, which has one value for the whole city"
-                            : "in a function, unless it is passed as an argument");
-    if (attribute && definition->asks.count)
-        program_error(checker->program, definition->at, "an attribute cannot ask about other shapes");
-    definition->broken = definition->value->kind == KIND_UNKNOWN;
-}
-
-static void check_rule(Checker *checker, Definition *rule)
+void check_rule(Checker *checker, Definition *rule)
 {
     check_steps(checker, &rule->steps, 0);
-    const Step *last = rule->steps.count ? rule->steps.items[rule->steps.count - 1] : NULL;
-    if (last && last->type == STEP_OPERATION && last->term->builtin && rule->at.file->depth == 0 &&
-        !(last->term->builtin->flags & TELLS))
-        program_warning(checker->program, last->term->at, "%s has no effect, since no symbol follows it",
-                        last->term->text);
-}
-
-void check_definition(Checker *checker, Definition *definition)
-{
-    if (definition->checked || definition->broken)
-        return;
-    Checker inner = *checker;
-    inner.definition = definition;
-    inner.visible.count = inner.visible.capacity = 0;
-    if (definition->arity > MAX_PARAMETERS)
-        program_error(checker->program, definition->at, "this passes the limit of %d parameters",
-                      MAX_PARAMETERS);
-    for (int i = 0; i < definition->arity && i < MAX_PARAMETERS; i++) {
-        for (int j = 0; j < i; j++)
-            if (strcmp(definition->variables.items[i].name, definition->variables.items[j].name) == 0)
-                program_error(checker->program, definition->at, "%s has two parameters named %s",
-                              definition->name, definition->variables.items[i].name);
-        seq_push(inner.visible, i);
-    }
-
-    definition->checking = true;
-    if (definition->type == DEFINE_RULE)
-        check_rule(&inner, definition);
-    else if (definition->type == DEFINE_LAYER)
-        check_layer(&inner, definition);
-    else
-        check_value(&inner, definition);
-    definition->checking = false;
-    definition->checked = true;
-    if (definition->type == DEFINE_ATTRIBUTE)
-        definition->order = (*checker->attributes_checked)++;
+    warn_of_lost_work(checker, &rule->steps);
 }

@@ -1,5 +1,5 @@
 /* Gives each expression its type. */
-#include <ctype.h>
+#include <strings.h>
 
 #include "compiler/check/check.h"
 #include "base/bytes.h"
@@ -13,49 +13,6 @@ char *lower_case(const char *text)
     return lower;
 }
 
-/* Checks what a term refers to, and says whether its value can be used. */
-static bool check_referent(Checker *checker, const Term *term, Definition *definition)
-{
-    if (definition->checking) {
-        program_error(checker->program, term->at, "%s is defined in terms of itself", definition->name);
-        return false;
-    }
-    check_definition(checker, definition);
-    return !definition->broken;
-}
-
-/* @t_name, @m_name and @b_name. */
-static bool check_part(Checker *checker, Term *term)
-{
-    const char *name = term->text;
-    Meaning meaning = name[0] == 't' ? MEANS_TEXTURE : name[0] == 'm' ? MEANS_MODEL : MEANS_BOUNDARY;
-    if (!strchr("tmb", name[0]) || name[1] != '_' || !name[2])
-        return false;
-    Term *literal = term_new(TERM_LITERAL, term->at, name + 2, KIND_TEXT);
-    const char *label = term->label;
-    seq_push(checker->program->references[meaning], literal);
-    *term = meaning == MEANS_BOUNDARY ? *term_call(BUILTIN_boundary, literal) : *literal;
-    term->label = label;
-    return true;
-}
-
-static void check_attribute(Checker *checker, Term *term)
-{
-    Definition *attribute = dictionary_get(&checker->program->attribute_names, term->text);
-    if (attribute && check_referent(checker, term, attribute)) {
-        term->definition = attribute;
-        term->kind = attribute->value->kind == KIND_INTEGER ? KIND_FLOAT : attribute->value->kind;
-        term->whole = attribute->value->kind == KIND_INTEGER || attribute->value->whole;
-    } else if (!attribute && !check_part(checker, term)) {
-        Names known = {0};
-        each_item (each, checker->program->attributes)
-            seq_push(known, text_printf("@%s", (*each)->name));
-        const char *hint = suggestion(text_printf("@%s", term->text), &known);
-        program_error(checker->program, term->at, "unknown attribute @%s%s", term->text,
-                      *hint ? hint : text_printf("; define it as %s := ...;", term->text));
-    }
-}
-
 static void check_variable(Checker *checker, Term *term)
 {
     Names known = {0};
@@ -67,6 +24,10 @@ static void check_variable(Checker *checker, Term *term)
             term->whole = variable->fallback != NULL;
             return;
         }
+    }
+    if (strcasecmp(term->text, "null") == 0) { /* no keyword, so Null can still be a symbol */
+        term->type = TERM_LITERAL, term->kind = KIND_NULL, term->text = NULL;
+        return;
     }
     each_item (slot, checker->visible)
         seq_push(known, checker->definition->variables.items[*slot].name);
@@ -83,22 +44,12 @@ static void check_call(Checker *checker, Term *term)
     Definition *functions = dictionary_get(&checker->functions, lower_case(term->text));
     if (!functions) {
         resolve_builtin(checker, term, false);
+        check_tag_test(checker, term);
         return;
     }
     resolve_definition(checker, term, functions);
-    if (term->definition && check_referent(checker, term, term->definition)) {
-        const Term *value = term->definition->value;
-        term->kind = value->kind;
-        term->whole = value->whole;
-        term->uses |= value->uses;
-        each_item (symbol, term->definition->asks) {
-            bool known = false;
-            each_item (own, checker->definition->asks)
-                known |= strcmp(*own, *symbol) == 0;
-            if (!known)
-                seq_push(checker->definition->asks, *symbol);
-        }
-    }
+    if (term->definition)
+        check_function_call(checker, term);
 }
 
 static void check_sql_call(Checker *checker, Term *term)
@@ -113,10 +64,10 @@ static void check_sql_call(Checker *checker, Term *term)
     if (surroundings->sql_function)
         term->sql = surroundings->sql_function(term->schema, term->text, &term->operands);
     if (!term->sql) {
-        program_error(
-            checker->program, term->at,
-            "there is no SQL function %s.%s that takes (%s) and returns one number, boolean or text",
-            term->schema, term->text, bytes_text(&given));
+        program_error(checker->program, term->at,
+                      "there is no SQL function %s.%s that takes (%s) and returns one number, boolean, text "
+                      "or geometry",
+                      term->schema, term->text, bytes_text(&given));
         return;
     }
     term->kind = term->sql->result;
@@ -166,7 +117,10 @@ static void check_compound(Checker *checker, Term *term)
     case TERM_IF:
         require_boolean(checker, term->operands.items[0]);
         term->kind = unify(checker, term->operands.items + 1, 2, &term->whole);
+        if (kind_item(term->kind) == KIND_NULL)
+            require_type(checker, term);
         break;
+    case TERM_EACH: check_each(checker, term); break;
     case TERM_LITERAL:
     case TERM_CAST: break;
     }
@@ -184,6 +138,8 @@ void check_term(Checker *checker, Term *term)
     each_item (operand, term->operands) {
         check_term(checker, *operand);
         term->uses |= (*operand)->uses;
+        if (term->type == TERM_EACH) /* its value is checked where the item has a name */
+            break;
     }
     if (checker->program->errors <= MAX_MESSAGES)
         check_compound(checker, term);
@@ -194,6 +150,18 @@ void check_condition(Checker *checker, Term *term)
 {
     check_term(checker, term);
     require_boolean(checker, term);
+}
+
+void require_type(Checker *checker, Term *term)
+{
+    if (term->kind == KIND_NULL)
+        program_error(checker->program, term->at,
+                      "nothing gives this null a type; write d(null), i(null), text(null) or rgba(null)");
+    else if (kind_item(term->kind) == KIND_NULL)
+        program_error(checker->program, term->at,
+                      "nothing gives this array a type; write it as in copies('', 0) or copies(0.0, 0)");
+    if (kind_item(term->kind) == KIND_NULL)
+        term->kind = KIND_UNKNOWN;
 }
 
 void restrict_term(Checker *checker, const Term *term, int allowed, const char *where)

@@ -5,8 +5,6 @@
  */
 #include "compiler/emit/emit.h"
 
-#include <stdlib.h>
-
 #include "compiler/syntax/parse.h"
 
 static void emit_steps(Emitter *emitter, const Steps *steps);
@@ -82,7 +80,7 @@ static const char *selection(Emitter *emitter, Term *condition, const char *vari
         return "s";
     if (condition->builtin == &builtins()[BUILTIN_has_tag] &&
         condition->operands.items[0]->type == TERM_CURRENT &&
-        condition->operands.items[1]->type == TERM_LITERAL)
+        condition->operands.items[1]->type == TERM_LITERAL && condition->operands.items[1]->text)
         return text_printf("pg3d_core.tagged(s, %s)",
                            sql_of_term(emitter, condition->operands.items[1], false));
     if (!varies_by_polygon(condition) && !(condition->uses & USES_CHANCE))
@@ -153,12 +151,77 @@ static void emit_name(Emitter *emitter, const Term *call, const char *function, 
          sql_of_passing(emitter, call), call->at.line);
 }
 
+/* A variable that a successor within this one does not share. */
+static const char *own(Emitter *emitter, const char *name, Kind kind)
+{
+    return declare(emitter, emitter->nesting ? text_printf("%s_in%d", name, emitter->nesting) : name, kind);
+}
+
+/* The values that a successor hands down are saved and restored with its working copy. */
+static void save_copy(Emitter *emitter, const char *name, bool with_mark)
+{
+    line(emitter, "%s := s;", own(emitter, name, KIND_SHAPE));
+    if (with_mark || emitter->definition->hands_down)
+        line(emitter, "%s := pg3d_core.mark();", own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
+}
+
+static void restore_values(Emitter *emitter, const char *name)
+{
+    if (emitter->definition->hands_down)
+        line(emitter, "made := pg3d_core.take_back(%s);",
+             own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
+}
+
+static void restore_copy(Emitter *emitter, const char *name)
+{
+    line(emitter, "s := %s;", own(emitter, name, KIND_SHAPE));
+    restore_values(emitter, name);
+}
+
+static void emit_inner_steps(Emitter *emitter, const Steps *steps)
+{
+    emitter->nesting++;
+    emit_steps(emitter, steps);
+    emitter->nesting--;
+}
+
+static void emit_inline(Emitter *emitter, const Step *step)
+{
+    save_copy(emitter, "whole", true);
+    each_item (arm, step->arms) {
+        emit_inner_steps(emitter, &arm->steps);
+        restore_copy(emitter, "whole");
+    }
+    line(emitter, "s := pg3d_core.derive_inline(s, %s, line => %d);",
+         own(emitter, "whole_mark", KIND_INTEGER), step->at.line);
+}
+
+static void emit_groups(Emitter *emitter, const Arm *arm, const char *chosen)
+{
+    static const char *const groupings[] = {
+        [GROUP_ALL] = "all", [GROUP_EACH] = "each", [GROUP_ROW] = "row", [GROUP_PIECE] = "piece"};
+    const char *outer = emitter->taken;
+    save_copy(emitter, "whole", false);
+    line(emitter, "FOREACH s IN ARRAY COALESCE(pg3d_core.groups(%s, %d /* %s */), '{}') LOOP", chosen,
+         arm->grouping, groupings[arm->grouping]);
+    emitter->indent++;
+    emitter->taken = own(emitter, "first_taken", KIND_POLYGON);
+    line(emitter, "%s := pg3d_core.polygon_at(s, 1);", emitter->taken);
+    emit_inner_steps(emitter, &arm->steps);
+    restore_values(emitter, "whole");
+    emitter->taken = outer;
+    end_loop(emitter);
+    line(emitter, "s := %s;", own(emitter, "whole", KIND_SHAPE));
+}
+
 static void emit_arm(Emitter *emitter, const Arm *arm, const char *chosen)
 {
     static const char *const functions[] = {
         [GROUP_ALL] = "emit", [GROUP_EACH] = "emit_each", [GROUP_ROW] = "emit_rows"};
     Term *call = arm->steps.items[0]->term;
-    if (!call) {
+    if (!arm_only_names(arm)) {
+        emit_groups(emitter, arm, chosen);
+    } else if (!call) {
         line(emitter, "made := pg3d_core.vanish(%s);", chosen);
     } else if (arm->grouping == GROUP_EACH && (varies_by_polygon(call) || call->uses & USES_CHANCE)) {
         chosen = stored(emitter, chosen, "chosen");
@@ -178,39 +241,43 @@ static void emit_selector(Emitter *emitter, const Step *step)
     each_item (arm, step->arms)
         if (!arm->test)
             last_rest = arm;
+    const char *taken = last_rest > step->arms.items ? own(emitter, "taken", KIND_SHAPE) : NULL;
     each_item (arm, step->arms) {
         bool first = arm == step->arms.items;
-        const char *chosen =
-            arm->test || first ? selection(emitter, arm->test, "chosen") : "pg3d_core.pick_rest(taken)";
+        const char *chosen = arm->test || first ? selection(emitter, arm->test, "chosen")
+                                                : text_printf("pg3d_core.pick_rest(%s)", taken);
         if (arm < last_rest && first) {
-            chosen = stored(emitter, chosen, "taken");
+            chosen = stored(emitter, chosen, taken);
         } else if (arm < last_rest) {
             chosen = stored(emitter, chosen, "chosen");
-            line(emitter, "taken := pg3d_core.pick_either(taken, chosen);");
+            line(emitter, "%s := pg3d_core.pick_either(%s, chosen);", taken, taken);
         }
         emit_arm(emitter, arm, chosen);
     }
 }
 
+static void emit_draw(Emitter *emitter, const Step *step)
+{
+    Term *weights = term_new(TERM_ARRAY, step->at, NULL, KIND_FLOAT | KIND_ARRAY);
+    each_item (arm, step->arms)
+        if (arm->test)
+            seq_push(weights->operands, arm->test);
+    line(emitter, "%s := pg3d_core.draw_branch(%s, %s, %d%s);", declare(emitter, "branch", KIND_FLOAT),
+         sql_of_term(emitter, weights, false), weights->operands.count < step->arms.count ? "true" : "false",
+         step->at.line, sql_of_at_hand(emitter));
+}
+
 static void emit_branches(Emitter *emitter, const Step *step)
 {
-    double total = 0, below = 0;
-    if (step->type == STEP_STOC) {
-        each_item (arm, step->arms)
-            total += arm->test ? strtod(arm->test->text, NULL) : 0;
-        if (!step->arms.items[step->arms.count - 1].test && total < 100)
-            total = 100;
-        line(emitter, "%s := pg3d_core.random_float(0, %s);", declare(emitter, "roll", KIND_FLOAT),
-             text_of_number(total));
-    }
+    if (step->type == STEP_STOC)
+        emit_draw(emitter, step);
     each_item (arm, step->arms) {
         const char *keyword = arm == step->arms.items ? "IF" : "ELSIF";
         bool last = arm == step->arms.items + step->arms.count - 1 && arm != step->arms.items;
         if (!arm->test || (last && step->type == STEP_STOC))
             line(emitter, "ELSE");
         else if (step->type == STEP_STOC)
-            line(emitter, "%s pg3d_core.less(roll, %s) THEN", keyword,
-                 text_of_number(below += strtod(arm->test->text, NULL)));
+            line(emitter, "%s pg3d_core.equal(branch, %d) THEN", keyword, (int)(arm - step->arms.items) + 1);
         else
             line(emitter, "%s %s THEN", keyword, holds(emitter, arm->test));
         emitter->indent++;
@@ -235,8 +302,13 @@ static void emit_steps(Emitter *emitter, const Steps *steps)
         case STEP_IF:
         case STEP_STOC: emit_branches(emitter, step); break;
         case STEP_SELECT: emit_selector(emitter, step); break;
-        case STEP_PUSH: stored(emitter, "s", text_printf("pushed%d", step->slot)); break;
-        case STEP_POP: line(emitter, "s := pushed%d;", step->slot); break;
+        case STEP_INLINE: emit_inline(emitter, step); break;
+        case STEP_HAND_DOWN:
+            line(emitter, "made := pg3d_core.hand_down(%d /* @%s */, %s);", step->attribute->order,
+                 step->name, sql_of_term(emitter, step->term, true));
+            break;
+        case STEP_PUSH: save_copy(emitter, text_printf("pushed%d", step->slot), false); break;
+        case STEP_POP: restore_copy(emitter, text_printf("pushed%d", step->slot)); break;
         case STEP_NIL: line(emitter, "made := pg3d_core.vanish(s);"); break;
         }
     }

@@ -29,6 +29,8 @@ typedef struct Emitter {
     int indent;
     bool in_loop; /* over polygons: `p` is the one at hand */
     int hoisted;
+    int nesting;       /* of successors within selectors and INLINE */
+    const char *taken; /* within an arm: the first polygon of its group, which is %p outside a loop */
 } Emitter;
 
 /* With `typed`, a constant carries its type. */
@@ -41,3 +43,6 @@ const char *sql_of_arguments(Emitter *emitter, const Term *call);
 const char *sql_of_passing(Emitter *emitter, const Term *call);
 
 const char *sql_of_variable(const Definition *definition, int slot);
+
+/* The last argument of a built-in that draws by chance or reads a row, after ", "; or "". */
+const char *sql_of_at_hand(const Emitter *emitter);

@@ -35,7 +35,7 @@ static const char *literal(const Term *term, bool typed)
         put_sql_text(&sql, term->text);
     else
         bytes_printf(&sql, typed && *term->text == '-' ? "(%s)" : "%s", term->text);
-    if (typed && term->kind != KIND_BOOLEAN)
+    if (typed && (term->kind != KIND_BOOLEAN || !term->text))
         bytes_printf(&sql, "::%s", kind_sql(term->kind));
     return bytes_text(&sql);
 }
@@ -62,11 +62,29 @@ const char *sql_of_passing(Emitter *emitter, const Term *call)
     return *arguments ? text_printf("pg3d_core.passing(%s)", without_first_comma(arguments)) : "NULL";
 }
 
+static const char *polygon_at_hand(const Emitter *emitter)
+{
+    return emitter->in_loop ? "p" : emitter->taken;
+}
+
+const char *sql_of_at_hand(const Emitter *emitter)
+{
+    return polygon_at_hand(emitter) ? text_printf(", %s", polygon_at_hand(emitter)) : "";
+}
+
+static const char *function_call(Emitter *emitter, const Term *term)
+{
+    return text_printf("pg3d_core.%s(%d /* %s */, s, %s, NULL::%s%s)",
+                       term->type == TERM_EACH ? "invoke_each" : "invoke", term->definition->order,
+                       term->definition->name, sql_of_passing(emitter, term), kind_sql(term->kind),
+                       sql_of_at_hand(emitter));
+}
+
 static const char *builtin_call(Emitter *emitter, const Term *term)
 {
     const char *arguments = sql_of_arguments(emitter, term);
-    if (emitter->in_loop && term->builtin->flags & (CHANCE | BY_ROW))
-        arguments = text_printf("%s, p", arguments);
+    if (term->builtin->flags & (CHANCE | BY_ROW))
+        arguments = text_printf("%s%s", arguments, sql_of_at_hand(emitter));
     return text_printf("pg3d_core.%s(%s)", term->builtin->id, without_first_comma(arguments));
 }
 
@@ -78,6 +96,9 @@ static const char *sql_call(Emitter *emitter, const Term *term)
         bytes_printf(&arguments, kind_is_handle(operand->kind) ? ", pg3d_core.to_ewkb(%s)::%s" : ", (%s)::%s",
                      sql_of_term(emitter, operand, false), term->sql->types[i]);
     }
+    if (term->kind == KIND_GEOMETRY)
+        return text_printf("pg3d_core.from_ewkb(%s(%s)::pg_catalog.text)", term->sql->name,
+                           without_first_comma(bytes_text(&arguments)));
     /* `known` makes NULL of NaN and infinity. */
     return text_printf("pg3d_core.known(%s(%s)::%s)", term->sql->name,
                        without_first_comma(bytes_text(&arguments)), kind_sql(term->kind));
@@ -88,18 +109,15 @@ const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
     Term *const *operands = term->operands.items;
     switch (term->type) {
     case TERM_LITERAL: return literal(term, typed);
-    case TERM_CURRENT: return term->kind == KIND_SHAPE ? "s" : term->kind == KIND_POLYGON ? "p" : "v";
+    case TERM_CURRENT:
+        return term->kind == KIND_SHAPE ? "s" : term->kind == KIND_POLYGON ? polygon_at_hand(emitter) : "v";
     case TERM_VARIABLE:
         return term->variable < 0 ? term->text : sql_of_variable(emitter->definition, term->variable);
     case TERM_ATTRIBUTE:
         return text_printf("pg3d_core.attribute(%d, NULL::%s) /* @%s */", term->definition->order,
                            kind_sql(term->kind), term->text);
     case TERM_CALL:
-        if (term->builtin)
-            return builtin_call(emitter, term);
-        return text_printf("pg3d_core.invoke(%d /* %s */, s, %s, NULL::%s%s)", term->definition->order,
-                           term->text, sql_of_passing(emitter, term), kind_sql(term->kind),
-                           emitter->in_loop ? ", p" : "");
+    case TERM_EACH: return term->builtin ? builtin_call(emitter, term) : function_call(emitter, term);
     case TERM_SQL_CALL: return sql_call(emitter, term);
     case TERM_ARRAY:
         return text_printf("ARRAY[%s]::%s", without_first_comma(sql_of_arguments(emitter, term)),

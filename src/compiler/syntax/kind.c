@@ -25,6 +25,7 @@ static const struct {
     [KIND_ARGUMENTS] = {"arguments", "pg3d_core.arguments"},
     [KIND_SAME] = {"T", "anyelement"},
     [KIND_ANY] = {"any", "\"any\""},
+    [KIND_NULL] = {"null", "pg_catalog.text"},
 };
 
 const char *kind_name(Kind kind)

@@ -22,6 +22,7 @@ typedef enum BaseKind {
     KIND_ARGUMENTS,
     KIND_SAME, /* in a signature, T: any one type throughout */
     KIND_ANY,
+    KIND_NULL, /* of `null` and the items of `[]`, until their place gives them a type */
     KIND_COUNT,
     KIND_ARRAY = 32 /* added to the kind of the items */
 } BaseKind;

@@ -102,13 +102,15 @@ static const char *trimmed(const char *start, const char *end)
     return text_copy(start, end - start);
 }
 
-/* A value ends where the token after it, its semicolon, has just been read. */
-static void keep_text(Parsing *parsing, Place value)
+/* The definition's semicolon has just been read. */
+static void keep_text(Parsing *parsing, Place value, Terms annotations)
 {
     const char *end = value.file->text + parsing->last.offset;
     if (*end != ';')
         return;
-    parsing->open->written = trimmed(value.file->text + value.offset, end);
+    parsing->open->written = trimmed(value.file->text + value.offset,
+                                     annotations.count ? value.file->text + annotations.items[0]->at.offset : end);
+    parsing->open->annotations = annotations;
     const char *comment = end + 1 + strspn(end + 1, " \t");
     if (strncmp(comment, "//", 2) == 0)
         parsing->open->description = trimmed(comment + 2, comment + strcspn(comment, "\r\n"));
@@ -120,7 +122,29 @@ static void expect_word(Parsing *parsing, Place at, const char *word, const char
         program_error(parsing->program, at, "expected --> or := after %s; did you mean %s?", word, expected);
 }
 
-static Parameter parameter_new(Parsing *parsing, const char *name, Place at, const char *type)
+static void add_step(Arms *arms, Step *step)
+{
+    seq_push(arms->items[arms->count - 1].steps, step);
+}
+
+/* In `A (weight)% B` the parentheses have been read as A's arguments. */
+static void part_symbol_from_weight(Parsing *parsing, Arms *arms, Place at, const char *symbol, Terms weight)
+{
+    add_step(arms, STEP(STEP_NAME, at, term_new(TERM_CALL, at, symbol, KIND_UNKNOWN)));
+    if (weight.count == 1)
+        seq_push(*arms, (Arm){.at = weight.items[0]->at, .test = weight.items[0]});
+    else
+        program_error(parsing->program, at, "%s(...) is a symbol, and no weight", symbol);
+}
+
+static Term *each_of(Parsing *parsing, Place at, Term *value, const char *const words[3], Term *items)
+{
+    if (strcasecmp(words[0], "FOR") != 0 || strcasecmp(words[2], "IN") != 0)
+        program_error(parsing->program, at, "write this array as [value FOR name IN items], or with commas");
+    return COMPOUND(TERM_EACH, at, words[1], items, value);
+}
+
+static Kind kind_written(Parsing *parsing, Place at, const char *type)
 {
     static const char *usual[] = {"integer", "float", "double", "numeric", "boolean", "text",
                                   "vector3", "vectorUV", "rgba", "scope", "geometry"};
@@ -131,7 +155,7 @@ static Parameter parameter_new(Parsing *parsing, const char *name, Place at, con
                       *hint ? hint : "; the usual ones are integer, float, boolean, text, vector3 and rgba");
         kind = KIND_UNKNOWN;
     }
-    return (Parameter){.name = name, .kind = kind};
+    return kind;
 }
 }
 
@@ -150,17 +174,17 @@ static Parameter parameter_new(Parsing *parsing, const char *name, Place at, con
 
 %token RULE_FILE LAYER_FILE
 %token ARROW "-->" ASSIGN ":=" NAMED "=>" CONCAT "||"
-%token SHAPE "%s" POLYGON "%p" VERTEX "%v" FLOATING "%f" EACH "%each" ROW "%row" REST "%rest"
-%token IF THEN ELSIF ELSE ENDIF STOC ENDSTOC PUSH POP NIL AND OR NOT
+%token SHAPE "%s" POLYGON "%p" VERTEX "%v" FLOATING "%f" EACH "%each" ROW "%row" PIECE "%piece" REST "%rest"
+%token IF THEN ELSIF ELSE ENDIF STOC ENDSTOC INLINE ENDINLINE PUSH POP NIL AND OR NOT
 %token <text> SYMBOL WORD ATTRIBUTE TEXT INTEGER DECIMAL TRUTH COMPARE
 
-%type <text> name type
-%type <term> term number argument choice
-%type <terms> arguments some_arguments
+%type <text> name type item_type
+%type <term> term number argument choice weight
+%type <terms> arguments some_arguments annotations
 %type <step> step naming target
-%type <steps> steps
+%type <steps> steps some_steps
 %type <arm> selection
-%type <arms> branches chances selections
+%type <arms> branches chances selections parts
 %type <grouping> grouping
 %type <parameter> parameter
 %type <parameters> parameters some_parameters
@@ -174,6 +198,8 @@ static Parameter parameter_new(Parsing *parsing, const char *name, Place at, con
 %left '*' '/' '%'
 %precedence NEGATE
 %precedence '[' FLOATING
+%precedence BARE /* a name takes the parenthesis after it, though a weight could begin so */
+%precedence '('
 
 %%
 
@@ -194,13 +220,21 @@ definitions
 definition
     : name parameters ARROW { define(parsing, DEFINE_RULE, @1, $1, $2); } steps { finish(parsing, NULL, $steps); }
     | name parameters ASSIGN { define(parsing, $2.capacity ? DEFINE_FUNCTION : DEFINE_ATTRIBUTE, @1, $1, $2); }
-      term { finish(parsing, $term, (Steps){0}); keep_text(parsing, @term); }
+      term annotations { finish(parsing, $term, (Steps){0}); keep_text(parsing, @term, $annotations); }
+    | name '(' some_parameters ')' type ASSIGN
+      { define(parsing, DEFINE_FUNCTION, @1, $1, $3); parsing->open->result = kind_written(parsing, @5, $5); }
+      term { finish(parsing, $term, (Steps){0}); }
     | name name ARROW { expect_word(parsing, @1, $1, "layer"); define(parsing, DEFINE_LAYER, @2, $2, (Parameters){0}); }
       steps { finish(parsing, NULL, $steps); }
     | name TEXT { expect_word(parsing, @1, $1, "import"); define(parsing, DEFINE_IMPORT, @2, $2, (Parameters){0}); }
     ;
 
 name: WORD | SYMBOL ;
+
+annotations
+    : %empty { $$ = (Terms){0}; }
+    | annotations WORD '(' arguments ')' { $$ = $1; seq_push($$, compound(parsing, TERM_CALL, @2, $2, $4)); }
+    ;
 
 /* Empty parentheses are told from none by their capacity. */
 parameters
@@ -215,11 +249,17 @@ some_parameters
     ;
 
 parameter
-    : name type { $$ = parameter_new(parsing, $1, @2, $2); }
-    | name type '[' ']' { $$ = parameter_new(parsing, $1, @2, text_printf("%s[]", $2)); }
+    : name type { $$ = (Parameter){.name = $1, .kind = kind_written(parsing, @2, $2)}; }
+    | name { $$ = (Parameter){.name = $1};
+             program_error(parsing->program, @1, "parameter %s needs a type, as in %s float", $1, $1); }
     ;
 
 type
+    : item_type
+    | item_type '[' ']' { $$ = text_printf("%s[]", $1); }
+    ;
+
+item_type
     : name
     | name name { $$ = text_printf("%s %s", $1, $2); }
     ;
@@ -229,11 +269,17 @@ steps
     | steps step { $$ = $1; seq_push($$, $2); }
     ;
 
+some_steps
+    : step { $$ = (Steps){0}; seq_push($$, $1); }
+    | some_steps step { $$ = $1; seq_push($$, $2); }
+    ;
+
 step
     : target
     | WORD '(' arguments ')' { $$ = STEP(STEP_OPERATION, @1, compound(parsing, TERM_CALL, @1, $1, $3)); }
     | WORD ASSIGN term { $$ = STEP(STEP_ASSIGN, @1, $3); $$->name = $1; }
-    | WORD { $$ = STEP(STEP_NIL, @1, NULL);
+    | ATTRIBUTE ASSIGN term { $$ = STEP(STEP_HAND_DOWN, @1, $3); $$->name = $1; }
+    | WORD %prec BARE { $$ = STEP(STEP_NIL, @1, NULL);
              program_error(parsing->program, @1, "%s is no symbol, which starts with a capital, "
                            "and no operation, which ends in parentheses", $1); }
     | PUSH { $$ = STEP(STEP_PUSH, @1, NULL); }
@@ -243,11 +289,14 @@ step
     | chances endstoc { $$ = step_new(STEP_STOC, @1, NULL, $1); }
     | chances ELSE steps endstoc { seq_push($1, (Arm){.at = @2, .steps = $3}); $$ = step_new(STEP_STOC, @1, NULL, $1); }
     | '{' selections '}' { $$ = step_new(STEP_SELECT, @1, NULL, $2); }
+    | inline parts endinline { $$ = step_new(STEP_INLINE, @1, NULL, $2); }
     ;
 
+inline: INLINE { seq_push(parsing->blocks, "ENDINLINE"); } ;
+endinline: ENDINLINE { parsing->blocks.count--; } ;
 if: IF { seq_push(parsing->blocks, "ENDIF"); } ;
 endif: ENDIF { parsing->blocks.count--; } ;
-stoc: STOC { seq_push(parsing->blocks, "ENDSTOC"); } ;
+stoc: STOC { seq_push(parsing->blocks, "ENDSTOC"); if (parsing->blocks.count >= MAX_NESTING) { too_deep(parsing, @1); YYABORT; } } ;
 endstoc: ENDSTOC { parsing->blocks.count--; } ;
 
 target
@@ -256,7 +305,7 @@ target
     ;
 
 naming
-    : SYMBOL { $$ = STEP(STEP_NAME, @1, term_new(TERM_CALL, @1, $1, KIND_UNKNOWN)); }
+    : SYMBOL %prec BARE { $$ = STEP(STEP_NAME, @1, term_new(TERM_CALL, @1, $1, KIND_UNKNOWN)); }
     | SYMBOL '(' arguments ')' { $$ = STEP(STEP_NAME, @1, compound(parsing, TERM_CALL, @1, $1, $3)); }
     ;
 
@@ -265,9 +314,25 @@ branches
     | branches ELSIF term THEN steps { $$ = $1; seq_push($$, (Arm){.at = @2, .test = $3, .steps = $5}); }
     ;
 
+/* Flat, since only the % after it tells a weight from a step. */
 chances
-    : stoc number '%' steps { $$ = (Arms){0}; seq_push($$, (Arm){.at = @2, .test = $2, .steps = $4}); }
-    | chances number '%' steps { $$ = $1; seq_push($$, (Arm){.at = @2, .test = $2, .steps = $4}); }
+    : stoc weight '%' { $$ = (Arms){0}; seq_push($$, (Arm){.at = @2, .test = $2}); }
+    | chances weight '%' { $$ = $1; seq_push($$, (Arm){.at = @2, .test = $2}); }
+    | chances SYMBOL '(' arguments ')' '%' { $$ = $1; part_symbol_from_weight(parsing, &$$, @2, $2, $4); }
+    | chances step { $$ = $1; add_step(&$$, $2); }
+    ;
+
+weight
+    : number
+    | ATTRIBUTE { $$ = term_new(TERM_ATTRIBUTE, @1, $1, KIND_UNKNOWN); }
+    | WORD { $$ = term_new(TERM_VARIABLE, @1, $1, KIND_UNKNOWN); }
+    | WORD '(' arguments ')' { $$ = compound(parsing, TERM_CALL, @1, $1, $3); }
+    | '(' term ')' { $$ = $2; }
+    ;
+
+parts
+    : steps { $$ = (Arms){0}; seq_push($$, (Arm){.at = @1, .steps = $1}); }
+    | parts ',' steps { $$ = $1; seq_push($$, (Arm){.at = @2, .steps = $3}); }
     ;
 
 selections
@@ -276,14 +341,15 @@ selections
     ;
 
 selection
-    : term grouping ':' target { $$ = (Arm){.at = @1, .test = $1, .grouping = $2}; seq_push($$.steps, $4); }
-    | REST grouping ':' target { $$ = (Arm){.at = @1, .grouping = $2}; seq_push($$.steps, $4); }
+    : term grouping ':' some_steps { $$ = (Arm){.at = @1, .test = $1, .grouping = $2, .steps = $4}; }
+    | REST grouping ':' some_steps { $$ = (Arm){.at = @1, .grouping = $2, .steps = $4}; }
     ;
 
 grouping
     : %empty { $$ = GROUP_ALL; }
     | EACH { $$ = GROUP_EACH; }
     | ROW { $$ = GROUP_ROW; }
+    | PIECE { $$ = GROUP_PIECE; }
     ;
 
 arguments
@@ -321,10 +387,11 @@ term
     | FLOATING { $$ = COMPOUND(TERM_CALL, @1, "%f", term_new(TERM_LITERAL, @1, "1", KIND_FLOAT)); }
     | term FLOATING { $$ = COMPOUND(TERM_CALL, @1, "%f", $1); }
     | ATTRIBUTE { $$ = term_new(TERM_ATTRIBUTE, @1, $1, KIND_UNKNOWN); }
-    | name { $$ = term_new(TERM_VARIABLE, @1, $1, KIND_UNKNOWN); }
+    | name %prec BARE { $$ = term_new(TERM_VARIABLE, @1, $1, KIND_UNKNOWN); }
     | name '(' arguments ')' { $$ = compound(parsing, TERM_CALL, @1, $1, $3); }
     | name '.' name '(' arguments ')' { $$ = compound(parsing, TERM_SQL_CALL, @1, $3, $5); $$->schema = $1; }
-    | '[' some_arguments ']' { $$ = compound(parsing, TERM_ARRAY, @1, NULL, $2); }
+    | '[' arguments ']' { $$ = compound(parsing, TERM_ARRAY, @1, NULL, $2); }
+    | '[' term name name name term ']' { $$ = each_of(parsing, @1, $2, (const char *[]){$3, $4, $5}, $6); }
     | term '[' term ']' { $$ = COMPOUND(TERM_CALL, @2, "[]", $1, $3); }
     | '(' term ')' { $$ = $2; }
     | if choice endif { $$ = $2; }
@@ -372,8 +439,9 @@ static const char *advice(const yypcontext_t *context, const Parsing *parsing)
         for (int symbol = 0; symbol < YYNTOKENS; symbol++) {
             const char *name = yysymbol_name(symbol);
             if (strcmp(name, wanted[i]) == 0 && expects(context, symbol) &&
-                (wanted[i][1] != '%' || !expects(context, YYSYMBOL_OR)))
-                return text_printf("expected %s", name);
+                (wanted[i][1] != '%' || !(expects(context, YYSYMBOL_OR) || expects(context, YYSYMBOL_PUSH))))
+                return name[1] == '}' && *parsing->last_text == ':' ? "is a comma missing before this arm?"
+                                                                    : text_printf("expected %s", name);
         }
     if (parsing->blocks.count)
         return text_printf("is %s missing?", expects(context, YYSYMBOL_OR) && expects(context, YYSYMBOL_ELSIF)

@@ -25,6 +25,7 @@ typedef enum TermType {
     TERM_VARIABLE,
     TERM_CALL, /* operators too */
     TERM_ARRAY,
+    TERM_EACH, /* [value FOR text IN items]; once checked, a call of `definition` for each item */
     TERM_AND,
     TERM_OR,
     TERM_NOT,
@@ -69,15 +70,17 @@ typedef enum StepType {
     STEP_OPERATION,
     STEP_NAME,
     STEP_ASSIGN,
+    STEP_HAND_DOWN, /* sets an attribute */
     STEP_IF,
     STEP_STOC,
     STEP_SELECT,
+    STEP_INLINE,
     STEP_PUSH,
     STEP_POP,
     STEP_NIL
 } StepType;
 
-typedef enum Grouping { GROUP_ALL, GROUP_EACH, GROUP_ROW } Grouping;
+typedef enum Grouping { GROUP_ALL, GROUP_EACH, GROUP_ROW, GROUP_PIECE } Grouping;
 
 typedef SEQ(struct Step *) Steps;
 
@@ -85,7 +88,7 @@ typedef struct Arm {
     Place at;
     Term *test; /* a condition or weight; NULL for ELSE and %rest */
     Grouping grouping;
-    Steps steps; /* in a selector: one name or NIL */
+    Steps steps;
 } Arm;
 
 typedef SEQ(Arm) Arms;
@@ -96,9 +99,25 @@ typedef struct Step {
     Term *term;      /* the call, or the value assigned */
     Term *condition; /* an operation's trailing one */
     const char *name;
-    int slot; /* the variable assigned, or the depth of PUSH or POP */
+    int slot;                     /* the variable assigned, or the depth of PUSH or POP */
+    struct Definition *attribute; /* handed down */
     Arms arms;
 } Step;
+
+/* A selector's arm that only names its polygons, or drops them. There, %s is still the whole working copy. */
+static inline bool arm_only_names(const Arm *arm)
+{
+    StepType type = arm->steps.items[0]->type;
+    return arm->steps.count == 1 && (type == STEP_NIL || (type == STEP_NAME && arm->grouping != GROUP_PIECE));
+}
+
+/* What an attribute's definition says of it after its value. Each term is a constant. */
+typedef struct Hints {
+    const Term *least, *most, *step;
+    Terms choices;
+    const char *group;
+    bool hidden;
+} Hints;
 
 typedef enum DefinitionType {
     DEFINE_RULE,
@@ -117,11 +136,19 @@ typedef struct Definition {
     Term *value; /* of an attribute or function; a layer's call that loads its source */
     Steps steps;
     const char *written, *description; /* an attribute's value as text, and the comment after it or NULL */
+    Terms annotations;                 /* calls, which the checker reads into `hints` */
+    Hints hints;
+    Kind result; /* a function's, if it is declared */
 
     struct Definition *overload; /* the next of the same name */
     int order;                   /* among those of its type */
     bool checking, checked, broken;
+    int began;         /* its place in the order of checking, from 1 */
+    bool recursive;    /* it leads to a function that calls itself */
+    bool handed_down;  /* an attribute that a rule sets */
+    bool hands_down;   /* a rule that sets one */
     Names makes, asks; /* symbols; asking for "*" means any */
+    Names inlines;     /* symbols that it derives within INLINE, and so does not make */
     bool by_row;       /* a layer that does the same to each row alone as to all together */
     const char *function, *load_function; /* names of the generated functions */
 } Definition;
@@ -154,6 +181,8 @@ typedef struct Program {
     const Definition *start;
     Terms references[MEANING_COUNT]; /* every argument with a meaning */
     Terms sql_calls;
+    Terms tag_patterns; /* the literals that rules look for */
+    Names tags_given;   /* as Rule.Tag; a tag that is worked out is "*" */
     bool calls_sql, parallel_unsafe, other_encoding;
     const char *attribute_function;
     SEQ(Message) messages; /* in order of place */

@@ -22,6 +22,13 @@ static const char *unquoted(const char *text, int length)
     return plain;
 }
 
+/* Outside ASCII capitals are not told from small letters, but no symbol is followed by :=. */
+static bool names_value(const Parsing *parsing, const char *word)
+{
+    const char *after = parsing->at.file->text + parsing->at.offset;
+    return (unsigned char)*word >= 0x80 && strncmp(after + strspn(after, " \t\r\n"), ":=", 2) == 0;
+}
+
 #define YY_USER_ACTION advance(yyextra, yytext, yyleng, yylloc);
 #define YY_FATAL_ERROR(message) refuse(FAULT_MEMORY, "%s", message)
 #define YY_DECL static int next_token(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, yyscan_t yyscanner)
@@ -67,6 +74,7 @@ byte    [A-Za-z0-9_\x80-\xff]
 "%f"                return TOKEN_FLOATING;
 (?i:%each)          return TOKEN_EACH;
 (?i:%row)           return TOKEN_ROW;
+(?i:%piece)         return TOKEN_PIECE;
 (?i:%rest)          return TOKEN_REST;
 "%"{letter}{2,}     { yyextra->at.offset -= yyleng - 1; yyless(1); return '%'; }
 
@@ -77,6 +85,8 @@ byte    [A-Za-z0-9_\x80-\xff]
 (?i:endif)          return TOKEN_ENDIF;
 (?i:stoc)           return TOKEN_STOC;
 (?i:endstoc)        return TOKEN_ENDSTOC;
+"INLINE"            return TOKEN_INLINE;
+"ENDINLINE"         return TOKEN_ENDINLINE;
 (?i:push)           return TOKEN_PUSH;
 (?i:pop)            return TOKEN_POP;
 (?i:nil)            return TOKEN_NIL;
@@ -91,7 +101,7 @@ byte    [A-Za-z0-9_\x80-\xff]
 {digits}            TOKEN(TOKEN_INTEGER);
 ({digits}("."[0-9]*)?|"."{digits})([eE][-+]?{digits})? TOKEN(TOKEN_DECIMAL);
 <OTHER_ENCODING>[A-Z\x80-\xff]{byte}* |
-([A-Z]|{foreign}){letter}* TOKEN(TOKEN_SYMBOL);
+([A-Z]|{foreign}){letter}* TOKEN(names_value(yyextra, yytext) ? TOKEN_WORD : TOKEN_SYMBOL);
 <OTHER_ENCODING>[a-z_]{byte}* |
 [a-z_]{letter}*     TOKEN(TOKEN_WORD);
 <OTHER_ENCODING>"@"{byte}+ |

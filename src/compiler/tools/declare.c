@@ -45,12 +45,14 @@ static void put_catalogue_rows(Bytes *sql, const Builtin *builtin)
 {
     static const char *const roles[] = {"function", "polygon operation", "shape operation",
                                         "vertex operation"};
+    const char *parameters = strchr(builtin->signature, '(');
+    int length = (int)(builtin->role == ROLE_FUNCTION ? strlen(parameters) : strcspn(parameters, ")") + 1);
     each_item (name, builtin->names) {
         bytes_printf(sql, "INSERT INTO pg3d_core.builtins VALUES (%d", (int)(builtin - builtins()));
         const char *fields[] = {*name,
                                 roles[builtin->role],
                                 builtin->topic,
-                                text_printf("%s%s", *name, strchr(builtin->signature, '(')),
+                                text_printf("%s%.*s", *name, length, parameters),
                                 builtin->summary,
                                 builtin->example,
                                 builtin->expected};

@@ -1,23 +1,10 @@
-/* Loops, selections and successors. Anyone can call these from SQL, so they trust no argument. */
-#include "server/bindings/binding.h"
+/* Values, calls, loops and selections in generated code. */
+#include "server/bindings/control.h"
 
 #include "geometry/ewkb.h"
 #include "base/hash.h"
 #include "server/project/parts.h"
 #include "server/runtime/region.h"
-
-static int index_within(int64 number, int64 count)
-{
-    if (number < 1 || number > count)
-        refuse(FAULT_VALUE, "there is no item %lld among %lld", (long long)number, (long long)count);
-    return (int)number - 1;
-}
-
-static void require(bool condition)
-{
-    if (!condition)
-        refuse(FAULT_VALUE, "a built-in was called in a way that no rule is compiled to");
-}
 
 BIND_FUNCTION(holds)
 {
@@ -55,8 +42,8 @@ BIND_FUNCTION(fixed_sizes)
 
 BIND_FUNCTION(attribute)
 {
-    return call->grammar
-        ->attributes[index_within(a[0].integer + 1, call->grammar->program->attributes.count)];
+    int index = index_within(a[0].integer + 1, call->grammar->program->attributes.count);
+    return call->handed && call->handed[index] ? *call->handed[index] : call->grammar->attributes[index];
 }
 
 BIND_FUNCTION(define)
@@ -94,22 +81,87 @@ BIND_FUNCTION(to_ewkb)
     return val_text(hex);
 }
 
+BIND_FUNCTION(from_ewkb)
+{
+    Region *region = region_of_hex(call->run, a[0].text);
+    require(region);
+    return (Val){KIND_GEOMETRY, .region = region};
+}
+
 BIND_FUNCTION(passing)
 {
     return a[0];
 }
 
-BIND_FUNCTION(invoke)
+static const Definition *function_invoked(const Call *call, const Val *a)
 {
     const Definitions *functions = &call->grammar->program->functions;
     const Definition *function = functions->items[index_within(a[0].integer + 1, functions->count)];
     require(!a[1].null && function->arity == (a[2].null ? 0 : a[2].count));
+    return function;
+}
+
+static Val invoke(Call *call, const Definition *function, const Val *a, const Val *arguments)
+{
+    enum { MAX_CALL_DEPTH = 200 }; /* each takes about 5 kB of stack */
+    if (function->recursive && call->depth >= MAX_CALL_DEPTH)
+        refuse(FAULT_LIMIT, "function %s recurses past the limit of %d calls", function->name,
+               MAX_CALL_DEPTH);
     const Face *outer = call->at_hand;
     call->at_hand = a[4].face;
+    call->depth++;
     Val result = call_function(a[1].view, grammar_function(call->grammar, function),
-                               function->variables.items, a[2].items, function->arity, function->value->kind);
+                               function->variables.items, arguments, function->arity, function->value->kind);
+    call->depth--;
     call->at_hand = outer;
     return result;
+}
+
+BIND_FUNCTION(invoke)
+{
+    return invoke(call, function_invoked(call, a), a, a[2].items);
+}
+
+BIND_FUNCTION(invoke_each)
+{
+    const Definition *function = function_invoked(call, a);
+    require(function->arity > 0 && a[2].items[0].kind & KIND_ARRAY);
+    const Val *items = a[2].items;
+    if (items->null)
+        return NULL_VAL;
+    Val *arguments = COPY(Val, a[2].items, function->arity), *results = NEW_ARRAY(Val, items->count);
+    for (int i = 0; i < items->count; i++) {
+        arguments[0] = items->items[i];
+        results[i] = invoke(call, function, a, arguments);
+        if (call->failure)
+            return NULL_VAL;
+    }
+    return val_array(function->value->kind, results, items->count);
+}
+
+/* ELSE takes what the weights leave of 100. Otherwise they are shares of their sum. */
+BIND_FUNCTION(draw_branch)
+{
+    require(!a[0].null);
+    call->line = (int)a[2].integer;
+    double total = 0, below = 0;
+    for (int i = 0; i < a[0].count; i++) {
+        if (a[0].items[i].null) {
+            call_fail_null(call, "a weight");
+            return NULL_VAL;
+        }
+        if (a[0].items[i].number < 0)
+            refuse(FAULT_VALUE, "a weight is negative");
+        total += a[0].items[i].number;
+    }
+    total = a[1].truth ? greater(total, 100) : total;
+    if (total == 0)
+        refuse(FAULT_VALUE, "no branch of STOC has any weight");
+    double roll = total * unit_chance(call_chance(call));
+    int branch = 0;
+    while (branch < a[0].count && roll >= (below += a[0].items[branch].number))
+        branch++;
+    return val_float(branch + 1);
 }
 
 BIND_FUNCTION(polygon_count)
@@ -215,80 +267,4 @@ BIND_FUNCTION(pick_rest)
 BIND_FUNCTION(is_picked)
 {
     return val_boolean(is_picked(a[0].view, index_within(a[1].integer, a[0].view->mesh.count)));
-}
-
-static Row *only_row(const Mesh *mesh)
-{
-    each_face (face, mesh)
-        if (face->origin != mesh->faces[0].origin)
-            return NULL;
-    return row_of(mesh->faces);
-}
-
-static void add_successor(Call *call, Mesh mesh, const Val *a)
-{
-    const Shape *shape = call->shape;
-    call->row = shape->row ? shape->row : only_row(&mesh);
-    mesh.capacity = 0;
-    seq_push(call->successors, (Shape){.parent = shape->iteration ? shape : NULL,
-                                       .symbol = a[1].text,
-                                       .mesh = mesh,
-                                       .row = call->row,
-                                       .path = call_chance(call),
-                                       .made = call->time,
-                                       .iteration = shape->iteration + 1,
-                                       .line = (int)a[3].integer,
-                                       .arguments = a[2].null ? NULL : a[2].items,
-                                       .arity = a[2].null ? 0 : a[2].count,
-                                       .fresh = shape->fresh});
-}
-
-static Mesh named_polygons(const Val *a)
-{
-    require(!a[0].null && !a[1].null);
-    return view_picked(a[0].view);
-}
-
-BIND_FUNCTION(emit)
-{
-    Mesh mesh = named_polygons(a);
-    if (mesh.count)
-        add_successor(call, mesh, a);
-    call->vanished |= !a[0].view->picked; /* an operation may have left nothing to name */
-    return val_integer(call->successors.count);
-}
-
-BIND_FUNCTION(emit_each)
-{
-    Mesh mesh = named_polygons(a);
-    each_face (face, &mesh)
-        add_successor(call, (Mesh){(Face *)face, 1, 0, mesh.pivot}, a);
-    return val_integer(call->successors.count);
-}
-
-BIND_FUNCTION(emit_rows)
-{
-    Mesh mesh = named_polygons(a), strays = {.pivot = mesh.pivot};
-    SEQ(Mesh) groups = {0};
-    SEQ(Row *) rows = {0};
-    each_face (face, &mesh) {
-        Row *row = row_of(face);
-        if (row && (row->group >= rows.count || rows.items[row->group] != row)) {
-            row->group = rows.count;
-            seq_push(rows, row);
-            seq_push(groups, (Mesh){.pivot = mesh.pivot});
-        }
-        mesh_add(row ? &groups.items[row->group] : &strays, face);
-    }
-    if (strays.count)
-        seq_push(groups, strays);
-    each_item (group, groups)
-        add_successor(call, *group, a);
-    return val_integer(call->successors.count);
-}
-
-BIND_FUNCTION(vanish)
-{
-    call->vanished |= !a[0].view->picked || view_picked(a[0].view).count > 0;
-    return val_integer(call->successors.count);
 }

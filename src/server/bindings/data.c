@@ -97,16 +97,22 @@ BIND_FUNCTION(field_integer)
     return val_rounded(bind_field_float(call, a).number);
 }
 
-/* A geometry's text is its EWKB in hexadecimal. */
 BIND_FUNCTION(field_geometry)
 {
-    const char *hex = bind_field_text(call, a).text;
-    size_t digits = strlen(hex);
-    if (digits % 2 || digits < 10 || strspn(hex, "0123456789abcdefABCDEF") < digits)
+    Region *region = region_of_hex(call->run, bind_field_text(call, a).text);
+    if (!region)
         refuse(FAULT_VALUE, "field \"%s\" is no geometry", a[1].text);
-    Bytes ewkb = {0};
-    hex_decode(hex, digits, bytes_extend(&ewkb, digits / 2));
-    return (Val){KIND_GEOMETRY, .region = region_new(call->run, ewkb)};
+    return (Val){KIND_GEOMETRY, .region = region};
+}
+
+BIND_SHAPE_OP(set_geometry)
+{
+    each_face (face, region_mesh(call->run, a[0].region)) {
+        Face *added = mesh_add(out, in->faces);
+        *added = face_piece(in->faces, face->points, face->count);
+        added->form = face->form, added->ends = face->ends, added->rings = face->rings;
+        added->normal = face->normal, added->x = face->x;
+    }
 }
 
 BIND_FUNCTION(recd)

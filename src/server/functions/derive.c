@@ -145,6 +145,7 @@ SQL_FUNCTION(pg3d_derive)
     Source source = {.name = "attributes", .columns = {&(Column){"", COLUMN_JSON, 0}, 1, 0}, .slots = 1};
     run_add_source(run, PG_ARGISNULL(LAYER) ? "pg3d_derive" : text_of_datum(PG_GETARG_DATUM(LAYER)), &source);
     run_set_srid(run, settings.srid);
+    run_require_parts(run);
 
     context_open(run);
     context_publish(run, publish_row, &(OneRow){run, row});

@@ -40,6 +40,8 @@ static Kind kind_of_sql_type(Oid type)
 static int argument_cost(const Term *argument, Oid type)
 {
     Kind from = argument->kind, to = kind_of_sql_type(type);
+    if (from == KIND_NULL)
+        return to == KIND_TEXT ? 0 : 1;
     if (to == KIND_GEOMETRY)
         return from == KIND_VECTOR || (from >= KIND_GEOMETRY && from <= KIND_VERTEX) ? 0 : UNFIT;
     if (from == to && kind_item(to) != KIND_GEOMETRY)
@@ -54,7 +56,7 @@ static int function_cost(const FormData_pg_proc *form, const Terms *arguments)
 {
     Kind result = kind_of_sql_type(form->prorettype);
     if (form->prokind != PROKIND_FUNCTION || form->proretset || !result ||
-        kind_item(result) == KIND_GEOMETRY || arguments->count > form->pronargs ||
+        result == (KIND_GEOMETRY | KIND_ARRAY) || arguments->count > form->pronargs ||
         arguments->count < form->pronargs - form->pronargdefaults)
         return UNFIT;
     int cost = 0;

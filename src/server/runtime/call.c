@@ -25,13 +25,25 @@ Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, c
     return value;
 }
 
-void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count)
+static uint32 next_serial(void)
 {
     static uint32 serial;
+    return ++serial ? serial : ++serial;
+}
+
+void call_resume(Call *call)
+{
+    call->drawing = next_serial();
+    call->round++;
+}
+
+void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count)
+{
     Val handles[64];
     Call *outer = current_call;
     current_call = call;
-    call->serial = ++serial ? serial : ++serial;
+    call->serial = call->drawing = next_serial();
+    call->handed = call->shape->handed;
     call->handles.items = handles;
     call->handles.capacity = COUNT_OF(handles);
     call_function(val_shape(call->shape, call->shape->mesh).view, function, parameters, arguments, count,
@@ -65,9 +77,9 @@ uint64 call_chance(Call *call)
     Row *row = call->row;
     if (!row || call->shape->row)
         return mix(call->shape->path, call->draws++);
-    if (row->drawn_in != call->serial)
-        row->drawn_in = call->serial, row->draws = 0;
-    return mix(mix(call->shape->path, row->seed), row->draws++);
+    if (row->drawn_in != call->drawing)
+        row->drawn_in = call->drawing, row->draws = 0;
+    return mix(mix(call->shape->path, row->seed), call->round << 32 | row->draws++);
 }
 
 void call_problem(Call *call, const char *kind, const char *format, ...)

@@ -11,6 +11,9 @@ static inline RuleTime rule_time(int iteration, int rule_order)
     return (RuleTime)iteration << 32 | rule_order;
 }
 
+/* For each attribute, the value that a rule gave it, or NULL. NULL if no rule gave any. */
+typedef const Val *const *Handed;
+
 /* A node of the derivation tree. It lives until its descendants are derived. */
 typedef struct Shape {
     const struct Shape *parent; /* NULL for a root */
@@ -23,13 +26,22 @@ typedef struct Shape {
     int line; /* where it was named */
     const Val *arguments;
     int arity;
+    Handed handed;
     bool fresh; /* an earlier pass stopped short of it */
     int64 id;   /* once stored */
 } Shape;
 
 typedef SEQ(Shape) Shapes;
 
+/* How an application stood at PUSH, INLINE or a selector's arm. */
+typedef struct Mark {
+    int successors;
+    bool vanished;
+    Handed handed;
+} Mark;
+
 typedef struct Call {
+    struct Walk *walk; /* NULL for attributes and a layer's source */
     Run *run;
     Grammar *grammar;
     const Shape *shape;
@@ -39,6 +51,8 @@ typedef struct Call {
     Row *row;          /* of the polygon at hand, or else of the shape's first; NULL for an attribute */
     const Mesh *whole; /* within an operation: the shape, with the polygons that its condition left out */
 
+    Handed handed;
+    SEQ(Mark) marks;
     Shapes successors;
     bool vanished;
     const char *failure; /* why the application failed; nothing else then counts */
@@ -50,6 +64,9 @@ typedef struct Call {
     uint32 serial;
     SEQ(Val) handles;
     int draws;
+    uint32 drawing; /* like `serial`, but new after each INLINE, whose rules took over the rows' counts */
+    uint64 round;   /* how often that was */
+    int depth;      /* of calls of the rule set's own functions */
     const Face *at_hand; /* the polygon that one of the rule set's own functions was called for */
     size_t memory_limit;
 } Call;
@@ -60,6 +77,9 @@ void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const
 /* Within a call, runs another generated function. */
 Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, const Val *arguments,
                   int count, Kind result);
+
+/* Goes on after other applications have run within this one. */
+void call_resume(Call *call);
 
 /* Fails the application, at `call->line`. Inside an operation's binding, refuse() does the same. */
 void call_fail(Call *call, const char *format, ...) PRINTF_LIKE(2, 3);

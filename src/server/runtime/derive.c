@@ -13,7 +13,7 @@
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
 
-enum { MAX_REPORTS = 1000 };
+enum { MAX_REPORTS = 1000, MAX_INLINE_DEPTH = 100 };
 
 typedef struct Frame {
     struct Frame *outer;
@@ -32,7 +32,19 @@ typedef struct Walk {
     bool too_large_to_hold;
     const Definition *culprit; /* the rule at which it ran away */
     const char *reason;
+    struct Inlining *inlining; /* the innermost */
+    int64 nanoseconds;         /* that rules have cost so far */
 } Walk;
+
+/* The shapes within INLINE are part of one application: none is stored, traced or published. */
+typedef struct Inlining {
+    Call *call;
+    int depth;
+    Frame top;
+    int operand; /* being derived */
+    Mesh leaves;
+    MemoryContext memory; /* reset after each rule */
+} Inlining;
 
 static int64 nanoseconds(void)
 {
@@ -56,9 +68,24 @@ static void drop_outside_faces(Shape *shape)
     shape->mesh = inside;
 }
 
+static void take_in(Inlining *inlining, const Shape *leaf)
+{
+    each_face (face, &leaf->mesh) {
+        Tagger tagger = TAGGER(face->tags, inlining->call->rule, leaf->symbol);
+        Face *taken = mesh_add(&inlining->leaves, face);
+        taken->tags = tagger_give(&tagger, leaf->symbol);
+        taken->operand = inlining->operand;
+    }
+}
+
 static void keep(Walk *walk, Shape *shape, bool leaf)
 {
     Shape trimmed;
+    if (walk->inlining) {
+        if (leaf)
+            take_in(walk->inlining, shape);
+        return;
+    }
     if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(shape))
         return;
     if (!shape->row && walk->run->boundary) {
@@ -76,10 +103,12 @@ static void keep(Walk *walk, Shape *shape, bool leaf)
     shape->id = kept->id;
 }
 
-static const Definition *rule_for(const Run *run, const Shape *shape)
+static const Definition *rule_for(const Walk *walk, const Shape *shape)
 {
+    const Run *run = walk->run;
+    int last = walk->inlining ? 0 : run->settings.max_iterations;
     const Definition *rules = dictionary_get(&run->grammar->program->symbols, shape->symbol);
-    if (!rules || (run->settings.max_iterations && shape->iteration >= run->settings.max_iterations))
+    if (!rules || (last && shape->iteration >= last))
         return NULL;
     Kind kinds[MAX_PARAMETERS];
     for (int i = 0; i < shape->arity; i++)
@@ -139,34 +168,43 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
 {
     Run *run = walk->run;
     const Layer *layer = rule->type == DEFINE_LAYER ? walk->unit->layer : NULL;
-    Call call = {.run = run,
+    Call *within = walk->inlining ? walk->inlining->call : NULL;
+    Call call = {.walk = walk,
+                 .run = run,
                  .grammar = layer ? layer->grammar : run->grammar,
                  .shape = shape,
                  .rule = rule->name,
-                 .time = rule_time(shape->iteration + 1, layer ? 0 : rule->order),
+                 .time = within ? within->time : rule_time(shape->iteration + 1, layer ? 0 : rule->order),
                  .line = rule->at.line,
                  .row = shape->row,
                  .memory_limit = walk->most_bytes};
     RuleCost *cost = run->costs && !layer ? &run->costs[rule->order] : NULL;
-    int64 start = cost ? nanoseconds() : 0;
-    MemoryContext outer = MemoryContextSwitchTo(run->call_memory);
+    int64 start = cost ? nanoseconds() - walk->nanoseconds : 0;
+    MemoryContext memory = within ? walk->inlining->memory : run->call_memory;
+    MemoryContext outer = MemoryContextSwitchTo(memory);
     call_run(&call, layer ? layer->function : grammar_function(run->grammar, rule), rule->variables.items,
              shape->arguments, shape->arity);
     MemoryContextSwitchTo(outer);
-    MemoryContextReset(run->call_memory);
-    if (cost)
-        *cost = (RuleCost){cost->calls + 1, cost->shapes + call.successors.count,
-                           cost->nanoseconds + nanoseconds() - start};
+    MemoryContextReset(memory);
+    if (cost) {
+        int64 own = nanoseconds() - walk->nanoseconds - start;
+        walk->nanoseconds += own;
+        *cost = (RuleCost){cost->calls + 1, cost->shapes + call.successors.count, cost->nanoseconds + own};
+    }
 
-    if (call.past_limit)
+    if (call.past_limit && !walk->reason)
         run_away(walk, rule, call.failure);
+    if (walk->reason)
+        return (Shapes){0};
     if (call.failure) {
         unit_note(walk->unit, (Problem){shape->row, "failed", rule->name, call.line, call.failure}, false);
         keep(walk, shape, true);
         return (Shapes){0};
     }
     each_item (report, call.reports)
-        if (!walk->reason && add_report(walk->unit, *report) > MAX_REPORTS)
+        if (within)
+            seq_push(within->reports, *report);
+        else if (!walk->reason && add_report(walk->unit, *report) > MAX_REPORTS)
             run_away(walk, rule, text_printf("it reports more than the limit of %d names", MAX_REPORTS));
     if (!layer)
         keep(walk, shape, call.successors.count == 0 && !call.vanished);
@@ -188,7 +226,7 @@ static void walk_tree(Walk *walk, Shape root)
             CHECK_FOR_INTERRUPTS();
             mark = arena_mark(run->scratch);
             Shape *shape = frame->next++;
-            const Definition *rule = shape->iteration ? rule_for(run, shape) : walk->unit->layer->definition;
+            const Definition *rule = shape->iteration ? rule_for(walk, shape) : walk->unit->layer->definition;
             last = rule ? rule : last;
             if (walk->publisher && walk->sink && shape->iteration)
                 walk->sink->shape(walk->sink, shape, false);
@@ -205,6 +243,57 @@ static void walk_tree(Walk *walk, Shape root)
         else if (!walk->sink || !walk->sink->keeps_shapes)
             arena_release(run->scratch, mark);
     }
+}
+
+/* Nothing is rolled back here, since the leaves point into what led to them. */
+static void walk_inline(void *argument)
+{
+    Walk *walk = argument;
+    Inlining *inlining = walk->inlining;
+    const Definition *last = NULL;
+    for (Frame *frame = &inlining->top; frame && !walk->reason;) {
+        if (frame->next == frame->end) {
+            frame = frame->outer;
+            continue;
+        }
+        CHECK_FOR_INTERRUPTS();
+        inlining->operand += frame == &inlining->top;
+        Shape *shape = frame->next++;
+        const Definition *rule = rule_for(walk, shape);
+        Shapes successors = rule ? apply(walk, shape, rule) : (Shapes){0};
+        last = rule ? rule : last;
+        if (!rule)
+            keep(walk, shape, true);
+        check_limits(walk, last, shape->iteration);
+        if (successors.count)
+            frame = COPY(Frame, (&(Frame){frame, successors.items, successors.items + successors.count}), 1);
+    }
+}
+
+Mesh derive_inline(Call *call, Shape *shapes, int count)
+{
+    Walk *walk = call->walk;
+    Inlining *outer = walk->inlining;
+    Inlining inlining = {
+        .call = call, .depth = outer ? outer->depth + 1 : 1, .top = {NULL, shapes, shapes + count}};
+    if (inlining.depth > MAX_INLINE_DEPTH)
+        run_away(walk, dictionary_get(&walk->run->grammar->program->symbols, call->rule),
+                 text_printf("it nests INLINE past the limit of %d levels", MAX_INLINE_DEPTH));
+    inlining.memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d inline", ALLOCSET_DEFAULT_SIZES);
+    walk->shapes += count;
+    walk->inlining = &inlining;
+    current_arena->limit = 0; /* each application checks it, and knows how to fail */
+    Failure failure;
+    bool done = attempt(walk_inline, walk, &failure);
+    walk->inlining = outer;
+    current_call = call;
+    call_resume(call);
+    if (!done)
+        refuse(failure.fault, "%s", failure.message);
+    MemoryContextDelete(inlining.memory);
+    if (walk->reason)
+        call_fail(call, "%s", walk->reason);
+    return inlining.leaves;
 }
 
 static Shape root_of(const Run *run, const Unit *unit)

@@ -21,3 +21,6 @@ typedef struct Sink {
 
 /* Applies the rules. Afterwards, roll back `run->scratch`. */
 void derive_unit(Run *run, Unit *unit, Sink *sink);
+
+/* Within an application, derives shapes down to their leaves. Those of shapes[i] are operand i + 1. */
+Mesh derive_inline(Call *call, Shape *shapes, int count);

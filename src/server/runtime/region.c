@@ -10,11 +10,15 @@ static const Mesh *load(const Run *run, const Region *region)
     return mesh;
 }
 
-Region *region_new(const Run *run, Bytes ewkb)
+Region *region_of_hex(const Run *run, const char *hex)
 {
+    size_t digits = strlen(hex);
+    if (digits % 2 || digits < 10 || strspn(hex, "0123456789abcdefABCDEF") < digits)
+        return NULL;
     Region *region = NEW(Region);
-    region->ewkb = ewkb;
-    region->mesh = load(run, region);
+    hex_decode(hex, digits, bytes_extend(&region->ewkb, digits / 2));
+    if (run->srid != SRID_UNCHOSEN) /* attributes are worked out again once it is chosen */
+        region->mesh = load(run, region);
     return region;
 }
 

@@ -3,8 +3,9 @@
 
 #include "server/runtime/run.h"
 
-/* One that lasts as long as the current arena. */
-Region *region_new(const Run *run, Bytes ewkb);
+/* From a geometry's text, which is its EWKB in hexadecimal; or NULL. It lasts as long as the current arena.
+ */
+Region *region_of_hex(const Run *run, const char *hex);
 
 /* One of the project's boundaries, kept for the run. An error if there is none. */
 Region *part_boundary(Run *run, const char *name);

@@ -27,7 +27,7 @@ void run_warn(Run *run, const char *message)
 const Val *grammar_constant(const Grammar *grammar, const Term *term)
 {
     if (term->type == TERM_ATTRIBUTE)
-        return &grammar->attributes[term->definition->order];
+        return term->definition->handed_down ? NULL : &grammar->attributes[term->definition->order];
     if (term->type != TERM_LITERAL || !term->text)
         return NULL;
     Val value = term->kind == KIND_TEXT ? val_text(term->text) : val_float(strtod(term->text, NULL));
