@@ -52,8 +52,8 @@ DECLARE
     began timestamp with time zone := pg_catalog.clock_timestamp();
     ignored pg_catalog.text;
 BEGIN
-    ignored := pg3d_core.quietly('SELECT pg3d_core.claim_generation($1, $2, $3::boolean), pg3d_core.drop_tiles($1, $2)',
-                                 project, generation, replace IS TRUE);
+    ignored := pg3d_core.quietly('SELECT pg3d_core.require_principal($2), pg3d_core.claim_generation($1, $2, $3::boolean), '
+                                 'pg3d_core.drop_tiles($1, $2)', project, generation, replace IS TRUE);
     ignored := pg3d_core.build(project, generation, pg3d_core.pack_arguments(
         rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations, params, srid, store, trace,
         on_problem, workers));

@@ -63,6 +63,7 @@ BEGIN
         pg3d_core.geometry_type());
     PERFORM pg3d_core.adopt_table(pg3d_core.relation(project, generation, part)::regclass, part)
     FROM pg3d_core.generation_parts() WHERE work;
+    PERFORM pg3d_core.hide_work(project, generation);
 END $$;
 
 CREATE FUNCTION pg3d_core.index_tile_rows(project text, generation text, layers integer) RETURNS void
@@ -104,7 +105,7 @@ RETURN coalesce((stored -> 'arguments') - 'workers'::text = arguments - 'workers
 
 -- pg3d_core.lock_generation's lock.
 CREATE FUNCTION pg3d_core.share_generation(project text, generation text) RETURNS void LANGUAGE sql
-RETURN pg_advisory_xact_lock_shared(hashtextextended(pg3d_core.relation(project, generation, 'pg3d'), 0));
+RETURN pg_advisory_xact_lock_shared(hashtextextended(pg3d_core.relation(project, pg3d_core.principal(generation), 'pg3d'), 0));
 
 -- Whether this very work is under way. Joining it then holds up nobody.
 CREATE FUNCTION pg3d_core.can_join(project text, generation text, arguments jsonb) RETURNS boolean
@@ -112,13 +113,13 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored jsonb;
 BEGIN
-    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', generation, 48);
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', pg3d_core.principal(generation), 48);
     PERFORM pg3d_core.share_generation(project, generation);
     stored := pg3d_core.generation_record(project, generation);
     IF NOT pg3d_core.has_arguments(stored, arguments) OR (stored ->> 'finished')::boolean THEN
         RETURN false;
     END IF;
-    RETURN pg3d_core.change_since_plan(project, stored) IS NULL;
+    RETURN NOT pg3d_core.lost_work(project, stored) AND pg3d_core.change_since_plan(project, stored) IS NULL;
 END $$;
 
 -- Locks the generation, and returns whether its tiles must be planned, rather than joined.
@@ -145,7 +146,8 @@ BEGIN
             RETURN false;
         END IF;
     ELSE
-        change := pg3d_core.change_since_plan(project, stored);
+        change := CASE WHEN pg3d_core.lost_work(project, stored) THEN 'a crash has emptied the unlogged work tables'
+                       ELSE pg3d_core.change_since_plan(project, stored) END;
         IF change IS NULL THEN
             RETURN false;
         ELSIF NOT replace THEN
@@ -154,6 +156,9 @@ BEGIN
         END IF;
     END IF;
     PERFORM pg3d_core.drop_tiles(project, generation);
+    IF generation <> pg3d_core.principal(generation) THEN
+        PERFORM pg3d_core.begin_successor(project, generation, arguments);
+    END IF;
     RETURN true;
 END $$;
 
@@ -161,11 +166,12 @@ END $$;
 CREATE FUNCTION pg3d_core.unfinished(project text, generation text, arguments jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d_core.require_generation(project, generation);
+    stored jsonb := coalesce(pg3d_core.generation_record(project, generation),
+                             pg3d_core.require_generation(project, pg3d_core.principal(generation)));
 BEGIN
     IF NOT pg3d_core.has_arguments(stored, arguments) THEN
         RAISE object_not_in_prerequisite_state USING
-            MESSAGE = format('generation "%s" was replaced by another connection', generation);
+            MESSAGE = format('generation "%s" was replaced by another connection', pg3d_core.principal(generation));
     END IF;
     RETURN CASE WHEN NOT (stored ->> 'finished')::boolean THEN jsonb_set(stored, '{arguments}', arguments) END;
 END $$;
@@ -274,6 +280,9 @@ BEGIN
                                        CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
     END IF;
     PERFORM pg3d_core.drop_tiles(project, generation);
+    IF generation <> pg3d_core.principal(generation) THEN
+        PERFORM pg3d_core.promote(project, generation);
+    END IF;
     RETURN true;
 END $$;
 
@@ -281,7 +290,8 @@ CREATE FUNCTION pg3d_core.tile_progress(project text, generation text,
     OUT tiles bigint, OUT tiles_done bigint, OUT rows bigint, OUT rows_done bigint, OUT finished boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stored jsonb := pg3d_core.require_generation(project, generation);
+    successor jsonb := pg3d_core.generation_record(project, pg3d_core.successor(generation));
+    stored jsonb := coalesce(successor, pg3d_core.require_generation(project, generation));
 BEGIN
     finished := stored -> 'finished';
     IF finished THEN
@@ -293,9 +303,9 @@ BEGIN
     END IF;
     EXECUTE format('SELECT count(*), count(outcome), coalesce(sum(rows), 0), '
                    'coalesce(sum(rows) FILTER (WHERE outcome IS NOT NULL), 0) FROM %s',
-                   pg3d_core.relation(project, generation, 'tiles')) INTO tiles, tiles_done, rows, rows_done;
+                   pg3d_core.relation(project, stored ->> 'name', 'tiles')) INTO tiles, tiles_done, rows, rows_done;
 EXCEPTION WHEN undefined_table THEN -- it may have been finished this moment
-    IF pg3d_core.require_generation(project, generation) = stored THEN
+    IF pg3d_core.generation_record(project, stored ->> 'name') = stored THEN
         RAISE;
     END IF;
     SELECT * INTO tiles, tiles_done, rows, rows_done, finished FROM pg3d_core.tile_progress(project, generation);
@@ -323,14 +333,19 @@ DECLARE
     step pg_catalog.jsonb;
     tiles pg_catalog.jsonb;
     ignored pg_catalog.text;
+    wanted pg_catalog.text := generation;
+    naming pg_catalog.text := 'SELECT pg3d_core.tiled_name($1, $2, $3::jsonb, $4::boolean)';
 BEGIN
     -- Each step must see what others committed while it waited for its lock.
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    generation := pg3d_core.quietly(naming, project, wanted, arguments, replace IS TRUE);
     IF NOT pg3d_core.quietly('SELECT pg3d_core.can_join($1, $2, $3::jsonb)',
                              project, generation, arguments)::boolean THEN
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        ignored := pg3d_core.quietly('SELECT pg3d_core.lock_generation($1, $2)', project, wanted);
+        generation := pg3d_core.quietly(naming, project, wanted, arguments, replace IS TRUE);
         IF pg3d_core.quietly('SELECT pg3d_core.claim_tiles($1, $2, $3::jsonb, $4::boolean)',
                              project, generation, arguments, replace IS TRUE)::boolean THEN
             ignored := pg3d_core.plan_tiles(project, generation, arguments);

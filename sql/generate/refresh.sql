@@ -1,6 +1,16 @@
 
 -- Refreshing
 
+-- Users' triggers find their tables on the generation's search path.
+CREATE FUNCTION pg3d_core.delete_on_path(path text, statement text, firsts bigint[], counts bigint[], edges bigint[],
+                                         ids bigint, OUT removed bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM set_config('search_path', path, true);
+    EXECUTE statement USING firsts, counts, edges, ids;
+    GET DIAGNOSTICS removed = ROW_COUNT;
+END $$;
+
 -- Removes the features in those ranges of ids, or with NULL all, and what they made. Returns how many rows each
 -- part lost. Each range is one descent of a primary key.
 CREATE FUNCTION pg3d_core.delete_features(project text, generation text, firsts bigint[], counts bigint[])
@@ -12,6 +22,8 @@ DECLARE
     part text;
     keyed boolean;
     relation regclass;
+    statement text;
+    path text := concat_ws(', ', 'pg_catalog', pg3d_core.generation_record(project, generation) #>> '{state,search_path}');
     removed bigint;
     totals jsonb := '{}';
 BEGIN
@@ -22,12 +34,12 @@ BEGIN
                            'FROM %s t, %s', part, pg3d_core.relation(project, generation, 'shapes'), within)
             INTO removed USING firsts, counts, edges, pg3d_core.ids_per_feature();
         ELSE
-            EXECUTE format('DELETE FROM %s t %s', relation,
-                           CASE WHEN firsts IS NULL THEN ''
-                                WHEN NOT keyed THEN 'WHERE width_bucket(feature_id, $3) % 2 = 1'
-                                ELSE 'USING ' || within END)
-            USING firsts, counts, edges, CASE part WHEN 'features' THEN 1 ELSE pg3d_core.ids_per_feature() END;
-            GET DIAGNOSTICS removed = ROW_COUNT;
+            statement := format('DELETE FROM %s t %s', relation,
+                                CASE WHEN firsts IS NULL THEN ''
+                                     WHEN NOT keyed THEN 'WHERE pg_catalog.width_bucket(feature_id, $3) % 2 = 1'
+                                     ELSE 'USING ' || within END);
+            removed := pg3d_core.delete_on_path(path, statement, firsts, counts, edges,
+                                                CASE part WHEN 'features' THEN 1 ELSE pg3d_core.ids_per_feature() END);
         END IF;
         totals := totals || jsonb_build_object(part, removed);
     END LOOP;
@@ -76,11 +88,20 @@ LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_ref
 -- Locks a finished generation, and returns its row.
 CREATE FUNCTION pg3d_core.claim_refresh(project text, generation text, by_keys boolean, OUT stored jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    hidden regclass;
 BEGIN
     PERFORM pg3d_core.lock_generation(project, generation);
     -- Under REPEATABLE READ this fails if another refresh has committed since the snapshot.
     EXECUTE format('SELECT FROM %I.pg3d_generations WHERE name = $1 FOR NO KEY UPDATE', project) USING generation;
-    stored := pg3d_core.require_generation(project, generation);
+    stored := pg3d_core.require_generation(project, generation, torn_too => true);
+    FOR hidden IN SELECT r FROM unnest(pg3d_core.made_relations(project, generation, work => false)) r
+                  WHERE row_security_active(r) AND pg3d_core.owns(r) LOOP
+        RAISE feature_not_supported USING
+            MESSAGE = format('cannot refresh %s, since row security is forced on its owner', hidden),
+            DETAIL = 'Rows that a policy hides would stay beside those that replace them.',
+            HINT = 'Generate it with replace => true, or give the owner BYPASSRLS.';
+    END LOOP;
     IF NOT (stored ->> 'finished')::boolean THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('generation "%s" is unfinished', generation),
             HINT = 'Call pg3d_generate_tiles again, with the same arguments.';
@@ -101,7 +122,8 @@ DECLARE
 BEGIN
     stored := pg3d_core.quietly('SELECT pg3d_core.claim_refresh($1, $2, $3::boolean)',
                                 project, generation, keys IS NOT NULL);
-    effect := pg3d_core.refresh_rows(project, pg3d_core.with_workers(stored, workers), listed, NULL);
+    effect := pg3d_core.refresh_rows(project, pg3d_core.with_workers(stored, workers), listed,
+                                     CASE WHEN pg3d_core.is_torn(project, stored) THEN 'its tables do not match its record' END);
     RETURN QUERY SELECT effect.added, effect.changed, effect.deleted, effect.rederived, effect.reason,
                         clock_timestamp() - began;
 END $$;

@@ -16,11 +16,11 @@ CREATE FUNCTION pg3d_core.generation_parts()
 RETURNS TABLE (part text, geometry text, packed boolean, keyed boolean, work boolean, since integer)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    VALUES ('polygons', 'PolygonZ', true, true, false, 1),
+    VALUES ('problems', NULL, false, false, false, 1),
+           ('polygons', 'PolygonZ', true, true, false, 1),
            ('vertices', 'PointZ', true, true, false, 1),
            ('shapes', 'MultiPolygonZ', false, true, false, 1),
            ('features', NULL, false, true, false, 1),
-           ('problems', NULL, false, false, false, 1),
            ('tiles', NULL, false, false, true, 1),
            ('tile_rows', NULL, false, false, true, 1);
 END;
@@ -32,8 +32,8 @@ RETURN (SELECT relkind = 'v' FROM pg_class WHERE oid = relation);
 CREATE FUNCTION pg3d_core.lock_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', generation, 48);
-    PERFORM pg_advisory_xact_lock(hashtextextended(pg3d_core.relation(project, generation, 'pg3d'), 0));
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('generation', pg3d_core.principal(generation), 48);
+    PERFORM pg_advisory_xact_lock(hashtextextended(pg3d_core.relation(project, pg3d_core.principal(generation), 'pg3d'), 0));
 END $$;
 
 -- Its row of pg3d_generations, or NULL.
@@ -45,12 +45,31 @@ BEGIN
     INTO stored USING generation;
 END $$;
 
-CREATE FUNCTION pg3d_core.require_generation(project text, generation text, OUT stored jsonb)
+-- Whether the record and the tables are of different cities, as in a snapshot or dump that began during a replace.
+CREATE FUNCTION pg3d_core.is_torn(project text, stored jsonb, OUT torn boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    made boolean := (stored ->> 'features')::bigint > 0;
+    witness regclass := to_regclass(pg3d_core.relation(project, stored ->> 'name',
+                                                       CASE WHEN made THEN 'features' ELSE 'shapes' END));
+BEGIN
+    torn := false;
+    IF made IS NOT NULL AND has_table_privilege(witness, 'SELECT') AND NOT row_security_active(witness) THEN
+        EXECUTE format('SELECT EXISTS (TABLE %s) <> $1', witness) INTO torn USING made;
+    END IF;
+END $$;
+
+CREATE FUNCTION pg3d_core.require_generation(project text, generation text, torn_too boolean = false, OUT stored jsonb)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     stored := pg3d_core.generation_record(project, generation);
     IF stored IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no generation "%s"', project, generation);
+    ELSIF NOT torn_too AND pg3d_core.is_torn(project, stored) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('the tables of generation "%s" do not match its record', generation),
+            DETAIL = 'They were emptied, or were replaced after this transaction, or the dump that they came from, began.',
+            HINT = 'Try in a new transaction, or call pg3d_refresh to derive it again.';
     END IF;
 END $$;
 
@@ -63,6 +82,7 @@ BEGIN
             MESSAGE = format('project "%s" already has a generation "%s"', project, generation),
             HINT = 'Pass replace => true to replace it.';
     END IF;
+    PERFORM pg3d_core.drop_successor(project, generation);
 END $$;
 
 -- pg3d knows its own relations by a constraint or, for a view, by its function. Any other is the user's.
@@ -134,25 +154,32 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d_core.create_relations(project text, generation text, store text, srid integer) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- With `keep`, only those that are missing.
+CREATE FUNCTION pg3d_core.create_relations(project text, generation text, store text, srid integer, keep boolean = false)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     typed text := format('%s(%%s, %s)', replace(pg3d_core.geometry_type(), '%', '%%'), srid);
+    missing text[] := ARRAY(SELECT part FROM pg3d_core.generation_parts()
+                            WHERE NOT work AND NOT (keep AND pg3d_core.made_relation(project, generation, part)));
 BEGIN
     PERFORM pg3d_core.create_table(project, generation, part, format(typed, geometry))
-    FROM pg3d_core.generation_parts() WHERE NOT work AND (store = 'all' OR NOT packed);
-    IF store = 'all' THEN
-        RETURN;
+    FROM pg3d_core.generation_parts() WHERE part = ANY (missing) AND (store = 'all' OR NOT packed);
+    IF store <> 'all' AND 'polygons' = ANY (missing) THEN
+        EXECUTE format($sql$
+            CREATE VIEW %2$s WITH (security_invoker) AS
+            SELECT p.id, s.id AS shape_id, s.leaf, s.layer, coalesce(p.symbol, s.symbol) AS symbol,
+                   coalesce(p.source_id, s.source_id) AS source_id, p.tags, p.color, p.vertex_ids, p.geom::%3$s
+            FROM %1$s s, pg3d_core.unpack_polygons(s.mesh, s.numbering) p$sql$,
+            pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'polygons'),
+            format(typed, 'PolygonZ'));
     END IF;
-    EXECUTE format($sql$
-        CREATE VIEW %2$s WITH (security_invoker) AS
-        SELECT p.id, s.id AS shape_id, s.leaf, s.layer, coalesce(p.symbol, s.symbol) AS symbol,
-               coalesce(p.source_id, s.source_id) AS source_id, p.tags, p.color, p.vertex_ids, p.geom::%4$s
-        FROM %1$s s, pg3d_core.unpack_polygons(s.mesh, s.numbering) p;
-        CREATE VIEW %3$s WITH (security_invoker) AS
-        SELECT v.id, v.geom::%5$s FROM %1$s s, pg3d_core.unpack_vertices(s.mesh, s.numbering) v$sql$,
-        pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'polygons'),
-        pg3d_core.relation(project, generation, 'vertices'), format(typed, 'PolygonZ'), format(typed, 'PointZ'));
+    IF store <> 'all' AND 'vertices' = ANY (missing) THEN
+        EXECUTE format($sql$
+            CREATE VIEW %2$s WITH (security_invoker) AS
+            SELECT v.id, v.geom::%3$s FROM %1$s s, pg3d_core.unpack_vertices(s.mesh, s.numbering) v$sql$,
+            pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'vertices'),
+            format(typed, 'PointZ'));
+    END IF;
 END $$;
 
 -- Adds the indexes that are missing. A sample of 3,000 rows is enough for the planner, at a tenth of the time.
@@ -176,7 +203,8 @@ END $$;
 CREATE FUNCTION pg3d_core.index_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.index_relation(pg3d_core.relation(project, generation, part)::regclass, keyed, geometry IS NOT NULL)
+    PERFORM pg3d_core.index_relation(pg3d_core.relation(project, generation, part)::regclass, keyed,
+                                     geometry IS NOT NULL AND generation = pg3d_core.principal(generation))
     FROM pg3d_core.generation_parts() WHERE NOT work;
 END $$;
 
@@ -186,30 +214,25 @@ RETURNS boolean LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     earlier jsonb := pg3d_core.generation_record(project, generation);
     store text := coalesce(arguments ->> 'store', 'all');
-    in_use boolean := coalesce(earlier ->> 'store' = store AND (earlier ->> 'srid')::integer = srid, false)
-        AND (SELECT bool_and(pg3d_core.made_relation(project, generation, part))
-             FROM pg3d_core.generation_parts() WHERE NOT work);
 BEGIN
-    IF earlier IS NOT NULL THEN
-        EXECUTE format('DELETE FROM %I.pg3d_generations WHERE name = $1', project) USING generation;
-    END IF;
-    IF earlier IS NOT NULL AND NOT in_use THEN
-        PERFORM pg3d_core.drop_relations(project, generation);
-    END IF;
-    IF NOT in_use THEN
+    IF earlier IS NULL THEN
         PERFORM pg3d_core.create_relations(project, generation, store, srid);
+    ELSE
+        EXECUTE format('DELETE FROM %I.pg3d_generations WHERE name = $1', project) USING generation;
+        PERFORM pg3d_core.refit_relations(project, generation, store, srid, (earlier ->> 'srid')::integer <> srid);
     END IF;
     EXECUTE format('INSERT INTO %I.pg3d_generations (name, rules, arguments, seed, store, srid, srid_chosen) '
                    'VALUES ($1, $2, $3, $4, $5, $6, $7)', project)
     USING generation, arguments ->> 'rules', arguments, coalesce((arguments ->> 'seed')::bigint, 0), store, srid,
           NOT arguments ? 'srid' AND coalesce((earlier ->> 'srid_chosen')::boolean, true);
-    RETURN in_use;
+    RETURN earlier IS NOT NULL;
 END $$;
 
 CREATE FUNCTION pg3d_core.drop_generation(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.lock_generation(project, generation);
+    PERFORM pg3d_core.drop_successor(project, generation);
     PERFORM pg3d_core.drop_part(project, 'generation', 'pg3d_generations', generation);
     PERFORM pg3d_core.drop_relations(project, generation);
 END $$;

@@ -10,6 +10,17 @@ BEGIN
     RETURN QUERY EXECUTE format('SELECT name, finished FROM %I.pg3d_generations ORDER BY name', project);
 END $$;
 
+-- The statements that give the readers of `model` and its columns the same in another relation.
+CREATE FUNCTION pg3d_core.grants_like(model regclass, relation text, columns boolean = true) RETURNS SETOF text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT format('GRANT SELECT %s ON %s TO %s%s', '(' || field || ')', relation,
+                  coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'), CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+    FROM (SELECT NULL, relacl FROM pg_class WHERE oid = model
+          UNION ALL SELECT quote_ident(attname), attacl FROM pg_attribute WHERE attrelid = model AND columns
+         ) lists (field, acl), aclexplode(acl) WHERE privilege_type = 'SELECT';
+END;
+
 -- Gives a new relation the owner and readers of another. Policies cannot be copied, so it is closed if that has any.
 CREATE FUNCTION pg3d_core.copy_rights(model regclass, relation regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -20,8 +31,7 @@ BEGIN
         SELECT format('ALTER TABLE %s OWNER TO %s', relation, relowner::regrole) FROM pg_class WHERE oid = model
         UNION ALL SELECT format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation) FROM pg_class m, pg_class r
                   WHERE m.oid = model AND m.relrowsecurity AND r.oid = relation AND r.relkind = 'r'
-        UNION ALL SELECT format('GRANT SELECT ON %s TO %s', relation, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
-                  FROM pg_class, aclexplode(relacl) WHERE oid = model AND privilege_type = 'SELECT'
+        UNION ALL SELECT pg3d_core.grants_like(model, relation::text, columns => false)
     LOOP
         EXECUTE statement;
     END LOOP;

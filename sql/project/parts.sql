@@ -32,7 +32,7 @@ BEGIN
             UNION ALL SELECT 'model', name, false, NULL, NULL FROM %1$I.pg3d_models
             UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d_core.models
             UNION ALL SELECT 'generation', name, false, modified, to_jsonb(g) - '{rule_sources,profile,state}'::text[]
-                      FROM %1$I.pg3d_generations g) parts
+                      FROM %1$I.pg3d_generations g WHERE name = pg3d_core.principal(name)) parts
         ORDER BY kind, name, library$sql$, project);
 END $$;
 COMMENT ON FUNCTION pg3d_parts IS

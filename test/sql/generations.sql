@@ -56,7 +56,7 @@ RESET enable_seqscan;
 
 -- What would break the view is refused, and what fails or is rolled back leaves the earlier generation whole.
 \set VERBOSITY terse
-SELECT pg3d_generate('city', 'g', 'house', source => 'lots', store => 'shapes', replace => true);
+SELECT pg3d_generate('city', 'g', 'house', source => 'lots', srid => 3763, replace => true);
 SELECT pg3d_drop_generation('city', 'g');
 SELECT pg3d_drop_project('city');
 INSERT INTO lots VALUES (3, NULL);

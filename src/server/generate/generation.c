@@ -7,6 +7,7 @@
 #include "server/pg/crs.h"
 #include "server/generate/passes.h"
 #include "server/source/layers.h"
+#include "server/pg/owner.h"
 #include "server/pg/query.h"
 
 int generation_choose_srid(const Run *run, int preferred)
@@ -80,7 +81,7 @@ Generation generation_reopen(const char *project, Jsonb *record)
 
 void generation_derive(Job *job, const char *generation, Filling filling)
 {
-    job->store = store_open(job->run->settings.project, generation, filling);
+    job->store = store_open(job->run->settings.project, generation, filling, job->run->srid);
     int64 rows = chunks_rows(job->inputs->wanted);
     job_run(job);
     progress_show(job->progress, "indexing", rows, rows);
@@ -92,8 +93,10 @@ void generation_warn(const Job *job, const char *generation, int64 problems)
     each_item (warning, job->run->warnings)
         ereport(WARNING, errmsg("%s", *warning), errhidecontext(true));
     if (problems)
-        ereport(WARNING, errcode(MAKE_SQLSTATE('0', '1', 'P', '3', 'D')), /* the studio knows it by this */
-                errmsg("%lld problem%s listed in %s", (long long)problems, problems == 1 ? " is" : "s are",
-                       qualified_name(job->run->settings.project, text_printf("%s_problems", generation))),
-                errhidecontext(true));
+        ereport(
+            WARNING, errcode(MAKE_SQLSTATE('0', '1', 'P', '3', 'D')), /* the studio knows it by this */
+            errmsg("%lld problem%s listed in %s", (long long)problems, problems == 1 ? " is" : "s are",
+                   qualified_name(job->run->settings.project,
+                                  text_printf("%.*s_problems", principal_length(generation), generation))),
+            errhidecontext(true));
 }

@@ -14,9 +14,11 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "commands/extension.h"
+#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 #include "server/pg/query.h"
@@ -41,17 +43,35 @@ static Oid project_owner(Oid schema)
     return owner >= FirstNormalObjectId ? owner : InvalidOid;
 }
 
-/* A generation's own owner counts only if the project's owner has nothing to gain from it. */
-static Oid owner_of(const char *project, const char *generation)
+static Oid generation_table(Oid schema, const char *generation, const char *part)
 {
-    Oid schema = project ? get_namespace_oid(project, true) : InvalidOid;
-    Oid owner = schema ? project_owner(schema) : InvalidOid;
-    if (!owner || !generation)
-        return owner;
-    char shapes[NAMEDATALEN];
-    snprintf(shapes, sizeof shapes, "%s_shapes", generation);
-    Oid maker = relation_owner(get_relname_relid(shapes, schema));
+    char name[NAMEDATALEN];
+    snprintf(name, sizeof name, "%.*s_%s", principal_length(generation), generation, part);
+    return get_relname_relid(name, schema);
+}
+
+/* A generation's own owner counts only if the project's owner has nothing to gain from it. */
+static Oid owner_of(Oid schema, const char *generation)
+{
+    Oid owner = project_owner(schema);
+    Oid maker =
+        owner && generation ? relation_owner(generation_table(schema, generation, "shapes")) : InvalidOid;
     return maker && has_privs_of_role(GetUserId(), maker) && !has_privs_of_role(maker, owner) ? maker : owner;
+}
+
+/* Waits for a replace. Returns whether one has ended since the statement began, and may be seen. */
+static bool was_replaced(Oid schema, const char *generation)
+{
+    Oid features = generation_table(schema, generation, "features");
+    if (!features || IsolationUsesXactSnapshot() || IsInParallelMode() || !ActiveSnapshotSet())
+        return false;
+    LockRelationOid(features, AccessShareLock);
+    HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(features));
+    if (!tuple)
+        return true;
+    TransactionId writer = HeapTupleHeaderGetXmin(tuple->t_data);
+    ReleaseSysCache(tuple);
+    return !TransactionIdIsCurrentTransactionId(writer) && XidInMVCCSnapshot(writer, GetActiveSnapshot());
 }
 
 typedef struct Wrapped {
@@ -128,7 +148,13 @@ Datum pg3d_as_owner(PG_FUNCTION_ARGS)
         wrapper->fn_extra = find_body(wrapper);
     Wrapped *wrapped = wrapper->fn_extra;
     Oid caller = GetUserId();
-    Oid owner = owner_of(name_argument(fcinfo, wrapped->project), name_argument(fcinfo, wrapped->generation));
+    const char *project = name_argument(fcinfo, wrapped->project),
+               *generation = name_argument(fcinfo, wrapped->generation);
+    Oid schema = project ? get_namespace_oid(project, true) : InvalidOid;
+    Oid owner = owner_of(schema, generation);
+    bool renew = wrapped->reads_only && generation && was_replaced(schema, generation);
+    if (renew)
+        PushActiveSnapshot(GetTransactionSnapshot());
     bool foreign = owner && owner != caller, stronger = foreign && has_privs_of_role(caller, owner);
     fcinfo->flinfo = &wrapped->body;
     Datum result = 0;
@@ -138,6 +164,8 @@ Datum pg3d_as_owner(PG_FUNCTION_ARGS)
     PG_FINALLY();
     fcinfo->flinfo = wrapper;
     PG_END_TRY();
+    if (renew)
+        PopActiveSnapshot();
     fcinfo->isnull &= !wrapped->returns_void; /* whatever the body's language */
     return result;
 }

@@ -4,6 +4,8 @@
 #include "utils/guc.h"
 #include "utils/timestamp.h"
 
+#include "server/pg/owner.h"
+
 enum { SHOW_EVERY_MS = 100, NOTICE_EVERY_MS = 5000 };
 
 static void restore_name(void *unused)
@@ -15,7 +17,8 @@ Progress *progress_begin(const char *project, const char *generation)
 {
     TimestampTz now = GetCurrentTimestamp();
     Progress *progress = arena_own(NEW(Progress), restore_name);
-    *progress = (Progress){text_printf("%s.%s", project, generation), now, now, now, NULL};
+    *progress = (Progress){text_printf("%s.%.*s", project, principal_length(generation), generation), now,
+                           now, now, NULL};
     return progress;
 }
 

@@ -25,6 +25,12 @@ static int64 refresh_all(const char *project, Jsonb *record)
     Job *job = generation.job;
     JsonMembers fingerprints = fingerprints_json(job);
     int64 next = share_begin(job);
+    /* A deferred foreign key would take another building for the one whose id it got. */
+    if (query_read(
+            "SELECT FROM pg_constraint WHERE confrelid = ANY (pg3d_core.made_relations($1, $2, false))",
+            project, generation.name)
+            .rows)
+        next = Max(next, json_member_integer(generation.state, "next_id"));
     each_item (layer, job->run->layers)
         next += inputs_want(job->inputs, layer, (Selection){share_filter(job, layer)}, next);
     delete_features(&generation, NULL, NULL);

@@ -1,4 +1,5 @@
-/* A generation's tables while they are being filled. Only the leader writes. */
+/* A generation's tables while they are being filled. Only the leader writes: in bulk where a table is
+ * as pg3d made it and unwatched, and otherwise as TRUNCATE and INSERT do (ordinary.h). */
 #pragma once
 
 #include "server/pg/outbox.h"
@@ -11,7 +12,7 @@ typedef enum Filling {
     FILL_APPEND   /* rows join the others and their indexes, as INSERT's would */
 } Filling;
 
-Store *store_open(const char *project, const char *generation, Filling filling);
+Store *store_open(const char *project, const char *generation, Filling filling, int srid);
 
 /* Takes a tuple, which must stay where it is until store_flush(). */
 void store_add(Store *store, RecordHeader *record);
