@@ -67,6 +67,11 @@ Face face_offshoot(const Face *parent, const Vec3 *points, int count)
     if (face.mapping && face.mapping->stretched && !face.mapping->overhead)
         face.mapping = NULL;
     face_orient(&face, vec3_unit(face_area_vector(&face), UP));
+    const Bearing *bearing = face.bearing;
+    if (bearing && bearing->axes && axes_lie_in(bearing->axes, &face))
+        face.x = vec3_unit(vec3_cross(vec3_cross(face.normal, bearing->axes->x), face.normal), face.x);
+    else if (bearing && bearing->axes)
+        face.bearing = COPY(Bearing, (&(Bearing){NULL, bearing->wall, bearing->side}), 1);
     return face;
 }
 

@@ -68,6 +68,21 @@ typedef struct Origin {
     const char *key;
 } Origin;
 
+/* The way out of a scope: the front is -y, the right +x and the top +z. */
+typedef enum Aspect { SIDE_FRONT, SIDE_RIGHT, SIDE_BACK, SIDE_LEFT, SIDE_TOP, SIDE_BOTTOM } Aspect;
+
+/* A scope's directions. */
+typedef struct Axes {
+    Vec3 x, z;
+} Axes;
+
+/* What rules know of a face and do not store: see geometry/bearing.h. */
+typedef struct Bearing {
+    const Axes *axes; /* of the scope of a shape that starts with this face; NULL for upright ones */
+    int wall;         /* the number of the wall that it was made from, or -1 */
+    Aspect side;      /* of that wall */
+} Bearing;
+
 typedef enum FaceForm {
     FORM_POLYGON, /* rings without a repeated end: from the front, the shell anticlockwise, holes clockwise */
     FORM_LINE,
@@ -88,7 +103,7 @@ typedef struct Face {
     const int *ends; /* where each ring's points end; NULL if there is one ring */
     int count, rings;
     Vec3 normal;
-    Vec3 x; /* the scope's x: horizontal */
+    Vec3 x; /* the scope's x: horizontal, unless a rule turned it */
     const Tag *tags;
     const Look *look;
     const Mapping *mapping;   /* NULL: stretched over the scope */
@@ -97,6 +112,7 @@ typedef struct Face {
     const char *model;        /* of an instance */
     const char *symbol;       /* of the leaf it came from, in a merged shape */
     const Semantics *meaning; /* or NULL */
+    const Bearing *bearing;   /* or NULL */
     int index, siblings : 30; /* its place, from 0, among the pieces of the last cut */
     FaceForm form : 2;
     int operand; /* which shape of the last INLINE it came from, from 1; 0 if there was none */
@@ -132,6 +148,12 @@ static inline int ring_end(const Face *face, int ring)
     for (int a = 0, a##_ring = 0, b = (face)->count > 1; a < (face)->count; a++,                             \
              a##_ring += a == ring_end(face, a##_ring) && a < (face)->count,                                 \
              b = a + 1 == ring_end(face, a##_ring) ? ring_start(face, a##_ring) : a + 1)
+
+/* Whether the face lies across the axes' z. */
+static inline bool axes_lie_in(const Axes *axes, const Face *face)
+{
+    return fabs(vec3_dot(axes->z, face->normal)) > 1 - 1e-9;
+}
 
 /* Makes room for `more` faces. */
 void mesh_reserve(Mesh *mesh, int more);

@@ -1,5 +1,5 @@
 /* The boxes around faces and meshes. */
-#include "geometry/mesh.h"
+#include "geometry/bearing.h"
 
 /* Widens `bounds` by the face, as seen from `frame`. */
 static Bounds local_bounds(Bounds bounds, const Face *face, const Scope *frame)
@@ -30,10 +30,13 @@ Scope face_scope(const Face *face)
 
 Scope mesh_scope(const Mesh *mesh)
 {
-    Vec3 x = mesh->count ? mesh->faces[0].x : EAST;
+    Vec3 x = mesh->count ? face_level_x(mesh->faces) : EAST;
     Scope frame = {.x = x, .y = vec3_cross(UP, x), .z = UP};
     if (mesh->count == 0)
         return frame;
+    const Axes *axes = face_axes(mesh->faces);
+    if (axes)
+        frame = (Scope){.x = axes->x, .y = vec3_cross(axes->z, axes->x), .z = axes->z};
     frame.origin = mesh->faces[0].points[0];
     Bounds local = NO_BOUNDS;
     each_face (face, mesh)

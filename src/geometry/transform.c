@@ -1,5 +1,8 @@
 #include "geometry/transform.h"
 
+#include "geometry/bearing.h"
+#include "geometry/uv.h"
+
 static Vec3 linear(const Transform *t, Vec3 v)
 {
     return vec3_step(vec3_step(vec3_scale(t->x, v.x), t->y, v.y), t->z, v.z);
@@ -50,6 +53,13 @@ static Vec3 moved_normal(const Transform *t, Vec3 normal)
     return vec3_unit(linear(&cofactors, normal), normal);
 }
 
+Axes axes_moved(const Axes *axes, const Transform *transform)
+{
+    Vec3 z = moved_normal(transform, axes->z);
+    return axes_from(vec3_unit(linear(transform, axes->x), axes->x),
+                     vec3_dot(z, linear(transform, axes->z)) < 0 ? vec3_scale(z, -1) : z);
+}
+
 Face face_transformed(const Face *face, const Transform *transform)
 {
     Face result = *face;
@@ -59,6 +69,11 @@ Face face_transformed(const Face *face, const Transform *transform)
     result.points = points;
     result.x = linear(transform, face->x);
     face_orient(&result, moved_normal(transform, face->normal));
+    const Axes *axes = face_axes(face);
+    if (axes) {
+        Axes turned = axes_moved(axes, transform);
+        face_set_axes(&result, COPY(Axes, &turned, 1));
+    }
 
     if (face->corners && face->corners->normals) {
         Vec3 *normals = NEW_ARRAY(Vec3, face->count);
@@ -66,16 +81,18 @@ Face face_transformed(const Face *face, const Transform *transform)
             normals[i] = moved_normal(transform, face->corners->normals[i]);
         face_edit_corners(&result)->normals = normals;
     }
+    bool mirrored = vec3_dot(vec3_cross(transform->x, transform->y), transform->z) < 0;
     if (face->mapping && !face->mapping->overhead) {
         Mapping *mapping = COPY(Mapping, face->mapping, 1);
         mapping->origin = moved(transform, mapping->origin);
+        if (!mirrored)
+            mapping->angle += face_angle_to(&result, linear(transform, face->x));
         if (mapping->stretched) {
             mapping->size.x *= vec3_length(linear(transform, face->x));
             mapping->size.y *= vec3_length(linear(transform, vec3_cross(face->normal, face->x)));
         }
         result.mapping = mapping;
     }
-    bool mirrored = vec3_dot(vec3_cross(transform->x, transform->y), transform->z) < 0;
     return mirrored && face->form == FORM_POLYGON ? face_reversed(&result) : result;
 }
 

@@ -14,6 +14,8 @@ Transform transform_rotation(const Scope *scope, Vec3 pivot, Vec3 degrees);
 /* Along the scope's axes, about `pivot`. A factor of 0 leaves that axis alone. */
 Transform transform_scaling(const Scope *scope, Vec3 pivot, Vec3 factors);
 
+Axes axes_moved(const Axes *axes, const Transform *transform);
+
 /* A mirrored polygon is rewound, so a solid still faces outward. */
 Face face_transformed(const Face *face, const Transform *transform);
 

@@ -64,6 +64,21 @@ void face_scale_uvs(Face *face, Vec2 factors)
         return;
     Mapping mapping = mapping_of(face);
     mapping.size = (Vec2){mapping.size.x / factors.x, mapping.size.y / factors.y};
+    mapping.offset = (Vec2){mapping.offset.x * factors.x, mapping.offset.y * factors.y};
+    face_set_mapping(face, mapping);
+}
+
+void face_shift_uvs(Face *face, Vec2 offset)
+{
+    if (face->corners && face->corners->uvs) {
+        Vec2 *uvs = NEW_ARRAY(Vec2, face->count);
+        for (int i = 0; i < face->count; i++)
+            uvs[i] = vec2_add(face->corners->uvs[i], offset);
+        face_edit_corners(face)->uvs = uvs;
+        return;
+    }
+    Mapping mapping = mapping_of(face);
+    mapping.offset = vec2_add(mapping.offset, offset);
     face_set_mapping(face, mapping);
 }
 

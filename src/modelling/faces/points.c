@@ -2,6 +2,8 @@
 
 #include "geometry/clip.h"
 #include "base/hash.h"
+#include "geometry/planar/skeleton.h"
+#include "modelling/faces/edges.h"
 #include "modelling/faces/slice.h"
 #include "geometry/triangulate.h"
 
@@ -24,32 +26,83 @@ static Vec3 facing_x(Vec3 along, double offset, Facing facing)
     return vec3_scale(along, (offset > 0) == (facing == FACING_LINE) ? -1 : 1);
 }
 
-static void along_ring(Mesh *out, const Face *face, Ring ring, double spacing, double offset, Facing facing)
+/* An upright edge has no way in plan, so its points look as its wall does. */
+static Vec3 way_in_plan(const Face *face, Vec3 along)
 {
-    int edges = ring.count - (face->form == FORM_LINE);
+    return fabs(along.z) < 1 - EPSILON ? along : face->x;
+}
+
+/* How much of each of two edges is lost where they bend towards the side of the offset. */
+static double lost_at(const Face *face, Vec3 before, Vec3 corner, Vec3 after, double offset)
+{
+    Vec3 in = vec3_unit(vec3_sub(corner, before), (Vec3){0}),
+         on = vec3_unit(vec3_sub(after, corner), (Vec3){0});
+    return greater(-offset * vec3_dot(vec3_cross(in, on), face->normal), 0) /
+           greater(1 + vec3_dot(in, on), EPSILON);
+}
+
+static void along_ring(Mesh *out, const Face *face, Ring ring, double spacing, double offset, double side,
+                       Facing facing)
+{
+    bool closed = face->form == FORM_POLYGON || line_is_closed(face);
+    int edges = ring.count - (face->form == FORM_LINE), corners = closed ? edges : ring.count;
+    const Vec3 *p = ring.points;
     double length = 0, passed = 0;
     for (int i = 0; i < edges; i++)
-        length += vec3_distance(ring.points[i], ring.points[(i + 1) % ring.count]);
+        length += vec3_distance(p[i], p[(i + 1) % corners]);
     int count = even_count(length, spacing), placed = 0;
     for (int i = 0; i < edges; i++) {
-        Vec3 from = ring.points[i], edge = vec3_sub(ring.points[(i + 1) % ring.count], from);
-        Vec3 along = vec3_unit(edge, EAST), right = vec3_unit(vec3_cross(along, face->normal), EAST);
-        double end = passed + vec3_length(edge);
+        Vec3 from = p[i], to = p[(i + 1) % corners];
+        Vec3 along = vec3_unit(vec3_sub(to, from), EAST),
+             right = vec3_unit(vec3_cross(along, face->normal), EAST);
+        double own = vec3_distance(from, to), end = passed + own;
+        double first = closed || i > 0 ? lost_at(face, p[(i + corners - 1) % corners], from, to, offset) : 0;
+        double last =
+            own - (closed || i + 1 < edges ? lost_at(face, from, to, p[(i + 2) % corners], offset) : 0);
         for (; placed < count && length * (placed + 0.5) / count < end - EPSILON; placed++) {
-            Vec3 at = vec3_step(from, along, length * (placed + 0.5) / count - passed);
-            add_point(out, face, vec3_step(at, right, offset), facing_x(along, offset, facing));
+            double gone = length * (placed + 0.5) / count - passed;
+            Vec3 at = vec3_step(from, along, first <= last ? clamped(gone, first, last) : gone);
+            add_point(out, face, vec3_step(at, right, offset),
+                      facing_x(way_in_plan(face, along), side, facing));
         }
         passed = end;
     }
 }
 
-void points_along(Mesh *out, const Face *face, double spacing, double offset, Facing facing)
+static void require_line(const Face *face)
 {
     if (face->form != FORM_LINE && face->form != FORM_POLYGON)
         refuse(FAULT_VALUE, "it works on lines and polygons only");
+}
+
+void points_along(Mesh *out, const Face *face, double spacing, double offset, Facing facing)
+{
+    require_line(face);
     int first = out->count;
-    for (int ring = 0; ring < face->rings; ring++)
-        along_ring(out, face, face_ring(face, ring), spacing, offset, facing);
+    double side = offset;
+    Mesh paths = mesh_of(face), border = {0};
+    Skeleton inward;
+    if (face->form == FORM_POLYGON && offset < -2 * EPSILON && skeleton_build(&inward, face, -offset, NULL)) {
+        paths = (Mesh){0}, offset = 0;
+        skeleton_raise(&inward, 0, &border, &paths);
+    }
+    each_face (path, &paths)
+        for (int ring = 0; ring < path->rings; ring++)
+            along_ring(out, path, face_ring(path, ring), spacing, offset, side, facing);
+    number_pieces(out, first);
+}
+
+void points_at_corners(Mesh *out, const Face *face)
+{
+    require_line(face);
+    int first = out->count;
+    each_edge (a, b, face) {
+        bool end = face->form == FORM_LINE && b < a;
+        Vec3 way =
+            end ? vec3_sub(face->points[a], face->points[a - 1]) : vec3_sub(face->points[b], face->points[a]);
+        if (end ? !line_is_closed(face) : vec3_length(way) >= EPSILON)
+            add_point(out, face, face->points[a], way_in_plan(face, vec3_unit(way, face->x)));
+    }
     number_pieces(out, first);
 }
 

@@ -1,5 +1,6 @@
 #include "modelling/faces/primitive.h"
 
+#include "geometry/bearing.h"
 #include "geometry/measure.h"
 
 /* A face that leans less than 15 degrees from upright is a wall. */
@@ -9,18 +10,21 @@ Scope box_on_face(const Face *face, Vec3 size)
 {
     if (lesser(size.x, lesser(size.y, size.z)) < EPSILON)
         refuse(FAULT_VALUE, "each size must be above 0");
-    Scope box = {.x = face->x, .y = vec3_cross(UP, face->x), .z = UP, .size = size};
+    const Axes *chosen = face_axes(face);
+    Axes axes = chosen ? *chosen : (Axes){face_level_x(face), UP};
+    Scope box = {.x = axes.x, .y = vec3_cross(axes.z, axes.x), .z = axes.z, .size = size};
+    double upward = vec3_dot(face->normal, box.z);
     Vec3 corner = {-size.x / 2, -size.y / 2, 0};
     if (face->form == FORM_INSTANCE) {
         const Vec3 *p = face->points;
         box.origin = vec3_lerp(p[1], p[2], 0.5);
-    } else if (face->form == FORM_POLYGON && fabs(face->normal.z) < WALL_NORMAL_Z) {
+    } else if (face->form == FORM_POLYGON && fabs(upward) < WALL_NORMAL_Z) {
         Scope wall = face_scope(face);
         box.origin = scope_to_world(&wall, (Vec3){wall.size.x / 2, 0, 0});
         corner.y = -size.y;
     } else {
         box.origin = face_centre(face);
-        corner.z = face->normal.z < 0 ? -size.z : 0;
+        corner.z = upward < 0 && face->form == FORM_POLYGON ? -size.z : 0;
     }
     box.origin = scope_to_world(&box, corner);
     return box;
@@ -55,7 +59,7 @@ void add_instance(Mesh *out, const Face *parent, const Scope *box, const char *m
     instance.model = model;
     instance.look = &plain_look;
     instance.mapping = NULL;
-    instance.normal = UP;
+    face_orient(&instance, box->z);
     instance.x = box->x;
     mesh_add(out, &instance);
 }
@@ -139,8 +143,8 @@ static void add_box(Mesh *out, const Face *parent, const Scope *box, const Tagge
                                                                            : "Side");
 }
 
-void add_primitive(Mesh *out, const Face *parent, const Scope *box, Primitive primitive, int64_t sides,
-                   const char *rule)
+static void add_solid(Mesh *out, const Face *parent, const Scope *box, Primitive primitive, int64_t sides,
+                      const char *rule)
 {
     Tagger tagger = TAGGER(parent->tags, rule, "Top", "Side", "Bottom");
     if (lesser(box->size.x, lesser(box->size.y, box->size.z)) < EPSILON)
@@ -168,4 +172,14 @@ void add_primitive(Mesh *out, const Face *parent, const Scope *box, Primitive pr
         add_cap(&lathe, high, true);
     add_band(&lathe, low, high);
     add_cap(&lathe, low, false);
+}
+
+void add_primitive(Mesh *out, const Face *parent, const Scope *box, Primitive primitive, int64_t sides,
+                   const char *rule)
+{
+    int first = out->count;
+    add_solid(out, parent, box, primitive, sides, rule);
+    name_walls(out, first, parent);
+    if (face_axes(parent))
+        mesh_set_axes(out, first, (Axes){box->x, box->z});
 }

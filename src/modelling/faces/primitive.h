@@ -9,7 +9,8 @@ typedef enum Primitive { PRIMITIVE_BOX, PRIMITIVE_CYLINDER, PRIMITIVE_CONE, PRIM
 
 /*
  * An upright box of that size whose x is the face's. It stands on the middle of a point, line, floor or roof,
- * hangs from a ceiling, and has its back to a wall, from the wall's foot.
+ * hangs from a ceiling, and has its back to a wall, from the wall's foot. Where a rule chose the
+ * scope's axes, up is their z.
  */
 Scope box_on_face(const Face *face, Vec3 size);
 

@@ -12,6 +12,23 @@ typedef struct Piece {
     double size, share;
 } Piece;
 
+/* Stands for the share of a piece whose size is a fraction of the whole. piece_within() makes metres of it.
+ */
+#define OF_THE_WHOLE (-1.0)
+
+static inline Piece piece_within(Piece piece, double length)
+{
+    return piece.share == OF_THE_WHOLE ? (Piece){.size = piece.size * length} : piece;
+}
+
+/* For a size that stands alone, where there is nothing to share. */
+static inline double piece_metres(Piece piece, double length)
+{
+    if (piece.share > 0)
+        refuse(FAULT_VALUE, "%%f is a share of what a cut leaves; give metres or percent()");
+    return piece_within(piece, length).size;
+}
+
 /* Lays pieces along an axis of the face's scope. Piece i is tagged names[i]; what none covers stays. */
 void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
            const char *rule);

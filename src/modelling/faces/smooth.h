@@ -1,4 +1,4 @@
-/* Makes one surface of the polygons of a terrain or a road. */
+/* Normals that hide the edges between polygons. */
 #pragma once
 
 #include "geometry/mesh.h"
@@ -11,3 +11,6 @@ bool is_surface(const Face *face);
  * mean of theirs, and take `mapping`.
  */
 void smooth_surface(Mesh *out, const Mesh *in, Mapping mapping);
+
+/* Appends the faces, shaded as one surface wherever they meet at no more than that angle. */
+void smooth_by_angle(Mesh *out, const Mesh *in, double degrees);

@@ -1,216 +1,158 @@
 #include "modelling/faces/sweep.h"
 
-#define MITRE_LIMIT 2.0
-#define LOWEST_ARCH 0.8 /* metres from the water to the line */
-#define HIGHEST_MASONRY 14.0
-#define SHORTEST_ARCH 4.0
-#define PIER 0.07    /* the share of a bay that each of its piers takes */
-#define FOOTING 1.0  /* how far piers reach into the water */
-#define KEYSTONE 0.3 /* the masonry over an opening */
-enum { ARCH_STEPS = 12, MAX_SOUNDINGS = 100000 };
+#include "modelling/faces/edges.h"
+#include "modelling/faces/skin.h"
 
-/* A place on the line, with a step of one metre to its right. */
-typedef struct Station {
-    Vec3 at, right;
-    double gone;
-} Station;
+/* How much wider a mitre may be than its profile. A road's hairpin is blunted, a pediment's corner is not. */
+#define OPEN_MITRE 2.0
+#define CLOSED_MITRE 10.0
+#define STEEP 0.866 /* the sine of 60 degrees */
 
-typedef SEQ(Station) Stations;
+/* A stretch from one station to the next. */
+typedef struct Leg {
+    Vec3 way, right, up;
+} Leg;
 
-static Vec3 plan_step(Vec3 from, Vec3 to)
+static Vec3 without(Vec3 v, Vec3 axis)
 {
-    return (Vec3){to.x - from.x, to.y - from.y, 0};
+    return vec3_step(v, axis, -vec3_dot(v, axis));
 }
 
-static Stations stations_of(const Face *line)
+/* The line's points, less those that are no step from the last when seen along `seen`, which may be zero. */
+static Stations places_of(const Face *line, Vec3 seen)
 {
     if (line->form != FORM_LINE)
-        refuse(FAULT_VALUE, "it works on lines only");
+        refuse(FAULT_VALUE, "it works on lines only; outline() or edges() makes them of a polygon");
     Stations stations = {0};
     seq_push(stations, (Station){.at = line->points[0]});
     for (int i = 1; i < line->count; i++) {
-        Station *last = &stations.items[stations.count - 1];
-        Vec3 step = plan_step(last->at, line->points[i]), right = vec3_unit(vec3_cross(step, UP), EAST);
-        if (vec3_length(step) < EPSILON)
-            continue;
-        Vec3 mitre = vec3_unit(vec3_add(last->right, right), right);
-        last->right = vec3_scale(mitre, 1 / greater(vec3_dot(mitre, right), 1 / MITRE_LIMIT));
-        Station next = {line->points[i], right, last->gone + vec3_length(step)};
-        seq_push(stations, next);
+        Station last = stations.items[stations.count - 1];
+        double step = vec3_length(without(vec3_sub(line->points[i], last.at), seen));
+        if (step >= EPSILON)
+            seq_push(stations, (Station){.at = line->points[i], .gone = last.gone + step});
     }
     if (stations.count < 2)
-        refuse(FAULT_VALUE, "the line is upright");
+        refuse(FAULT_VALUE, vec3_length(seen) > 0 ? "the line is upright" : "the line has no length");
     return stations;
 }
 
-static Vec3 *ring_at(const Station *station, const Vec2 *profile, int count)
+static Leg *legs_between(const Stations *stations, Vec3 seen)
+{
+    Leg *legs = NEW_ARRAY(Leg, stations->count - 1);
+    for (int i = 0; i + 1 < stations->count; i++)
+        legs[i].way =
+            vec3_unit(without(vec3_sub(stations->items[i + 1].at, stations->items[i].at), seen), EAST);
+    return legs;
+}
+
+/* Where a step of the profile meets its like on the next leg. */
+static Vec3 mitred(Vec3 before, Vec3 after, const Leg *from, const Leg *to, double limit)
+{
+    double cosine = vec3_length(vec3_add(from->way, to->way)) / 2;
+    if (cosine < EPSILON)
+        return after;
+    Vec3 mean = vec3_lerp(before, after, 0.5), bend = vec3_unit(vec3_sub(to->way, from->way), (Vec3){0});
+    return vec3_step(mean, bend, vec3_dot(mean, bend) * (1 / (cosine * greater(cosine, 1 / limit)) - 1));
+}
+
+static void mitre_all(Stations *stations, const Leg *legs, bool closed)
+{
+    int last = stations->count - 2;
+    double limit = closed ? CLOSED_MITRE : OPEN_MITRE;
+    for (int i = 0; i < stations->count; i++) {
+        const Leg *from = &legs[i > 0    ? i - 1
+                                : closed ? last
+                                         : 0],
+                  *to = &legs[i <= last ? i
+                              : closed  ? 0
+                                        : last];
+        stations->items[i].right = mitred(from->right, to->right, from, to, limit);
+        stations->items[i].up = mitred(from->up, to->up, from, to, limit);
+    }
+}
+
+Stations stations_upright(const Face *line)
+{
+    Stations stations = places_of(line, line->normal);
+    Leg *legs = legs_between(&stations, line->normal);
+    for (int i = 0; i + 1 < stations.count; i++)
+        legs[i].right = vec3_cross(legs[i].way, line->normal), legs[i].up = line->normal;
+    mitre_all(&stations, legs, line_is_closed(line));
+    return stations;
+}
+
+/* Mirroring in the plane of the mitre turns a profile round a bend without twisting it. */
+static void carry(const Leg *from, Leg *to)
+{
+    Vec3 mirror = vec3_unit(vec3_add(from->way, to->way), from->right);
+    to->right = vec3_step(from->right, mirror, -2 * vec3_dot(from->right, mirror));
+    to->up = vec3_cross(to->right, to->way);
+}
+
+/* The profile is upright on the first leg that is not. */
+static Stations stations_turning(const Face *line)
+{
+    Stations stations = places_of(line, (Vec3){0});
+    Leg *legs = legs_between(&stations, (Vec3){0});
+    int count = stations.count - 1, first = 0;
+    while (first < count && vec3_length(vec3_cross(legs[first].way, line->normal)) < 1e-3)
+        first++;
+    if (first == count)
+        legs[first = 0].right = vec3_unit(without(line->x, legs[0].way), EAST);
+    else
+        legs[first].right = vec3_unit(vec3_cross(legs[first].way, line->normal), EAST);
+    legs[first].up = vec3_cross(legs[first].right, legs[first].way);
+    for (int i = first + 1; i < count; i++)
+        carry(&legs[i - 1], &legs[i]);
+    for (int i = first - 1; i >= 0; i--)
+        carry(&legs[i + 1], &legs[i]);
+    mitre_all(&stations, legs, line_is_closed(line));
+    return stations;
+}
+
+/* Whether it climbs steeply, or turns back over or under itself. */
+static bool climbs(const Face *line)
+{
+    Vec3 before = {0};
+    for (int i = 1; i < line->count; i++) {
+        Vec3 step = vec3_sub(line->points[i], line->points[i - 1]), way = vec3_unit(step, before);
+        if (vec3_length(step) < 100 * EPSILON)
+            continue;
+        double rise = vec3_dot(way, line->normal), earlier = vec3_dot(before, line->normal);
+        double onward = vec3_dot(vec3_unit(without(way, line->normal), way),
+                                 vec3_unit(without(before, line->normal), before));
+        if (fabs(rise) > STEEP || (onward < -0.9999 && fabs(rise + earlier) > 0.1))
+            return true;
+        before = way;
+    }
+    return false;
+}
+
+Vec3 *station_ring(const Station *station, const Vec2 *profile, int count)
 {
     Vec3 *ring = NEW_ARRAY(Vec3, count);
     for (int i = 0; i < count; i++)
-        ring[i] = vec3_step(vec3_step(station->at, station->right, profile[i].x), UP, profile[i].y);
+        ring[i] = vec3_step(vec3_step(station->at, station->right, profile[i].x), station->up, profile[i].y);
     return ring;
-}
-
-/* A quadrilateral that is twisted becomes two triangles, and one without area nothing. */
-static void add_polygon(Mesh *out, const Face *parent, const Vec3 *corners, int count)
-{
-    Vec3 *points = NEW_ARRAY(Vec3, count);
-    int kept = 0;
-    for (int i = 0; i < count; i++)
-        if (vec3_distance(corners[i], corners[(i + 1) % count]) > EPSILON)
-            points[kept++] = corners[i];
-    Face bare = {.points = points, .count = kept, .rings = 1};
-    if (kept < 3 || vec3_length(face_area_vector(&bare)) < EPSILON)
-        return;
-    Face face = face_offshoot(parent, points, kept);
-    face.index = parent->index, face.siblings = parent->siblings;
-    if (kept == 4 && fabs(vec3_dot(face.normal, vec3_sub(points[1], points[0]))) > EPSILON) {
-        add_polygon(out, parent, points, 3);
-        add_polygon(out, parent, (Vec3[]){points[0], points[2], points[3]}, 3);
-    } else {
-        mesh_add(out, &face);
-    }
-}
-
-static void join_rings(Mesh *out, Face parent, const Vec3 *from, const Vec3 *to, int count)
-{
-    parent.siblings = count - 1;
-    for (int i = 0; i + 1 < count; i++) {
-        parent.index = i;
-        add_polygon(out, &parent, (Vec3[]){from[i], from[i + 1], to[i + 1], to[i]}, 4);
-    }
-}
-
-static void add_ends(Mesh *out, const Face *parent, const Vec3 *first, const Vec3 *last, int count)
-{
-    Vec3 *backward = NEW_ARRAY(Vec3, count);
-    for (int i = 0; i < count; i++)
-        backward[i] = first[count - 1 - i];
-    add_polygon(out, parent, backward, count);
-    add_polygon(out, parent, last, count);
 }
 
 void sweep(Mesh *out, const Face *line, const Vec2 *profile, int count, const char *rule)
 {
-    Stations stations = stations_of(line);
+    Stations stations = climbs(line) ? stations_turning(line) : stations_upright(line);
     Tagger tagger = TAGGER(line->tags, rule, "Side", "End");
     Face parent = *line;
     parent.tags = tagger_give(&tagger, "Side");
-    const Vec3 *first = ring_at(stations.items, profile, count), *last = first;
+    bool closed = line_is_closed(line);
+    const Vec3 *first = station_ring(stations.items, profile, count), *last = first;
     for (int i = 1; i < stations.count; i++) {
         poll_host();
-        const Vec3 *next = ring_at(&stations.items[i], profile, count);
+        const Vec3 *next =
+            closed && i == stations.count - 1 ? first : station_ring(&stations.items[i], profile, count);
         join_rings(out, parent, last, next, count);
         last = next;
     }
     parent.tags = tagger_give(&tagger, "End");
     parent.index = count - 1, parent.siblings = count - 1;
-    if (vec2_length(vec2_sub(profile[0], profile[count - 1])) < EPSILON)
+    if (!closed && vec2_length(vec2_sub(profile[0], profile[count - 1])) < EPSILON)
         add_ends(out, &parent, first, last, count);
-}
-
-/* One stretch over water. */
-typedef struct Arcade {
-    Mesh *out;
-    const Face *line;
-    Stations stations;
-    double width, level;
-} Arcade;
-
-static Station station_at(const Stations *stations, double gone)
-{
-    int low = 0, high = stations->count - 1;
-    while (high - low > 1) {
-        int middle = (low + high) / 2;
-        *(stations->items[middle].gone <= gone ? &low : &high) = middle;
-    }
-    const Station *a = &stations->items[low], *b = &stations->items[high];
-    double share = (gone - a->gone) / (b->gone - a->gone);
-    return (Station){vec3_lerp(a->at, b->at, share), vec3_lerp(a->right, b->right, share), gone};
-}
-
-/* A solid through sections whose x is the way along the line, y their foot and z their top, at most the line.
- */
-static void add_band(const Arcade *arcade, double width, const Vec3 *sections, int count)
-{
-    const Vec3 *first = NULL, *last = NULL;
-    for (const Vec3 *section = sections; section < sections + count; section++) {
-        Station station = station_at(&arcade->stations, section->x);
-        double half = width / 2, top = lesser(section->z - station.at.z, 0);
-        double foot = lesser(section->y - station.at.z, top);
-        const Vec3 *next = ring_at(
-            &station, (Vec2[]){{-half, top}, {half, top}, {half, foot}, {-half, foot}, {-half, top}}, 5);
-        if (last)
-            join_rings(arcade->out, *arcade->line, last, next, 5);
-        first = first ? first : next, last = next;
-    }
-    add_ends(arcade->out, arcade->line, first, last, 5);
-}
-
-static double headroom(const Arcade *arcade, double gone)
-{
-    return station_at(&arcade->stations, gone).at.z - arcade->level;
-}
-
-static void add_masonry(const Arcade *arcade, double from, double to)
-{
-    Vec3 sections[ARCH_STEPS + 5];
-    double foot = arcade->level - FOOTING, middle = (from + to) / 2, reach = (to - from) * (0.5 - PIER);
-    sections[0] = (Vec3){from, foot, INFINITY};
-    sections[1] = (Vec3){middle - reach, foot, INFINITY};
-    for (int i = 0; i <= ARCH_STEPS; i++) {
-        /* A rational sweep of the half circle, as libm's sines differ between machines. */
-        double t = 2.0 * i / ARCH_STEPS - 1, gone = middle + reach * 2 * t / (1 + t * t);
-        double rise = greater(headroom(arcade, gone) - KEYSTONE, 0) * (1 - t * t) / (1 + t * t);
-        sections[i + 2] = (Vec3){gone, arcade->level + rise, INFINITY};
-    }
-    sections[ARCH_STEPS + 3] = (Vec3){middle + reach, foot, INFINITY};
-    sections[ARCH_STEPS + 4] = (Vec3){to, foot, INFINITY};
-    add_band(arcade, arcade->width, sections, COUNT_OF(sections));
-}
-
-static void add_rib(const Arcade *arcade, double from, double to)
-{
-    Vec3 sections[2 * ARCH_STEPS + 1];
-    double crown = headroom(arcade, (from + to) / 2), depth = clamped((to - from) / 45, 0.8, 5);
-    for (int i = 0; i < COUNT_OF(sections); i++) {
-        double t = (double)i / ARCH_STEPS - 1, top = arcade->level + depth + (crown - depth) * (1 - t * t);
-        double gone = from + (to - from) * (t + 1) / 2, thick = depth / 4;
-        sections[i] = (Vec3){gone, top - depth - FOOTING * t * t, top};
-        if (i % 2 == 0 && i != ARCH_STEPS) {
-            double start = clamped(gone - thick / 2, from, to - thick), foot = top - depth / 2;
-            add_band(arcade, arcade->width * 0.8,
-                     (Vec3[]){{start, foot, INFINITY}, {start + thick, foot, INFINITY}}, 2);
-        }
-    }
-    add_band(arcade, arcade->width, sections, COUNT_OF(sections));
-}
-
-static void add_arcade(const Arcade *arcade, double from, double to)
-{
-    double height = headroom(arcade, (from + to) / 2), length = to - from;
-    if (height < LOWEST_ARCH || length < SHORTEST_ARCH)
-        return;
-    int bays = (int)greater(round(length / greater(4 * height, 10)), 1);
-    for (int i = 0; i < bays; i++)
-        (height > HIGHEST_MASONRY ? add_rib : add_masonry)(arcade, from + length * i / bays,
-                                                           from + length * (i + 1) / bays);
-}
-
-void arches(Mesh *out, const Face *line, const Crossing *crossing)
-{
-    Arcade arcade = {out, line, stations_of(line), crossing->width, INFINITY};
-    double length = arcade.stations.items[arcade.stations.count - 1].gone, shore = 0;
-    int soundings = (int)lesser(ceil(length), MAX_SOUNDINGS);
-    for (int i = 0; i <= soundings; i++) {
-        poll_host();
-        double gone = length * i / soundings;
-        double level = crossing->level_at(crossing, station_at(&arcade.stations, gone).at);
-        if (!isnan(level))
-            arcade.level = lesser(arcade.level, level);
-        if (isfinite(arcade.level) && (isnan(level) || i == soundings))
-            add_arcade(&arcade, shore, gone);
-        if (isnan(level))
-            arcade.level = INFINITY, shore = gone;
-    }
 }

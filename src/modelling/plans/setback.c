@@ -1,5 +1,6 @@
 #include "modelling/plans/setback.h"
 
+#include "geometry/bearing.h"
 #include "geometry/planar/band.h"
 #include "geometry/measure.h"
 #include "modelling/faces/primitive.h"
@@ -19,13 +20,8 @@ Parting parting_for(const Face *face, const char *rule, const char *inside, cons
 double *depths_by_side(const Face *face, const double depths[4])
 {
     double *result = NEW_ARRAY(double, face->count);
-    Vec3 y = vec3_cross(face->normal, face->x);
-    each_edge (a, b, face) {
-        Vec3 edge = vec3_sub(face->points[b], face->points[a]);
-        double across = vec3_dot(edge, face->x), up = vec3_dot(edge, y);
-        result[a] = depths[fabs(across) >= fabs(up) - EPSILON ? (across > 0 ? SIDE_FRONT : SIDE_BACK)
-                                                              : (up > 0 ? SIDE_RIGHT : SIDE_LEFT)];
-    }
+    each_edge (a, b, face)
+        result[a] = depths[side_of_edge(face, vec3_sub(face->points[b], face->points[a]))];
     return result;
 }
 

@@ -3,9 +3,6 @@
 
 #include "geometry/mesh.h"
 
-/* Which way an edge looks out of its polygon's scope: the front is -y, and the right +x. */
-typedef enum Side { SIDE_FRONT, SIDE_RIGHT, SIDE_BACK, SIDE_LEFT } Side;
-
 /* The tags of the two parts. */
 typedef struct Parting {
     const Tag *inside, *border;
@@ -25,7 +22,7 @@ void setback_to_area(Mesh *out, const Face *face, double area, Parting parting);
 /* Inward if `distance` is negative. Outward, the polygon itself is the inside. */
 void offset(Mesh *out, const Face *face, double distance, Parting parting);
 
-/* Parts a polygon by a convex, anticlockwise figure in its scope. */
+/* Parts a polygon by an anticlockwise figure in its scope. */
 void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
                     Parting parting);
 

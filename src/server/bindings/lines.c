@@ -1,5 +1,6 @@
 #include "server/bindings/binding.h"
 
+#include "modelling/faces/edges.h"
 #include "modelling/faces/points.h"
 #include "geometry/planar/tidy.h"
 #include "modelling/streets/widen.h"
@@ -58,6 +59,26 @@ BIND_POLYGON_OP(along)
             return;
         }
     refuse(FAULT_VALUE, "points can face 'line', 'away', 'forward' or 'back', not '%s'", a[2].text);
+}
+
+BIND_POLYGON_OP(corners)
+{
+    points_at_corners(out, face);
+}
+
+BIND_POLYGON_OP(edges)
+{
+    add_edges(out, face, call->rule);
+}
+
+BIND_POLYGON_OP(outline)
+{
+    add_outlines(out, face, call->rule);
+}
+
+BIND_SHAPE_OP(merge)
+{
+    merge(out, in);
 }
 
 BIND_POLYGON_OP(scatter)

@@ -2,6 +2,7 @@
 
 #include "geometry/color.h"
 #include "modelling/faces/smooth.h"
+#include "modelling/faces/wrap.h"
 #include "geometry/uv.h"
 #include "server/runtime/region.h"
 
@@ -42,17 +43,32 @@ static void set_alpha(Face *face, Look *look, uint8_t alpha)
     }
 }
 
+static void set_name(const char **name, const Val *given)
+{
+    if (!given->null)
+        *name = *given->text ? given->text : NULL;
+}
+
 BIND_POLYGON_OP(material)
 {
-    enum { COLOR, TEXTURE, ROUGHNESS, METALNESS, OPACITY, EMISSION };
+    enum { COLOR, TEXTURE, ROUGHNESS, METALNESS, OPACITY, EMISSION, NAME, MAPS };
     Face *dressed = mesh_add(out, face);
     Look *look = face_edit_look(dressed);
     if (!a[COLOR].null)
         look->color = a[COLOR].color;
     if (!a[COLOR].null && face->corners)
         face_edit_corners(dressed)->colors = NULL;
-    if (!a[TEXTURE].null)
-        look->texture = *a[TEXTURE].text ? a[TEXTURE].text : NULL;
+    set_name(&look->texture, &a[TEXTURE]);
+    set_name(&look->material, &a[NAME]);
+    for (MapKind kind = 0; kind < MAP_KINDS; kind++)
+        set_name(&look->maps[kind], &a[MAPS + kind]);
+    /* A map is multiplied by its number, and the usual metalness of 0 would blank it. */
+    if (!a[MAPS + MAP_ROUGHNESS].null && look->maps[MAP_ROUGHNESS])
+        look->roughness = 1;
+    if (!a[MAPS + MAP_METALNESS].null && look->maps[MAP_METALNESS])
+        look->metalness = 1;
+    if (!a[MAPS + MAP_EMISSION].null && look->maps[MAP_EMISSION])
+        look->emission = plain_look.color;
     if (!a[ROUGHNESS].null)
         look->roughness = (float)share(&a[ROUGHNESS], "roughness");
     if (!a[METALNESS].null)
@@ -61,6 +77,15 @@ BIND_POLYGON_OP(material)
         set_alpha(dressed, look, lround(255 * share(&a[OPACITY], "opacity")));
     if (!a[EMISSION].null)
         look->emission = a[EMISSION].color;
+}
+
+BIND_POLYGON_OP(clear_material)
+{
+    Face *bare = mesh_add(out, face);
+    bare->look = &plain_look;
+    bare->mapping = NULL;
+    if (face->corners)
+        *face_edit_corners(bare) = (Corners){.normals = face->corners->normals};
 }
 
 BIND_POLYGON_OP(set_texture)
@@ -94,6 +119,23 @@ BIND_POLYGON_OP(scale_uv)
     face_scale_uvs(scaled, (Vec2){a[0].number == 0 ? 1 : a[0].number, a[1].number == 0 ? 1 : a[1].number});
     if (scaled->mapping && face->form == FORM_POLYGON)
         texture_size(scaled->mapping->size);
+}
+
+BIND_SHAPE_OP(wrap_uv)
+{
+    wrap_uvs(out, in, texture_size((Vec2){fabs(a[0].number), fabs(a[1].number)}));
+}
+
+BIND_POLYGON_OP(translate_uv)
+{
+    if (greater(fabs(a[0].number), fabs(a[1].number)) > 1e6)
+        refuse(FAULT_VALUE, "a texture cannot move by more than a million copies");
+    face_shift_uvs(mesh_add(out, face), (Vec2){a[0].number, a[1].number});
+}
+
+BIND_SHAPE_OP(smooth)
+{
+    smooth_by_angle(out, in, a[0].number);
 }
 
 BIND_POLYGON_OP(rotate_uv)
@@ -151,6 +193,11 @@ BIND_SHAPE_OP(create_skybox)
                                                                    : "Side");
         mesh_add(out, &inward);
     }
+}
+
+BIND_FUNCTION(material_name)
+{
+    return val_text(a[0].face->look->material ? a[0].face->look->material : "");
 }
 
 BIND_FUNCTION(rgba)

@@ -2,6 +2,8 @@
 
 #include "formats/image/image.h"
 #include "formats/gltf/model.h"
+#include "geometry/bearing.h"
+#include "modelling/faces/loft.h"
 #include "modelling/faces/primitive.h"
 #include "server/project/parts.h"
 
@@ -49,8 +51,15 @@ BIND_SHAPE_OP(insert)
         add_instance(out, in->faces, &box, a[0].text);
         return;
     }
-    each_face (face, in)
-        insert_on(call, out, face, a[0].text, (Vec3){0});
+    each_face (face, in) {
+        if (face->form != FORM_POLYGON || !face_axes(face) || !axes_lie_in(face_axes(face), face)) {
+            insert_on(call, out, face, a[0].text, (Vec3){0});
+            continue;
+        }
+        Scope box = face_scope(face);
+        box.size = size_in_proportion((Vec3){box.size.x, box.size.y, 0}, natural_size(call->run, a[0].text));
+        add_instance(out, face, &box, a[0].text);
+    }
 }
 
 BIND_POLYGON_OP(insert_high)
@@ -117,6 +126,35 @@ BIND_SHAPE_OP(cone_fitted)
 BIND_SHAPE_OP(sphere_fitted)
 {
     fill_scope(call, out, in, PRIMITIVE_SPHERE);
+}
+
+static const CrossSection *cross_sections(const Val *heights, const Val *scales, const Val *turns)
+{
+    int count = heights->count;
+    if (count < 2 || scales->count != count || (!turns->null && turns->count != count))
+        refuse(FAULT_VALUE, "the lists must be of one length, and of two or more");
+    CrossSection *sections = NEW_ARRAY(CrossSection, count);
+    for (int i = 0; i < count; i++)
+        sections[i] = (CrossSection){heights->items[i].number, scales->items[i].number,
+                                     turns->null ? 0 : to_radians(turns->items[i].number)};
+    return sections;
+}
+
+BIND_POLYGON_OP(lathe)
+{
+    lathe(out, face, cross_sections(&a[1], &a[0], &NULL_VAL), a[0].count, a[2].integer, call->rule);
+}
+
+BIND_POLYGON_OP(loft)
+{
+    int first = out->count;
+    loft(out, face, cross_sections(&a[0], &a[1], &a[2]), a[0].count, call->rule);
+    name_walls(out, first, face);
+}
+
+BIND_SHAPE_OP(loft_through)
+{
+    loft_through(out, in, call->rule);
 }
 
 SQL_FUNCTION(pg3d_checked_model)

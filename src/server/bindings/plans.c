@@ -1,10 +1,12 @@
 #include "server/bindings/binding.h"
 
 #include "analysis/sight/frontage.h"
+#include "geometry/bearing.h"
 #include "modelling/plans/setback.h"
 #include "modelling/plans/subdivide.h"
 #include "geometry/planar/tidy.h"
 #include "server/context/nearby.h"
+#include "modelling/plans/openings.h"
 #include "modelling/plans/outlines.h"
 
 static Parting inside_and_border(const Call *call, const Face *face)
@@ -36,6 +38,18 @@ BIND_POLYGON_OP(setback_sides)
 BIND_POLYGON_OP(setback_four)
 {
     set_back(call, out, face, (double[]){a[0].number, a[1].number, a[2].number, a[3].number});
+}
+
+BIND_POLYGON_OP(setback_each)
+{
+    Parting parting = inside_and_border(call, face);
+    if (a[0].count == 0)
+        refuse(FAULT_VALUE, "there are no distances");
+    double *depths = NEW_ARRAY(double, face->count);
+    int start = face_front_edge(face), shell = ring_end(face, 0);
+    for (int i = 0; i < face->count; i++)
+        depths[i] = a[0].items[(i < shell ? (i + shell - start) % shell : i) % a[0].count].number;
+    setback(out, face, depths, parting);
 }
 
 static Face find_street(Call *call, const Face *face, const char *symbol, double reach, bool *on_street)
@@ -106,6 +120,24 @@ BIND_POLYGON_OP(inner_rectangle)
 BIND_POLYGON_OP(cut_out)
 {
     cut_out(out, face, a[0].integer, (Vec2){a[1].number, a[2].number}, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(cut_outline)
+{
+    if (a[0].count != a[1].count)
+        refuse(FAULT_VALUE, "there are %d xs and %d ys", a[0].count, a[1].count);
+    Vec3 size = face_scope(face).size;
+    Vec2 *outline = NEW_ARRAY(Vec2, a[0].count);
+    for (int i = 0; i < a[0].count; i++)
+        outline[i] =
+            (Vec2){piece_metres(a[0].items[i].piece, size.x), piece_metres(a[1].items[i].piece, size.y)};
+    cut_outline(out, face, outline, a[0].count, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(cut_arch)
+{
+    double rise = a[0].null ? NAN : piece_metres(a[0].piece, face_scope(face).size.x);
+    cut_arch(out, face, rise, a[1].integer, inside_and_border(call, face));
 }
 
 BIND_POLYGON_OP(subdivide)

@@ -1,13 +1,16 @@
 #include "server/bindings/binding.h"
 
+#include "geometry/bearing.h"
 #include "modelling/roofs/roof.h"
 #include "modelling/faces/taper.h"
 
 BIND_POLYGON_OP(extrude_taper)
 {
+    int first = out->count;
     if (!extrude_taper(out, face, a[0].number, a[1].number / 2, call->rule))
         call_problem(call, "approximated",
                      "the outline has no straight skeleton, so it was extruded without taper");
+    name_walls(out, first, face);
 }
 
 static double given(const Val *argument)
@@ -19,9 +22,11 @@ static double given(const Val *argument)
 static void build(Call *call, Mesh *out, const Face *face, const Val *a, Roof roof)
 {
     roof.degrees = given(&a[0]), roof.overhang = a[1].number, roof.height = given(&a[2]);
+    int first = out->count;
     if (!roof_build(out, face, &roof, call->rule))
         call_problem(call, "approximated",
                      "the outline has no sound straight skeleton, so its roof is simpler");
+    name_walls(out, first, face);
 }
 
 BIND_POLYGON_OP(roof_hip)

@@ -1,5 +1,43 @@
 #include "server/bindings/binding.h"
 
+#include "geometry/bearing.h"
+#include "geometry/transform.h"
+
+static void add_aligned(Mesh *out, const Mesh *in, Axes axes)
+{
+    mesh_append(out, in);
+    mesh_set_axes(out, 0, axes);
+}
+
+BIND_SHAPE_OP(align_scope)
+{
+    const char *to = a[0].text;
+    bool edge = pg_strcasecmp(to, "edge") == 0, upright = pg_strcasecmp(to, "upright") == 0;
+    if (pg_strcasecmp(to, "world") == 0) {
+        add_aligned(out, in, (Axes){EAST, UP});
+        return;
+    }
+    if (!edge && !upright && pg_strcasecmp(to, "polygon") != 0)
+        refuse(FAULT_VALUE, "a scope aligns to 'polygon', 'edge', 'world' or 'upright', not '%s'", to);
+    each_face (face, in) {
+        Face *aligned = mesh_add(out, face);
+        Axes axes = axes_from(edge ? face_longest_way(face) : face->x, face->normal);
+        face_set_axes(aligned, upright ? NULL : COPY(Axes, &axes, 1));
+    }
+}
+
+BIND_SHAPE_OP(align_scope_with)
+{
+    add_aligned(out, in, axes_from(a[0].scope->x, a[0].scope->z));
+}
+
+BIND_SHAPE_OP(turn_scope)
+{
+    Scope scope = mesh_scope(call->whole);
+    Transform turn = transform_rotation(&scope, (Vec3){0}, (Vec3){a[0].number, a[1].number, a[2].number});
+    add_aligned(out, in, axes_moved(&(Axes){scope.x, scope.z}, &turn));
+}
+
 BIND_FUNCTION(scope_of_shape)
 {
     return val_scope(*view_scope(a[0].view));

@@ -1,7 +1,7 @@
 /* Bridges, and what stands beside streets. */
 #include "server/bindings/binding.h"
 
-#include "modelling/faces/sweep.h"
+#include "modelling/streets/arches.h"
 #include "modelling/streets/kerb.h"
 #include "modelling/streets/span.h"
 #include "modelling/water/water.h"

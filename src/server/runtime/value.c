@@ -47,6 +47,8 @@ const char *val_to_text(const Val *value)
     case KIND_TEXT: return value->text;
     case KIND_COLOR: return color_text(value->color);
     case KIND_PIECE:
+        if (value->piece.share == OF_THE_WHOLE)
+            return text_printf("percent(%s)", text_of_number(rounded(100 * value->piece.size)));
         return value->piece.share ? text_printf("%s%%f", text_of_number(value->piece.share))
                                   : text_of_number(value->piece.size);
     case KIND_VECTOR:
