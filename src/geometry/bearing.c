@@ -1,5 +1,7 @@
 #include "geometry/bearing.h"
 
+#include "geometry/uv.h"
+
 static Aspect side_in_plan(double right, double back)
 {
     return fabs(back) >= fabs(right) - EPSILON ? (back < 0 ? SIDE_FRONT : SIDE_BACK)
@@ -48,7 +50,8 @@ static bool is_wall(const Face *face)
 
 void name_walls(Mesh *mesh, int first, const Face *plan)
 {
-    if (!face_is_level(plan) || plan->form == FORM_INSTANCE)
+    bool edge = plan->form == FORM_LINE && plan->count == 2 && plan->bearing && plan->bearing->wall >= 0;
+    if (edge || !face_is_level(plan) || plan->form == FORM_INSTANCE)
         return;
     Bearing *bearings = NEW_ARRAY(Bearing, mesh->count - first);
     Vec3 y = vec3_cross(UP, plan->x);
@@ -97,8 +100,13 @@ void face_set_axes(Face *face, const Axes *axes)
     Bearing bearing = face->bearing ? *face->bearing : (Bearing){.wall = -1};
     bearing.axes = axes;
     face->bearing = COPY(Bearing, &bearing, 1);
-    if (axes && axes_lie_in(axes, face))
-        face->x = axes_from(axes->x, face->normal).x;
+    Vec3 before = face->x;
+    face->x = axes && axes_lie_in(axes, face) ? axes_from(axes->x, face->normal).x : face_level_x(face);
+    if (face->mapping && !face->mapping->overhead) {
+        Mapping *mapping = COPY(Mapping, face->mapping, 1);
+        mapping->angle += face_angle_to(face, before);
+        face->mapping = mapping;
+    }
 }
 
 void mesh_set_axes(Mesh *mesh, int first, Axes axes)

@@ -12,7 +12,7 @@ static inline bool face_is_level(const Face *face)
 /* Its x, as it would be had no rule turned it. */
 static inline Vec3 face_level_x(const Face *face)
 {
-    return face->x.z == 0 ? face->x : vec3_unit(vec3_cross(UP, face->normal), EAST);
+    return face->x.z == 0 ? face->x : vec3_unit(vec3_cross(UP, face->normal), face->x);
 }
 
 /* The side of a scope that a direction points out of: the front is -y, the right +x and the top +z. */
@@ -45,7 +45,7 @@ Vec3 face_longest_way(const Face *face);
 /* Unit axes at right angles: z as given, and x as near as can be. */
 Axes axes_from(Vec3 x, Vec3 z);
 
-/* `axes` is kept, and may be NULL. A face that lies across its z takes its x. */
+/* `axes` is kept, and may be NULL. A face that lies across its z takes its x; its mapping stays put. */
 void face_set_axes(Face *face, const Axes *axes);
 
 /* Gives the scope of the faces from `first` on those axes. Faces that stand at an angle to it keep their own.

@@ -44,12 +44,12 @@ SELECT successor, gives(successor, outline('court')) FROM (VALUES
     ($$edges() extrude(1) addTag(side(%p))$$), ($$outline() { hasTag(%p, 'Hole') : H }; H --> fillRings()$$),
     ($$corners() box(1, 1, 1) { hasTag(%p, 'Top') : Lid }; Lid -->$$),
     ($$edges() along(10) box(1, 1, 1) { hasTag(%p, 'Top') : Lid }; Lid -->$$),
-    ($$repeatX(1.7) repeatY(2.3) merge()$$), ($$edges() merge() fillRings()$$), ('corners() edges()')) cases (successor);
+    ($$repeatX(1.7) merge()$$), ($$edges() merge() clearAllTags() fillRings()$$), ('corners() edges()')) cases (successor);
 -- Points inside an outline, or inside a bend, keep their distance from every edge.
-SELECT name, count(*), short(min(ST_Distance(d.geom, ST_Boundary(here(o.geom))))) FROM outlines o,
+SELECT name, count(*), short(min(ST_Distance(pg3d_geometry(mesh), ST_Boundary(here(o.geom))))) FROM outlines o,
     pg3d_set_rules('city', 'dots', 'Lot --> along(4, -1) { true %each : Dot };'), pg3d_derive('city', 'dots', here(o.geom)) d
 GROUP BY 1 ORDER BY name COLLATE "C";
-SELECT short(min(ST_Distance(geom, bend))) FROM here('LINESTRING(0 0,10.2 0,10.2 9.8)') bend, pg3d_derive('city', 'dots', bend);
+SELECT short(min(ST_Distance(pg3d_geometry(mesh), bend))) FROM here('LINESTRING(0 0,10.2 0,10.2 9.8)') bend, pg3d_derive('city', 'dots', bend);
 
 -- Sweeps: the volume is the profile's area times the path of its centre.
 \set bar 'sweep([0, 0, 0.5, 0.5, 0], [0, 0.5, 0.5, 0, 0])'
