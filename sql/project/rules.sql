@@ -161,7 +161,8 @@ COMMENT ON FUNCTION pg3d_messages IS
     'The rows of pg3d_check, with the import that each lies in and the place in the text that imports it.';
 
 CREATE FUNCTION pg3d_attributes(source text, project text = NULL)
-RETURNS TABLE (name text, type text, default_value jsonb, expression text, rule_set text, line integer, description text)
+RETURNS TABLE (name text, type text, default_value jsonb, expression text, rule_set text, line integer, description text,
+               minimum float8, maximum float8, step float8, choices jsonb, group_name text, hidden boolean)
 LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION pg3d_attributes IS 'The attributes of a rule set and its imports, which `params` can set.';
 

@@ -70,8 +70,11 @@ static void gather_definition(Gathering *gathering, Definition *definition)
     bool local_first = *earlier == gathering->first_local || definition == gathering->first_local;
     if (local_first && gathering->first_imported)
         gathering->first_local = gathering->first_imported;
+    Definition *overridden = definition;
     if (definition->at.file->depth <= (*earlier)->at.file->depth)
-        *earlier = definition;
+        overridden = *earlier, *earlier = definition;
+    if ((*earlier)->annotations.count == 0)
+        (*earlier)->annotations = overridden->annotations;
 }
 
 static void gather_file(Gathering *gathering, const RuleFile *file, bool layer)

@@ -116,6 +116,7 @@ typedef struct Face {
     int index, siblings : 30; /* its place, from 0, among the pieces of the last cut */
     FaceForm form : 2;
     int operand; /* which shape of the last INLINE it came from, from 1; 0 if there was none */
+    const struct Original *original; /* of an instance that a rule made; NULL for one of a stored model */
 } Face;
 
 /* Empty when zeroed. */
@@ -124,6 +125,12 @@ typedef struct Mesh {
     int count, capacity;
     Vec3 pivot; /* along the scope's axes, from its origin */
 } Mesh;
+
+/* Polygons that instances show in place of a stored model. Their `model` is a name for just this content. */
+typedef struct Original {
+    Mesh mesh; /* from the origin to `size` */
+    Vec3 size;
+} Original;
 
 /* A box with unit axes. */
 typedef struct Scope {
@@ -191,6 +198,7 @@ static inline Face face_piece(const Face *parent, const Vec3 *points, int count)
     piece.rings = 1;
     piece.corners = NULL;
     piece.model = NULL;
+    piece.original = NULL;
     if (parent->corners && parent->corners->colors)
         face_blend_colors(&piece, parent);
     return piece;

@@ -1,5 +1,6 @@
 #include "geometry/pack.h"
 
+#include "base/dictionary.h"
 #include "geometry/pack_layout.h"
 #include "geometry/uv.h"
 #include "geometry/weld.h"
@@ -118,7 +119,8 @@ static unsigned flags_of(const Face *face, const Face *previous, bool with_keys)
            (mapped ? HAS_UVS : 0) | (face->rings > 1 ? HAS_HOLES : 0) |
            (text_equal(face->symbol, previous->symbol) ? 0 : NEW_SYMBOL) |
            (with_keys && !text_equal(key_of(face), key_of(previous)) ? NEW_KEY : 0) |
-           (corners.colors ? HAS_COLORS : 0) | (corners.normals ? HAS_NORMALS : 0);
+           (corners.colors ? HAS_COLORS : 0) | (corners.normals ? HAS_NORMALS : 0) |
+           (face->form == FORM_INSTANCE && face->original ? HAS_ORIGINAL : 0);
 }
 
 static void put_face(Bytes *out, const Face *face, const Face *previous, const int *numbers, bool with_keys)
@@ -157,7 +159,21 @@ static void put_face(Bytes *out, const Face *face, const Face *previous, const i
         put_floats(out, (const double *)face->corners->normals, face->count * 3);
 }
 
-void mesh_pack(Bytes *out, const Mesh *mesh, int srid, bool with_keys)
+static void put_mesh(Bytes *out, const Mesh *mesh, bool with_keys);
+
+/* In full where it first occurs, and after that by its number. */
+static void put_original(Bytes *out, const Face *instance, Dictionary *numbers)
+{
+    const int *number = dictionary_get(numbers, instance->model);
+    bytes_varint(out, number ? *number : 0);
+    if (number)
+        return;
+    dictionary_set(numbers, instance->model, COPY(int, &(int){numbers->count + 1}, 1));
+    bytes_put(out, &instance->original->size, sizeof(Vec3));
+    put_mesh(out, &instance->original->mesh, false);
+}
+
+static void put_mesh(Bytes *out, const Mesh *mesh, bool with_keys)
 {
     int corners = 0;
     each_face (face, mesh)
@@ -173,15 +189,24 @@ void mesh_pack(Bytes *out, const Mesh *mesh, int srid, bool with_keys)
     }
 
     bytes_reserve(out, 512 + weld.points.count * sizeof(Vec3) + corners * (size_t)4);
-    bytes_u8(out, MESH_FORMAT);
-    bytes_varint(out, srid);
     bytes_varint(out, weld.points.count);
     bytes_put(out, weld.points.items, weld.points.count * sizeof(Vec3));
     bytes_varint(out, mesh->count);
     const Face *previous = &no_face;
+    Dictionary originals = {0};
     each_face (face, mesh) {
         put_face(out, face, previous, numbers, with_keys);
+        if (face->form == FORM_INSTANCE && face->original)
+            put_original(out, face, &originals);
         numbers += face->count;
         previous = face;
     }
+}
+
+void mesh_pack(Bytes *out, const Mesh *mesh, int srid, bool with_keys)
+{
+    bytes_reserve(out, 1024);
+    bytes_u8(out, MESH_FORMAT);
+    bytes_varint(out, srid);
+    put_mesh(out, mesh, with_keys);
 }

@@ -18,7 +18,8 @@ enum {
     NEW_OBJECT = 1 << 11,
     NEW_FACTS = 1 << 12,
     HAS_MATERIAL = 1 << 13, /* only with NEW_LOOK */
-    ALL_FLAGS = (1 << 14) - 1
+    HAS_ORIGINAL = 1 << 14, /* only for an instance */
+    ALL_FLAGS = (1 << 15) - 1
 };
 
 static const Face no_face = {.normal = {0, 0, 1}, .x = {1, 0, 0}, .look = &plain_look, .siblings = 1};

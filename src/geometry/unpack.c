@@ -173,13 +173,38 @@ static void take_meaning(Reader *in, Semantics *meaning, unsigned flags)
         meaning->facts = take_facts(in);
 }
 
-/* `face` comes in as the face before. */
-static void take_face(Reader *in, Face *face, const Vec3 *points, int known)
+typedef SEQ(const Original *) Originals;
+
+static Mesh take_faces(Reader *in, bool in_original);
+
+static const Original *take_original(Reader *in, Originals *earlier)
+{
+    uint64_t number = reader_varint(in);
+    if (number > (uint64_t)earlier->count)
+        reader_refuse(in, "an instance names an original that is not there");
+    if (number)
+        return earlier->items[number - 1];
+    Original *original = NEW(Original);
+    reader_copy(in, &original->size, sizeof(Vec3));
+    Vec3 size = original->size;
+    if (!vec3_in_range(size) || lesser(size.x, lesser(size.y, size.z)) < EPSILON)
+        reader_refuse(in, "an original's size is out of range");
+    original->mesh = take_faces(in, true);
+    if (original->mesh.count == 0)
+        reader_refuse(in, "an original is empty");
+    seq_push(*earlier, original);
+    return original;
+}
+
+/* `face` comes in as the face before. `originals` is NULL within one. */
+static void take_face(Reader *in, Face *face, const Vec3 *points, int known, Originals *originals)
 {
     uint64_t flags = reader_varint(in);
     if (flags > ALL_FLAGS)
         reader_refuse(in, "a face has unknown flags");
     face->form = flags & FORM_BITS;
+    if ((!originals && face->form != FORM_POLYGON) || (flags & HAS_ORIGINAL && face->form != FORM_INSTANCE))
+        reader_refuse(in, "an original holds more than polygons, or belongs to no instance");
     take_outline(in, face, flags, points, known);
     if (flags & NEW_TAGS)
         face->tags = take_tags(in, face->tags);
@@ -199,6 +224,27 @@ static void take_face(Reader *in, Face *face, const Vec3 *points, int known)
         face_edit_corners(face)->colors = (const Color *)reader_take(in, face->count * sizeof(Color));
     if (flags & HAS_NORMALS)
         face_edit_corners(face)->normals = (Vec3 *)take_floats(in, face->count * 3);
+    face->original = flags & HAS_ORIGINAL && originals ? take_original(in, originals) : NULL;
+}
+
+static Mesh take_faces(Reader *in, bool in_original)
+{
+    int known = take_count(in, sizeof(Vec3));
+    const Vec3 *points = COPY(Vec3, reader_take(in, known * sizeof(Vec3)), known);
+    for (int i = 0; i < known; i++)
+        if (!vec3_in_range(points[i]))
+            reader_refuse(in, "a coordinate is out of range");
+
+    Mesh mesh = {0};
+    Face face = no_face;
+    Originals originals = {0};
+    int count = take_count(in, 3);
+    mesh_reserve(&mesh, count);
+    while (mesh.count < count) {
+        take_face(in, &face, points, known, in_original ? NULL : &originals);
+        mesh_add(&mesh, &face);
+    }
+    return mesh;
 }
 
 static Mesh take_mesh(Reader *in, int *srid)
@@ -212,20 +258,7 @@ static Mesh take_mesh(Reader *in, int *srid)
         reader_refuse(in, "its SRID is out of range");
     *srid = (int)stored_srid;
 
-    int known = take_count(in, sizeof(Vec3));
-    const Vec3 *points = COPY(Vec3, reader_take(in, known * sizeof(Vec3)), known);
-    for (int i = 0; i < known; i++)
-        if (!vec3_in_range(points[i]))
-            reader_refuse(in, "a coordinate is out of range");
-
-    Mesh mesh = {0};
-    Face face = no_face;
-    int count = take_count(in, 3);
-    mesh_reserve(&mesh, count);
-    while (mesh.count < count) {
-        take_face(in, &face, points, known);
-        mesh_add(&mesh, &face);
-    }
+    Mesh mesh = take_faces(in, false);
     if (in->at != in->end)
         reader_refuse(in, "bytes follow its end");
     return mesh;

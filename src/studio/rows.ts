@@ -74,6 +74,12 @@ export interface Attribute {
   /** Null unless it is written as one literal. */
   default_value: Params[string] | null;
   description: string | null;
+  minimum: number | null;
+  maximum: number | null;
+  step: number | null;
+  choices: Params[string][] | null;
+  group_name: string | null;
+  hidden: boolean;
 }
 
 export interface Load {

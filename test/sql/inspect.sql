@@ -12,6 +12,10 @@ SELECT * FROM pg3d_attributes(:'rules', 'ins');
 SELECT * FROM pg3d_loads(:'rules', 'ins');
 SELECT * FROM pg3d_loads('loadSource(''a'' || ''b'') { true %row : Lot }', layer => true);
 SELECT count(*) FROM pg3d_attributes('Lot --> Out;');
+SELECT FROM pg3d_set_rules('ins', 'hinted', $$pitch := 30 range(0, 60, 2.5) group('Roof');$$);
+SELECT name, expression, minimum, maximum, step, choices, group_name, hidden
+FROM pg3d_attributes($$import 'hinted'; pitch := 45; roof := 'hip' choices('hip', 'flat') group('Roof'); bays := 3 choices(3, 5) hidden();$$, 'ins');
+SELECT FROM pg3d_drop_rules('ins', 'hinted');
 SELECT count(*) > 0 AS listed FROM pg3d_attributes('import ''zoning'';') WHERE rule_set = 'zoning';
 SELECT * FROM pg3d_attributes('a := 1; b := @c;');
 SELECT * FROM pg3d_attributes('a := 1');

@@ -111,7 +111,7 @@ static int template_number(City *city, const Prototype *prototype)
 
 static void add_copy(City *city, const Face *face)
 {
-    Copy copy = {template_number(city, scene_prototype(city->scene, face->model)),
+    Copy copy = {template_number(city, scene_prototype(city->scene, face)),
                  point_number(city, face->points[0])};
     for (int i = 0; i < 3; i++)
         copy.axes[i] = vec3_sub(face->points[i + 1], face->points[0]);

@@ -2,6 +2,7 @@
 
 #include "formats/gltf/walk.h"
 #include "geometry/color.h"
+#include "geometry/planar/tidy.h"
 #include "geometry/transform.h"
 
 #define THINNEST 0.001
@@ -130,6 +131,20 @@ Model model_read(const char *glb, size_t size, const char *name)
         gltf_refuse("its scene has no triangles");
     fit_to_unit_cube(&reading.model);
     return reading.model;
+}
+
+Model model_of_original(const Original *original)
+{
+    Vec3 size = original->size;
+    Model model = {.size = size};
+    Transform shrink = {.x = {1 / size.x, 0, 0}, .y = {0, 1 / size.y, 0}, .z = {0, 0, 1 / size.z}};
+    each_face (face, &original->mesh)
+        split_into_triangles(&model.mesh, face);
+    for (Face *face = model.mesh.faces; face < model.mesh.faces + model.mesh.count; face++) {
+        *face = face_transformed(face, &shrink);
+        face_edit_corners(face);
+    }
+    return model;
 }
 
 static Color tinted(Color color, Color tint)

@@ -22,5 +22,8 @@ typedef struct Model {
 /* Checks everything, and refuses what is not a self-contained GLB. The images point into `glb`. */
 Model model_read(const char *glb, size_t size, const char *name);
 
+/* Shares the original's looks and corners. */
+Model model_of_original(const Original *original);
+
 /* Appends the model's triangles where an instance puts them, with its tags and row, tinted by its colour. */
 void model_place(Mesh *out, const Model *model, const Face *instance);

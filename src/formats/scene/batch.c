@@ -289,7 +289,7 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
         look = plain ? face->look : NULL;
         ArenaMark mark = arena_mark(current_arena);
         const Prototype *prototype =
-            face->form == FORM_INSTANCE ? scene_prototype(batcher->scene, face->model) : NULL;
+            face->form == FORM_INSTANCE ? scene_prototype(batcher->scene, face) : NULL;
         if (!prototype) {
             primitive = add_face(gathering, face, primitive);
         } else if (!add_instance(gathering, face, prototype)) {

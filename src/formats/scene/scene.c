@@ -5,6 +5,7 @@
 #include "formats/text/spelling.h"
 #include "geometry/color.h"
 #include "base/hash.h"
+#include "geometry/pack.h"
 
 /* By its colour type, or a chunk of transparency before its pixels. */
 static bool png_has_alpha(const Bytes *png)
@@ -46,8 +47,19 @@ const Texture *scene_texture(Scene *scene, const char *name)
     return scene_add_texture(scene, name, texture);
 }
 
-const Prototype *scene_prototype(Scene *scene, const char *name)
+/* The mesh that holds the original is gone before the scene is, so this copies it. */
+static void read_original(Prototype *prototype, const Original *original)
 {
+    Bytes packed = {0};
+    mesh_pack(&packed, &original->mesh, 0, false);
+    Original copy = {mesh_unpack(packed.data, packed.size, &(int){0}), original->size};
+    prototype->model = model_of_original(&copy);
+    prototype->hash = mix_bytes(0, packed.data, packed.size);
+}
+
+const Prototype *scene_prototype(Scene *scene, const Face *instance)
+{
+    const char *name = instance->model;
     Prototype *prototype = dictionary_get(&scene->prototypes, name);
     if (prototype)
         return prototype;
@@ -55,6 +67,11 @@ const Prototype *scene_prototype(Scene *scene, const char *name)
     prototype = NEW(Prototype);
     prototype->name = text_printf("%s", name);
     dictionary_set(&scene->prototypes, prototype->name, prototype);
+    if (instance->original) {
+        read_original(prototype, instance->original);
+        arena_switch(outer);
+        return prototype;
+    }
     if (!scene->load)
         refuse(FAULT_VALUE, "there is no model \"%s\"", name);
     Bytes glb = scene->load(scene, ASSET_MODEL, &prototype->name);

@@ -86,7 +86,7 @@ typedef struct Scene {
 
 /* Each is read once, and kept in the scene's arena. */
 const Texture *scene_texture(Scene *scene, const char *name);
-const Prototype *scene_prototype(Scene *scene, const char *name);
+const Prototype *scene_prototype(Scene *scene, const Face *instance);
 const SceneMaterial *scene_material(Scene *scene, const Look *look, bool blend, bool two_sided);
 
 /* Gives the scene a texture that meshes call `key`. */

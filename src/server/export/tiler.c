@@ -63,7 +63,7 @@ static uint64_t mix_assets(uint64_t hash, Scene *scene, const Mesh *mesh)
     const Look *look = NULL;
     each_face (face, mesh) {
         if (face->form == FORM_INSTANCE)
-            hash = mix(hash, scene_prototype(scene, face->model)->hash);
+            hash = mix(hash, scene_prototype(scene, face)->hash);
         if (face->form == FORM_POLYGON && face->look != look && face->look->texture) {
             hash = mix(hash, scene_texture(scene, face->look->texture)->hash);
             look = face->look;

@@ -2,10 +2,10 @@
  */
 #include "server/project/compile.h"
 
-#include "utils/fmgrprotos.h"
 #include "utils/jsonb.h"
 #include "utils/tuplestore.h"
 
+#include "server/pg/json.h"
 #include "server/project/parts.h"
 
 /* From the arguments (source, project [, layer]). */
@@ -72,15 +72,11 @@ static const char *literal_text(const Term *term)
 }
 
 /* As `params` would give it. */
-static Datum literal_json(const Term *term)
+static JsonbValue json_of_literal(const Term *term)
 {
-    const char *text = literal_text(term);
-    if (!text)
-        return 0;
-    if (term->kind != KIND_TEXT)
-        return DirectFunctionCall1(jsonb_in, CStringGetDatum(text));
-    JsonbValue string = {.type = jbvString, .val.string = {.len = (int)strlen(text), .val = pstrdup(text)}};
-    return JsonbPGetDatum(JsonbValueToJsonb(&string));
+    return term->kind == KIND_TEXT      ? json_from_text(term->text)
+           : term->kind == KIND_BOOLEAN ? json_from_truth(*term->text == 't')
+                                        : json_from_number(strtod(term->text, NULL));
 }
 
 static int by_offset(const void *a, const void *b)
@@ -88,13 +84,47 @@ static int by_offset(const void *a, const void *b)
     return (*(Definition *const *)a)->at.offset - (*(Definition *const *)b)->at.offset;
 }
 
+static Datum default_json(const Term *term)
+{
+    JsonbValue scalar = literal_text(term) ? json_of_literal(term) : JSON_NULL;
+    return scalar.type == jbvNull ? 0 : JsonbPGetDatum(JsonbValueToJsonb(&scalar));
+}
+
+static Datum choices_json(const Terms *choices)
+{
+    JsonItems items = {0};
+    each_item (choice, *choices)
+        seq_push(items, json_of_literal(*choice));
+    return items.count ? JsonbPGetDatum(json_finish(json_from_items(items))) : 0;
+}
+
 static void put_attribute(const ReturnSetInfo *rows, const Definition *attribute)
 {
+    enum { MINIMUM = 7, HIDDEN_COLUMN = 12, COLUMNS };
     const Term *value = attribute->value;
-    put_row(rows, (Datum[]){CStringGetTextDatum(attribute->name),
-                            CStringGetTextDatum(kind_name(value->whole ? KIND_INTEGER : value->kind)),
-                            literal_json(value), text_or_null(attribute->written), import_name(attribute->at),
-                            Int32GetDatum(attribute->at.line), text_or_null(attribute->description)});
+    const Hints *hints = &attribute->hints;
+    Datum values[COLUMNS] = {CStringGetTextDatum(attribute->name),
+                             CStringGetTextDatum(kind_name(value->whole ? KIND_INTEGER : value->kind)),
+                             default_json(value),
+                             text_or_null(attribute->written),
+                             import_name(attribute->at),
+                             Int32GetDatum(attribute->at.line),
+                             text_or_null(attribute->description),
+                             0,
+                             0,
+                             0,
+                             choices_json(&hints->choices),
+                             text_or_null(hints->group),
+                             BoolGetDatum(hints->hidden)};
+    bool nulls[COLUMNS];
+    for (int i = 0; i < COLUMNS; i++)
+        nulls[i] = values[i] == 0 && i != HIDDEN_COLUMN;
+    const Term *range[] = {hints->least, hints->most, hints->step};
+    for (int i = 0; i < COUNT_OF(range) && range[i]; i++) {
+        values[MINIMUM + i] = Float8GetDatum(strtod(range[i]->text, NULL));
+        nulls[MINIMUM + i] = false;
+    }
+    tuplestore_putvalues(rows->setResult, rows->setDesc, values, nulls);
 }
 
 SQL_FUNCTION(pg3d_attributes)

@@ -68,6 +68,20 @@ static void drop_outside_faces(Shape *shape)
     shape->mesh = inside;
 }
 
+static int64 points_stored(const Mesh *mesh)
+{
+    int64 points = 0;
+    Dictionary originals = {0};
+    each_face (face, mesh) {
+        points += face->form == FORM_INSTANCE ? 24 : face->count;
+        if (face->form == FORM_INSTANCE && face->original && !dictionary_get(&originals, face->model)) {
+            dictionary_set(&originals, face->model, (void *)face);
+            points += points_stored(&face->original->mesh);
+        }
+    }
+    return points;
+}
+
 static void take_in(Inlining *inlining, const Shape *leaf)
 {
     each_face (face, &leaf->mesh) {
@@ -95,8 +109,7 @@ static void keep(Walk *walk, Shape *shape, bool leaf)
             return;
     }
     Shape *kept = !shape->row && walk->run->boundary ? &trimmed : shape;
-    each_face (face, &kept->mesh)
-        walk->points += face->form == FORM_INSTANCE ? 24 : face->count;
+    walk->points += points_stored(&kept->mesh);
     walk->unit->iterations = Max(walk->unit->iterations, shape->iteration);
     if (walk->sink && walk->points <= walk->most_points)
         walk->sink->shape(walk->sink, kept, leaf);

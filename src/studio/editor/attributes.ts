@@ -1,5 +1,5 @@
 // A rule set's attributes as sliders and fields. They set `params`, and leave the text alone.
-import { button, count, fill, h, numberInput, slider } from '../dom';
+import { button, count, fill, h, numberInput, select, slider } from '../dom';
 import type { Project } from '../project';
 import type { Attribute, Params } from '../rows';
 
@@ -13,12 +13,14 @@ interface Control extends Attribute {
 /** What the user chose, and the value in the text at that time: editing that takes the choice back. */
 export type Choices = Record<string, { value: Value; instead: Value }>;
 
-/** A comment such as `// 2..10` gives the range. */
-function range({ type, description }: Attribute, value: number): [number, number, number] {
+/** From `range(2, 10)`, or else a comment such as `// 2..10`, or else the value. */
+function range(attribute: Attribute, value: number): [number, number, number] {
+  const { type, description, minimum, maximum } = attribute;
   const [, from, to] = /(-?\d+(?:\.\d+)?)\s*\.\.\s*(-?\d+(?:\.\d+)?)/.exec(description ?? '') ?? [];
   const decimals = String(value).split('.')[1]?.length ?? 0;
   const reach = value > 0 && value < 1 ? 1 : Math.ceil(Math.abs(value) * 3) || 10;
-  const step = type === 'float' ? 10 ** -Math.max(decimals, reach <= 1 ? 2 : 1) : 1;
+  const step = attribute.step ?? (type === 'float' ? 10 ** -Math.max(decimals, reach <= 1 ? 2 : 1) : 1);
+  if (minimum !== null && maximum !== null) return [minimum, maximum, step];
   return from && to ? [Number(from), Number(to), step] : [value < 0 ? -reach : 0, reach, step];
 }
 
@@ -66,22 +68,29 @@ export class AttributePanel {
   }
 
   show(attributes: Attribute[]): void {
-    const controls = attributes.map(({ name, type, default_value, description }): Control => {
-      const guess = default_value === null ? undefined : this.guess(name, default_value);
-      return { name, type, default_value, description, guess };
+    const controls = attributes.map((attribute): Control => {
+      const { name, default_value, hidden, choices } = attribute;
+      const free = default_value !== null && !hidden && !choices;
+      return { ...attribute, guess: free ? this.guess(name, default_value) : undefined };
     });
-    if (JSON.stringify(controls) === JSON.stringify(this.attributes)) return;
+    const shown = (list: Control[]) => JSON.stringify(list.map((each) => ({ ...each, line: 0 })));
+    if (shown(controls) === shown(this.attributes)) return;
     this.attributes = controls;
     this.draw();
   }
 
   private draw(): void {
-    const lines = this.attributes.flatMap((attribute) =>
-      attribute.default_value === null ? [] : [this.line(attribute, attribute.default_value)],
-    );
+    const groups = new Map<string, HTMLElement[]>([['', []]]);
+    for (const attribute of this.attributes) {
+      if (attribute.default_value === null || attribute.hidden) continue;
+      const group = attribute.group_name ?? '';
+      groups.set(group, [...(groups.get(group) ?? []), this.line(attribute, attribute.default_value)]);
+    }
+    const total = [...groups.values()].flat().length;
+    const lines = [...groups].flatMap(([group, members]) => [group && h('h4', {}, group), ...members]);
     const tables = this.project.sources.map(({ source }) => h('option', { value: source }));
-    this.element.hidden = lines.length === 0;
-    fill(this.summary, 'Attributes ', h('small', {}, count(lines.length)));
+    this.element.hidden = total === 0;
+    fill(this.summary, 'Attributes ', h('small', {}, count(total)));
     fill(this.list, ...lines, h('datalist', { id: 'tables' }, ...tables));
   }
 
@@ -100,6 +109,27 @@ export class AttributePanel {
     const reset = button('↺', takeBack, 'add', `Back to ${written === '' ? 'none' : String(written)}`);
     reset.disabled = value === written;
 
+    const row = (...controls: (HTMLElement | undefined)[]) =>
+      h(
+        'div',
+        { className: 'attribute', title: description ?? '' },
+        h('code', {}, name),
+        h('span', {}, ...controls),
+        reset,
+      );
+
+    if (attribute.choices) {
+      const offered = [...new Set([...attribute.choices, written, value])];
+      const labels = offered.map((each, i): [string, string] => [
+        String(i),
+        each === '' ? 'none' : String(each),
+      ]);
+      const menu = select(labels, String(offered.indexOf(value)), (i) =>
+        choose(offered[Number(i)] ?? written),
+      );
+      menu.ariaLabel = name;
+      return row(menu);
+    }
     const input =
       typeof value === 'number' ? numberInput(value, { step: 'any' }) : h('input', { value: String(value) });
     let bar: HTMLInputElement | undefined;
@@ -124,12 +154,6 @@ export class AttributePanel {
       input.onchange = () => choose(input.value);
     }
     input.ariaLabel = name;
-    return h(
-      'div',
-      { className: 'attribute', title: description ?? '' },
-      h('code', {}, name),
-      h('span', {}, bar, input),
-      reset,
-    );
+    return row(bar, input);
   }
 }

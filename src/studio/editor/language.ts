@@ -9,13 +9,17 @@ import type { Project } from '../project';
 import type { Builtin } from '../rows';
 
 const KEYWORDS =
-  'IF THEN ELSIF ELSE ENDIF STOC ENDSTOC PUSH POP NIL AND OR NOT import layer true false'.split(' ');
+  'IF THEN ELSIF ELSE ENDIF STOC ENDSTOC INLINE ENDINLINE PUSH POP NIL AND OR NOT FOR IN import layer true false null'.split(
+    ' ',
+  );
+const HINTS = ['range', 'choices', 'group', 'hidden'];
 const PLACEHOLDERS = {
   '%s': 'the shape',
   '%p': 'each polygon',
   '%v': 'each vertex',
   '%f': 'a share of what is left',
   '%each': 'a shape for each polygon',
+  '%piece': 'a shape for each piece of the last cut',
   '%row': 'a shape for each source row',
   '%rest': 'what no earlier arm took',
 };
@@ -27,7 +31,7 @@ function token(stream: StringStream): string | null {
   if (stream.match(/^\/\/.*/)) return 'comment';
   if (stream.match(/^'([^']|'')*'?/)) return 'string';
   if (stream.match(/^(-->|→|:=)/)) return 'keyword';
-  if (stream.match(/^%(each|row|rest|[spvf])\b/)) return 'atom';
+  if (stream.match(/^%(each|piece|row|rest|[spvf])\b/)) return 'atom';
   if (stream.match(/^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/i)) return 'number';
   const marked = stream.eat('@');
   if (!stream.match(NAME)) {
@@ -127,6 +131,7 @@ export function ruleLanguage(
         : [
             ...functions,
             ...offers('keyword', KEYWORDS),
+            ...offers('property', HINTS, 'hint for an attribute'),
             ...offers(
               'class',
               symbols.filter((symbol) => symbol !== word.text && !keyword.test(symbol)),

@@ -37,9 +37,9 @@ const SAVED_MEANWHILE = '55000';
 
 const STARTER = `// Type, and the city follows.
 // Ctrl+Space lists the operations.
-floors := 3;         // 1..12
-floorHeight := 3.0;  // 2.5..5
-pitch := 30;         // 5..60
+floors := 3 range(1, 12);
+floorHeight := 3.0 range(2.5, 5);
+pitch := 30 range(5, 60);
 walls := '#e9dcc3';
 ground := '';        // a raster table
 
