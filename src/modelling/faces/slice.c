@@ -224,6 +224,49 @@ static void clip_halves(const Cut *cut, const Planar *region, int first, int las
     clip_halves(cut, planar_intersection(region, planar_rectangle(after, high)), middle + 1, last);
 }
 
+/* The strip that a place lies in. On a cut, it is the one that a line enters there. */
+static int strip_at(const Cut *cut, double along, bool rising)
+{
+    int low = 0, high = cut->count - 1;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (rising ? cut->ends[middle] <= along : cut->ends[middle] < along)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void clip_line(const Cut *cut)
+{
+    const Vec3 *p = cut->face->points, direction = cut->axis == AXIS_X ? cut->scope->x : cut->scope->y;
+    SEQ(Vec3) points = {0};
+    int strip = -1;
+    for (int i = 0; i + 1 < cut->face->count; i++) {
+        double from = snapped(cut, vec3_dot(vec3_sub(p[i], cut->scope->origin), direction));
+        double to = snapped(cut, vec3_dot(vec3_sub(p[i + 1], cut->scope->origin), direction));
+        bool rising = from < to;
+        int first = strip_at(cut, from, rising), last = from == to ? first : strip_at(cut, to, !rising);
+        Vec3 start = p[i];
+        for (int next = first; rising ? next <= last : next >= last; next += rising ? 1 : -1) {
+            if (next != strip) {
+                points.items = NULL, points.count = points.capacity = 0;
+                seq_push(points, start);
+                Face piece = face_piece(cut->face, NULL, 0);
+                piece.form = FORM_LINE;
+                label(cut, mesh_add(cut->out, &piece), strip = next);
+            }
+            start = next == last
+                        ? p[i + 1]
+                        : vec3_lerp(p[i], p[i + 1], (cut->ends[next - !rising] - from) / (to - from));
+            seq_push(points, start);
+            Face *piece = &cut->out->faces[cut->out->count - 1];
+            piece->points = points.items, piece->count = points.count;
+        }
+    }
+}
+
 void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const double *ends,
               const Tag *const *tags, int count)
 {
@@ -232,6 +275,8 @@ void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const 
     mesh_reserve(out, count);
     if (count == 1) {
         label(&cut, mesh_add(out, face), 0);
+    } else if (face->form == FORM_LINE) {
+        clip_line(&cut);
     } else if (face->count <= SMALL_RING && face_is_convex(face)) {
         double along[SMALL_RING];
         Vec3 direction = axis == AXIS_X ? scope->x : scope->y;
@@ -256,8 +301,8 @@ void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const 
 void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
            const char *rule)
 {
-    if (face->form != FORM_POLYGON)
-        refuse(FAULT_VALUE, "only polygons can be sliced");
+    if (face->form != FORM_POLYGON && face->form != FORM_LINE)
+        refuse(FAULT_VALUE, "only polygons and lines can be sliced");
     Scope scope = face_scope(face);
     double length = axis == AXIS_X ? scope.size.x : scope.size.y;
     double spare = length, shares = 0;
@@ -306,8 +351,8 @@ int even_count(double length, double size)
 
 void slice_evenly(Mesh *out, const Face *face, Axis axis, double size, const char *name, const char *rule)
 {
-    if (face->form != FORM_POLYGON)
-        refuse(FAULT_VALUE, "only polygons can be sliced");
+    if (face->form != FORM_POLYGON && face->form != FORM_LINE)
+        refuse(FAULT_VALUE, "only polygons and lines can be sliced");
     Scope scope = face_scope(face);
     double length = axis == AXIS_X ? scope.size.x : scope.size.y;
     int count = even_count(length, size);

@@ -43,8 +43,8 @@ int even_count(double length, double size);
 void slice_evenly(Mesh *out, const Face *face, Axis axis, double size, const char *name, const char *rule);
 
 /*
- * Cuts a polygon into `count` strips along the scope's x or y. Strip i ends at ends[i], which rise, and gets
- * tags[i]; the last takes all that is left.
+ * Cuts a polygon or line into `count` strips along the scope's x or y. Strip i ends at ends[i], which rise,
+ * and gets tags[i]; the last takes all that is left.
  */
 void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const double *ends,
               const Tag *const *tags, int count);

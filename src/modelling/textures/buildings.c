@@ -187,12 +187,66 @@ static Color railing(Vec2 at)
     return (Color){46, 50, 52, iron ? 255 : 0};
 }
 
+/* Reliefs give a height, as a share of the texture's width. */
+
+/* 0 in a joint of that width before the unit, rising to 1 over its edges. */
+static double proud(double inside, double joint)
+{
+    return clamped(lesser(inside - joint, 1 - inside) / joint + 0.5, 0, 1);
+}
+
+static double plaster_relief(Vec2 at)
+{
+    return 0.002 * grain(at, 8, 8);
+}
+
+static double brick_relief(Vec2 at)
+{
+    Unit unit = unit_at(at, 4, 16, 0.5);
+    return lesser(proud(unit.inside.x, 0.04), proud(unit.inside.y, 0.13)) * (0.006 + 0.003 * unit.chance);
+}
+
+static double stone_relief(Vec2 at)
+{
+    Unit unit = unit_at(at, 4, 8, 0.5);
+    return lesser(proud(unit.inside.x, 0.04), proud(unit.inside.y, 0.07)) * (0.007 + 0.004 * unit.chance) +
+           0.002 * grain(at, 8, 8);
+}
+
+static double boards_relief(Vec2 at)
+{
+    return 0.008 * proud(unit_at(at, 8, 1, 0).inside.x, 0.1) + 0.001 * grain(at, 16, 2);
+}
+
+static double roof_tiles_relief(Vec2 at)
+{
+    Unit unit = unit_at(at, 16, 8, 0);
+    return 0.014 * sin(M_PI * unit.inside.x) + 0.01 * (1 - unit.inside.y);
+}
+
+static double roof_felt_relief(Vec2 at)
+{
+    return (fraction(at.x * 4) < 0.06 ? 0.002 : 0) + 0.003 * grain(at, 3, 3);
+}
+
+/* As glTF has it: red is to the right, green up, and blue out of the surface. */
+static Color normal_at(double (*relief)(Vec2 at), Vec2 at, Vec2 pixel)
+{
+    double across =
+        relief((Vec2){fraction(at.x + pixel.x), at.y}) - relief((Vec2){fraction(at.x - pixel.x), at.y});
+    double up =
+        relief((Vec2){at.x, fraction(at.y + pixel.y)}) - relief((Vec2){at.x, fraction(at.y - pixel.y)});
+    Vec3 normal = vec3_unit((Vec3){-across / pixel.x, -up / pixel.y, 2}, UP);
+    return color_of_numbers(127.5 * (normal.x + 1), 127.5 * (normal.y + 1), 127.5 * (normal.z + 1), 255);
+}
+
 BuildingTexture building_texture(int number)
 {
     static const struct {
         const char *name;
         Color (*paint)(Vec2 at);
         int width, height;
+        double (*relief)(Vec2 at); /* for a normal map, in place of a painter */
     } textures[] = {{"plaster", plaster, 64, 64},
                     {"brick", brick, 128, 128},
                     {"stone", stone, 128, 128},
@@ -209,14 +263,24 @@ BuildingTexture building_texture(int number)
                     {"shopfront", shopfront, 128, 128},
                     {"glazing", glazing, 128, 32},
                     {"window_row", window_row, 128, 32},
-                    {"railing", railing, 64, 32}};
+                    {"railing", railing, 64, 32},
+                    {"plaster_normal", NULL, 64, 64, plaster_relief},
+                    {"brick_normal", NULL, 128, 128, brick_relief},
+                    {"stone_normal", NULL, 128, 128, stone_relief},
+                    {"boards_normal", NULL, 128, 32, boards_relief},
+                    {"roof_tiles_normal", NULL, 128, 128, roof_tiles_relief},
+                    {"roof_felt_normal", NULL, 128, 64, roof_felt_relief}};
     if (number >= COUNT_OF(textures))
         return (BuildingTexture){0};
     int width = textures[number].width, height = textures[number].height;
     Color *pixels = NEW_ARRAY(Color, (size_t)width * height);
     for (int row = 0; row < height; row++)
-        for (int column = 0; column < width; column++)
+        for (int column = 0; column < width; column++) {
+            Vec2 at = {(column + 0.5) / width, 1 - (row + 0.5) / height};
             pixels[row * width + column] =
-                textures[number].paint((Vec2){(column + 0.5) / width, 1 - (row + 0.5) / height});
+                textures[number].paint
+                    ? textures[number].paint(at)
+                    : normal_at(textures[number].relief, at, (Vec2){1.0 / width, 1.0 / height});
+        }
     return (BuildingTexture){textures[number].name, pixels, width, height};
 }
