@@ -54,11 +54,12 @@ expected: all | build/regress
 	@touch $(TESTS:%=expected/%.out)
 	@$(PG_REGRESS) || cp $(TESTS:%=build/regress/results/%.out) expected
 
-# Dumps and restores, and stored formats.
-LIFECYCLE := test-restore test-formats
+# Dumps and restores, replication, and stored formats.
+LIFECYCLE := test-restore test-formats test-encodings test-watchers
 TEST_TARGETS += $(LIFECYCLE)
 .PHONY: $(LIFECYCLE) fixture
 
+test-watchers: TEST_SERVER += -c wal_level=logical
 $(LIFECYCLE): test-%: all
 	@$(TEST_SERVER) test/lifecycle/$*
 

@@ -50,7 +50,7 @@ END $$;
 CREATE FUNCTION pg3d_core.create_tiles(project text, generation text, in_use boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF in_use THEN
+    IF in_use AND generation = pg3d_core.principal(generation) THEN -- a successor's tables are new
         PERFORM pg3d_core.empty_relations(project, generation);
     END IF;
     EXECUTE format($sql$

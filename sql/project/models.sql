@@ -7,7 +7,3 @@ LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_checked_mo
 CREATE FUNCTION pg3d_set_model(project text, name text, glb bytea) RETURNS void LANGUAGE sql
 RETURN pg3d_core.set_part(project, 'model', 'pg3d_models', 'glb', name, pg3d_core.checked_model(glb));
 COMMENT ON FUNCTION pg3d_set_model IS 'Stores a binary glTF model that rules insert as @m_name.';
-
-CREATE FUNCTION pg3d_drop_model(project text, name text) RETURNS void LANGUAGE sql
-RETURN pg3d_core.drop_part(project, 'model', 'pg3d_models', name);
-COMMENT ON FUNCTION pg3d_drop_model IS 'Removes a model.';

@@ -164,7 +164,3 @@ BEGIN
     PERFORM pg3d_core.set_part(project, 'boundary', 'pg3d_boundaries', 'geom', name, geom);
 END $$;
 COMMENT ON FUNCTION pg3d_set_boundary IS 'Stores an area, in any CRS, that rules name as @b_name.';
-
-CREATE FUNCTION pg3d_drop_boundary(project text, name text) RETURNS void LANGUAGE sql
-RETURN pg3d_core.drop_part(project, 'boundary', 'pg3d_boundaries', name);
-COMMENT ON FUNCTION pg3d_drop_boundary IS 'Removes a boundary.';

@@ -178,23 +178,13 @@ COMMENT ON FUNCTION pg3d_get_boundary IS 'A boundary''s polygons as GeoJSON in a
 
 -- Custom sources
 
-CREATE FUNCTION pg3d_drop_source(project text, name text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('source', name);
-    IF NOT pg3d_core.is_custom_source(to_regclass(format('%I.%I', project, name))) THEN
-        RAISE undefined_object USING MESSAGE = format('project "%s" has no custom source "%s"', project, name);
-    END IF;
-    EXECUTE format('DROP TABLE %I.%I', project, name);
-END $$;
-COMMENT ON FUNCTION pg3d_drop_source IS 'Drops a table that pg3d_create_source made, and no other.';
-
 CREATE FUNCTION pg3d_core.source_statement(project text, name text, query text, replace boolean) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.claim_project(project), pg3d_core.require_name('source', name), pg3d_core.require_value('query', query);
     IF replace AND to_regclass(format('%I.%I', project, name)) IS NOT NULL THEN
-        PERFORM @extschema@.pg3d_drop_source(project, name);
+        PERFORM pg3d_core.require_part(project, 'source', name);
+        EXECUTE format('DROP TABLE %I.%I', project, name);
     END IF;
     RETURN format(E'CREATE TABLE %I.%I AS SELECT * FROM (%s\n) query', project, name, rtrim(query, E'; \t\r\n'));
 END $$;

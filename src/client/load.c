@@ -69,7 +69,8 @@ static json_t *read_text(const char *path)
 {
     size_t size = 0;
     char *data = read_file(path, &size);
-    json_t *text = data && strlen(data) == size ? json_string(data) : NULL;
+    size_t mark = data && strncmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* of byte order */
+    json_t *text = data && strlen(data) == size ? json_string(data + mark) : NULL;
     if (data && !text) {
         int line = 1;
         for (char *at = data, *end; (end = strchr(at, '\n')) && json_stringn(at, end - at); at = end + 1)

@@ -123,11 +123,14 @@ static void add_overload(Program *program, Dictionary *dictionary, const char *k
 /* Readable, within PostgreSQL's 63 bytes, and unlike that of any other rule set, symbol or signature. */
 static const char *function_name(const Program *program, bool layer, const char *stem, const char *key)
 {
-    char *readable = lower_case(text_printf("%.16s_%.28s", program->name, stem));
+    const char *name = program->name;
+    if (program->other_encoding && program->as_utf8) /* the same in every database */
+        name = program->as_utf8(name), stem = program->as_utf8(stem), key = program->as_utf8(key);
+    char *readable = lower_case(text_printf("%.16s_%.28s", name, stem));
     for (char *c = readable; *c; c++)
         if (!(*c >= 'a' && *c <= 'z') && !(*c >= '0' && *c <= '9' && c > readable))
             *c = '_';
-    return text_printf("%s_%016" PRIx64, readable, mix_text(mix_text(layer, program->name), key));
+    return text_printf("%s_%016" PRIx64, readable, mix_text(mix_text(layer, name), key));
 }
 
 static void file_definitions(Gathering *gathering, bool layer)
@@ -201,6 +204,7 @@ static Program *compile(const char *name, const char *source, const Surroundings
     Program *program = NEW(Program);
     program->name = name;
     program->other_encoding = surroundings && surroundings->other_encoding;
+    program->as_utf8 = surroundings ? surroundings->as_utf8 : NULL;
     Gathering gathering = {.checker = {.program = program,
                                        .surroundings = surroundings ? surroundings : NEW(Surroundings),
                                        .attributes_checked = NEW(int),

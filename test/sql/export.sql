@@ -139,7 +139,7 @@ SELECT FROM pg3d_export('town', 'full', '3dtiles', tile_size => 0);
 SELECT FROM pg3d_export('town', 'full', '3dtiles', lod_error => 'NaN');
 SELECT FROM pg3d_export('town', 'full', '3dtiles', paths => '{../tileset.json}');
 SELECT FROM pg3d_export('town', 'full', '3dtiles', since => '[]');
-SELECT pg3d_drop_model('town', 'wedge');
+DELETE FROM pg3d_models WHERE name = 'wedge';
 SELECT FROM pg3d_export('town', 'full', 'glb');
 UPDATE pg3d_generations SET finished = false;
 SELECT FROM pg3d_export('town', 'blocks', 'glb');

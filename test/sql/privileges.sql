@@ -56,7 +56,7 @@ SELECT pg3d_create_terrain('alice', 'hills', ST_MakeEnvelope(0, 0, 60, 40), 10),
        pg3d_create_source('alice', 'few', 'SELECT id, geom FROM cadastre.lots WHERE id < 3');
 SELECT pg3d_set_rules('alice', 'park', $$Lot --> placeVertexOnCustomSurface('hills') setTexture(@t_spots) Lawn insert(@m_tree) Tree;$$);
 SELECT shapes, problems FROM pg3d_generate('alice', 'park', 'park', 'alice.few');
-SELECT pg3d_drop_source('alice', 'hills'), pg3d_drop_source('alice', 'few');
+SELECT pg3d_drop_source('alice', 'hills', cascade => true), pg3d_drop_source('alice', 'few');
 
 -- It reads nothing that it could not select.
 SELECT features FROM pg3d_generate('alice', 'h', 'r', 'cadastre.secret');

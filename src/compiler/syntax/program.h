@@ -169,7 +169,8 @@ typedef struct Surroundings {
     /* The function that takes those arguments, or NULL. */
     const SqlFunction *(*sql_function)(const char *schema, const char *name, const Terms *arguments);
     void *data;
-    bool other_encoding; /* the text is not UTF-8 */
+    bool other_encoding;                      /* the text is not UTF-8 */
+    const char *(*as_utf8)(const char *text); /* for it then */
 } Surroundings;
 
 typedef struct Program {
@@ -184,6 +185,7 @@ typedef struct Program {
     Terms tag_patterns; /* the literals that rules look for */
     Names tags_given;   /* as Rule.Tag; a tag that is worked out is "*" */
     bool calls_sql, parallel_unsafe, other_encoding;
+    const char *(*as_utf8)(const char *text); /* if other_encoding */
     const char *attribute_function;
     SEQ(Message) messages; /* in order of place */
     int errors;

@@ -24,9 +24,19 @@ BIND_FUNCTION(text_trim)
     return val_text(text_copy(start, length));
 }
 
+/* A database in SQL_ASCII is taken to hold UTF-8. */
+static const char *next_character(const char *text)
+{
+    int encoding = GetDatabaseEncoding() == PG_SQL_ASCII ? PG_UTF8 : GetDatabaseEncoding();
+    return text + pg_encoding_mblen_bounded(encoding, text);
+}
+
 BIND_FUNCTION(text_length)
 {
-    return val_integer(pg_mbstrlen(a[0].text));
+    int64 count = 0;
+    for (const char *text = a[0].text; *text; text = next_character(text))
+        count++;
+    return val_integer(count);
 }
 
 BIND_FUNCTION(text_contains)
@@ -47,8 +57,9 @@ BIND_FUNCTION(text_ends_with)
 
 static const char *after_characters(const char *text, int64 count)
 {
-    int length = (int)strlen(text);
-    return count > 0 ? text + pg_mbcharcliplen(text, length, (int)Min(count, length)) : text;
+    for (; count > 0 && *text; count--)
+        text = next_character(text);
+    return text;
 }
 
 BIND_FUNCTION(text_substring)

@@ -17,15 +17,22 @@ typedef struct Importer {
     Names manifest;
 } Importer;
 
-const char *manifest_name(const char *name, bool layer)
-{
-    return text_printf("%s_%016llx", layer ? "layer" : "rules", (unsigned long long)mix_text(0, name));
-}
-
 /* SQL_ASCII names no encoding, so it is read as UTF-8. */
 static bool other_encoding(void)
 {
     return GetDatabaseEncoding() != PG_UTF8 && GetDatabaseEncoding() != PG_SQL_ASCII;
+}
+
+/* What is hashed, so that a dump fits a database of any encoding. */
+static const char *as_utf8(const char *text)
+{
+    return other_encoding() ? pg_server_to_any(text, (int)strlen(text), PG_UTF8) : text;
+}
+
+const char *manifest_name(const char *name, bool layer)
+{
+    return text_printf("%s_%016llx", layer ? "layer" : "rules",
+                       (unsigned long long)mix_text(0, as_utf8(name)));
 }
 
 static const char *request_of(const RuleFile *file)
@@ -71,7 +78,7 @@ static Program *compile_source(Importer *importer, const char *name, const char 
 {
     seq_push(importer->manifest, "");
     seq_push(importer->manifest, source);
-    Surroundings surroundings = {import_from_tables, find_sql_function, importer, other_encoding()};
+    Surroundings surroundings = {import_from_tables, find_sql_function, importer, other_encoding(), as_utf8};
     return (layer ? compile_layer : compile_rules)(name, source, &surroundings);
 }
 
@@ -79,7 +86,7 @@ static const char *fingerprint(const Routines *routines)
 {
     uint64 hash = 0;
     each_item (routine, *routines)
-        hash = mix_text(mix_text(mix_text(hash, routine->name), routine->types), routine->body);
+        hash = mix_text(mix_text(mix_text(hash, routine->name), routine->types), as_utf8(routine->body));
     return text_printf("%016llx", (unsigned long long)hash);
 }
 
@@ -88,7 +95,7 @@ const Program *program_of_manifest(const char *name, bool layer, const Names *ma
     if (manifest->count < FIRST_IMPORT)
         return NULL;
     Surroundings surroundings = {import_from_manifest, find_sql_function, &(Importer){NULL, *manifest},
-                                 other_encoding()};
+                                 other_encoding(), as_utf8};
     const Program *program =
         (layer ? compile_layer : compile_rules)(name, manifest->items[SOURCE], &surroundings);
     if (program->errors)

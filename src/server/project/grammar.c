@@ -7,6 +7,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "storage/lock.h"
 #include "utils/acl.h"
 #include "utils/array.h"
@@ -129,6 +130,16 @@ static const Program *load_program(FmgrInfo *function, Cached version, const cha
     return program;
 }
 
+/* Release 0.1.0 hashed a name in its database's encoding, so the manifest may be under another. */
+static bool is_stored(const char *project, const char *name, bool layer)
+{
+    return !pg_is_ascii(name) &&
+           query_read(text_printf("SELECT FROM %s WHERE name = $1",
+                                  qualified_name(project, layer ? "pg3d_layers" : "pg3d_rules")),
+                      name)
+                   .rows > 0;
+}
+
 Grammar *grammar_open(const char *project, const char *name, bool layer, bool may_write)
 {
     const char *manifest = manifest_name(name, layer);
@@ -141,6 +152,8 @@ Grammar *grammar_open(const char *project, const char *name, bool layer, bool ma
     FmgrInfo function;
     Cached version;
     bool own = find_function(&function, schema, manifest, NULL, 0, TEXTARRAYOID, &version);
+    bool misplaced = !own && is_stored(project, name, layer);
+    own |= misplaced;
     if (!own && !layer)
         schema = get_namespace_oid(LIBRARY, false);
     if (!own && (layer || !find_function(&function, schema, manifest, NULL, 0, TEXTARRAYOID, &version)))
@@ -149,7 +162,7 @@ Grammar *grammar_open(const char *project, const char *name, bool layer, bool ma
                         "project \"%s\" has no %s \"%s\"%s", project, layer ? "layer" : "rule set", name,
                         layer ? "" : ", nor has the library");
 
-    const Program *program = load_program(&function, version, name, layer);
+    const Program *program = misplaced ? NULL : load_program(&function, version, name, layer);
     if (!program && own && may_write) {
         query_write("SELECT pg3d_core.recompile($1, $2, $3::boolean)", project, name,
                     layer ? "true" : "false");

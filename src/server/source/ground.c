@@ -2,6 +2,7 @@
 
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
+#include "server/source/restored.h"
 #include "server/source/source.h"
 
 enum { CACHE_BYTES = 96 << 20 };
@@ -15,6 +16,8 @@ static Surface *open_ground(Run *run, const char *table, bool custom)
 {
     const char *project = run->settings.project;
     Oid relation = custom ? InvalidOid : relation_find(table, NULL);
+    if (!relation && !custom)
+        relation = relation_without_path(table, project);
     if (!relation)
         relation = relation_named(table, custom || relation_find(table, project) ? project : NULL);
     Ground ground = {.run = run,
