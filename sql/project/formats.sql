@@ -67,6 +67,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('ALTER TABLE %1$I.pg3d_project REPLICA IDENTITY FULL; UPDATE %1$I.pg3d_project SET format = 2', project);
     PERFORM pg3d_core.mark(format('%I.pg3d_project', project)::regclass, 'made_by_pg3d');
+    EXECUTE format('CREATE TABLE %I.pg3d_weather (name text PRIMARY KEY, epw bytea NOT NULL)', project);
+    PERFORM pg3d_core.copy_rights(format('%I.pg3d_models', project)::regclass, format('%I.pg3d_weather', project)::regclass);
 END $$;
 
 -- Where several roles own tables in a project, each migrates its own, and the format rises when none is left.

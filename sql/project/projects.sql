@@ -116,6 +116,9 @@ BEGIN
                 WHERE relnamespace = quote_ident(project)::regnamespace AND pg3d_core.is_custom_source(oid) LOOP
         EXECUTE format('DROP TABLE %I.%I', project, name);
     END LOOP;
+    IF pg3d_core.stored_format(project) > 1 THEN
+        EXECUTE format('DROP TABLE %I.pg3d_weather', project);
+    END IF;
     EXECUTE format('DROP TABLE %1$I.pg3d_project, %1$I.pg3d_rules, %1$I.pg3d_layers, %1$I.pg3d_boundaries, '
                    '%1$I.pg3d_textures, %1$I.pg3d_models, %1$I.pg3d_generations', project);
     IF made_schema THEN

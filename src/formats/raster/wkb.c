@@ -74,12 +74,24 @@ Raster raster_read(const char *wkb, size_t size)
     return raster;
 }
 
-void raster_write(Bytes *out, const Raster *raster)
+static void write_band(Bytes *out, const Raster *raster)
 {
     static const float nodata = -FLT_MAX;
     size_t cells = raster_cells(raster);
+    bytes_u8(out, PIXEL_F32 | HAS_NODATA);
+    bytes_put(out, &nodata, sizeof nodata);
+    char *pixels = bytes_extend(out, cells * sizeof(float));
+    for (size_t i = 0; i < cells; i++) {
+        float value = isnan(raster->values[i]) ? nodata : raster->values[i];
+        memcpy(pixels + i * sizeof value, &value, sizeof value);
+    }
+}
+
+void raster_write_bands(Bytes *out, const Raster *raster, int count)
+{
+    size_t cells = raster_cells(raster);
     Header header = {.little_endian = 1,
-                     .bands = cells > 0,
+                     .bands = cells ? count : 0,
                      .scale_x = raster->across.x,
                      .scale_y = raster->down.y,
                      .origin_x = raster->origin.x,
@@ -90,13 +102,11 @@ void raster_write(Bytes *out, const Raster *raster)
                      .width = raster->width,
                      .height = raster->height};
     bytes_put(out, &header, sizeof header);
-    if (cells == 0)
-        return;
-    bytes_u8(out, PIXEL_F32 | HAS_NODATA);
-    bytes_put(out, &nodata, sizeof nodata);
-    char *pixels = bytes_extend(out, cells * sizeof(float));
-    for (size_t i = 0; i < cells; i++) {
-        float value = isnan(raster->values[i]) ? nodata : raster->values[i];
-        memcpy(pixels + i * sizeof value, &value, sizeof value);
-    }
+    for (int i = 0; i < header.bands; i++)
+        write_band(out, &raster[i]);
+}
+
+void raster_write(Bytes *out, const Raster *raster)
+{
+    raster_write_bands(out, raster, 1);
 }

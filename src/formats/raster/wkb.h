@@ -9,3 +9,6 @@ Raster raster_read(const char *wkb, size_t size);
 
 /* Appends a raster of one 32BF band. */
 void raster_write(Bytes *out, const Raster *raster);
+
+/* Likewise, with a band for each of `count` rasters on one grid. */
+void raster_write_bands(Bytes *out, const Raster *raster, int count);

@@ -3,12 +3,11 @@
 #include "server/pg/arguments.h"
 #include "server/pg/crs.h"
 #include "server/pg/postgis.h"
+#include "server/pg/raster_type.h"
 
 #include "catalog/pg_type.h"
-#include "parser/parse_func.h"
 #include "utils/lsyscache.h"
 
-#include "formats/raster/wkb.h"
 #include "geometry/color.h"
 #include "modelling/terrain/terrain.h"
 
@@ -18,22 +17,6 @@ typedef struct Terrain {
     Raster stored; /* for its place in its own CRS */
     Vec3 metres;   /* in a unit of each axis */
 } Terrain;
-
-static Oid raster_type(void)
-{
-    Oid type = type_in(postgis()->namespace, "raster");
-    if (!OidIsValid(type))
-        raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Run CREATE EXTENSION postgis_raster.",
-                        "terrain is a PostGIS raster, and this database has no postgis_raster");
-    return type;
-}
-
-static Oid postgis_function(const char *name, const Oid *types, int count)
-{
-    List *qualified =
-        list_make2(makeString(get_namespace_name(postgis()->namespace)), makeString(pstrdup(name)));
-    return LookupFuncName(qualified, count, types, false);
-}
 
 /* A degree of longitude is measured at `latitude`. */
 static Vec3 metres_in(int srid, double latitude)
@@ -64,15 +47,9 @@ static void stretch_raster(Raster *raster, Vec3 by)
         raster->values[i] = (float)(raster->values[i] * by.z);
 }
 
-static Raster raster_argument(FunctionCallInfo fcinfo)
+static Raster heights_argument(FunctionCallInfo fcinfo)
 {
-    Oid type = get_fn_expr_argtype(fcinfo->flinfo, 0);
-    if (type != raster_type())
-        raise_error(ERRCODE_DATATYPE_MISMATCH, "terrain must be a raster, not %s", format_type_be(type));
-    Oid to_wkb = postgis_function("st_aswkb", (Oid[]){type, BOOLOID}, 2);
-    bytea *wkb = DatumGetByteaPP(OidFunctionCall2(to_wkb, PG_GETARG_DATUM(0), BoolGetDatum(true)));
-    Raster raster = raster_read(VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb));
-    pfree(wkb);
+    Raster raster = raster_argument(fcinfo, 0, "terrain");
     if (raster_cells(&raster) == 0)
         raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "the raster has no cells or no band");
     return raster;
@@ -87,22 +64,15 @@ static Terrain in_metres(Raster raster, double latitude)
 
 static Terrain terrain_argument(FunctionCallInfo fcinfo)
 {
-    Raster raster = raster_argument(fcinfo);
+    Raster raster = heights_argument(fcinfo);
     return in_metres(raster, raster_to_world(&raster, (Vec2){raster.width / 2.0, raster.height / 2.0}).y);
-}
-
-static Datum raster_datum(const Raster *raster)
-{
-    Bytes wkb = varlena_begin();
-    raster_write(&wkb, raster);
-    return OidFunctionCall1(postgis_function("st_rastfromwkb", (Oid[]){BYTEAOID}, 1), varlena_finish(&wkb));
 }
 
 static Datum terrain_datum(Terrain *terrain)
 {
     terrain->stored.values = terrain->raster.values;
     stretch_raster(&terrain->stored, (Vec3){1, 1, 1 / terrain->metres.z});
-    return raster_datum(&terrain->stored);
+    return datum_of_rasters(&terrain->stored, 1);
 }
 
 /* Geometry in `srid`. One without a CRS is taken to be there already. */
@@ -135,7 +105,7 @@ static Brush brush_arguments(FunctionCallInfo fcinfo, Terrain *terrain)
         *terrain = terrain_argument(fcinfo);
         return brush;
     }
-    Raster raster = raster_argument(fcinfo);
+    Raster raster = heights_argument(fcinfo);
     Sketch sketch = sketch_in(PG_GETARG_DATUM(1), raster.srid);
     *terrain = in_metres(raster, sketch.mesh.count ? sketch.mesh.faces->points->y : 0);
     stretch_mesh(&sketch.mesh, (Vec3){terrain->metres.x, terrain->metres.y, 0});
@@ -187,12 +157,12 @@ SQL_FUNCTION(pg3d_terrain)
         terrain_flood(&raster, required_number(fcinfo, 8, "sea_level"));
     raster.srid = srid;
     stretch_raster(&raster, inverse(metres));
-    return raster_datum(&raster);
+    return datum_of_rasters(&raster, 1);
 }
 
 SQL_FUNCTION(pg3d_add_relief)
 {
-    Terrain terrain = in_metres(raster_argument(fcinfo), 0);
+    Terrain terrain = in_metres(heights_argument(fcinfo), 0);
     relief_add(&terrain.raster, (Relief){.relief = required_number(fcinfo, 1, "relief"),
                                          .seed = PG_GETARG_INT64(2),
                                          .method = relief_method(text_of_datum(PG_GETARG_DATUM(3))),

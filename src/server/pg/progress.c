@@ -17,8 +17,12 @@ Progress *progress_begin(const char *project, const char *generation)
 {
     TimestampTz now = GetCurrentTimestamp();
     Progress *progress = arena_own(NEW(Progress), restore_name);
-    *progress = (Progress){text_printf("%s.%.*s", project, principal_length(generation), generation), now,
-                           now, now, NULL};
+    *progress = (Progress){text_printf("%s.%.*s", project, principal_length(generation), generation),
+                           now,
+                           now,
+                           now,
+                           NULL,
+                           "rows"};
     return progress;
 }
 
@@ -38,8 +42,8 @@ void progress_show(Progress *progress, const char *phase, int64 done, int64 tota
     if (TimestampDifferenceExceeds(progress->noticed, now, NOTICE_EVERY_MS)) {
         progress->noticed = now;
         ereport(NOTICE,
-                total ? errmsg("%s: %s, %lld of %lld rows", progress->title, phase, (long long)done,
-                               (long long)total)
+                total ? errmsg("%s: %s, %lld of %lld %s", progress->title, phase, (long long)done,
+                               (long long)total, progress->unit)
                       : errmsg("%s: %s", progress->title, phase),
                 errhidecontext(true));
     }

@@ -9,6 +9,7 @@ typedef struct Progress {
     const char *title;
     TimestampTz began, shown, noticed;
     const char *phase;
+    const char *unit; /* what is counted */
 } Progress;
 
 /* The name is put back when the current arena is released. */

@@ -90,6 +90,14 @@ static int take_number(Reader *in)
     return (int)(reader_varint(in) & PG_INT32_MAX / 2);
 }
 
+int64 first_polygon_of(int64 shape, Datum numbering)
+{
+    const bytea *bytes = DatumGetByteaPP(numbering);
+    Reader in = {VARDATA_ANY(bytes), VARDATA_ANY(bytes) + VARSIZE_ANY_EXHDR(bytes), "numbering"};
+    reader_varint(&in); /* the base, which a scenario moves */
+    return shape - shape % IDS_PER_FEATURE + take_number(&in);
+}
+
 /* From the arguments (mesh, numbering). */
 static Unpacked unpack(FunctionCallInfo fcinfo)
 {

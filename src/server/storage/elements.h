@@ -20,6 +20,9 @@ typedef struct Numbering {
 Datum arena_text(const char *text);
 Datum datum_of_numbering(const Numbering *numbering, const Mesh *surfaces);
 
+/* The id of a shape's first polygon, from its own id and its `numbering`. */
+int64 first_polygon_of(int64 shape, Datum numbering);
+
 enum { POLYGON_TAGS, POLYGON_COLOR, POLYGON_VERTEX_IDS, POLYGON_GEOM, POLYGON_VALUES };
 
 /* Fills those values. With a `previous` face, `values` holds its, and what is the same is kept. */
