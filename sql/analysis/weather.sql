@@ -8,8 +8,9 @@ CREATE FUNCTION pg3d_set_weather(project text, name text, epw bytea) RETURNS voi
 RETURN pg3d_core.set_part(project, 'weather', 'pg3d_weather', 'epw', name, pg3d_core.checked_weather(epw));
 COMMENT ON FUNCTION pg3d_set_weather(text, text, bytea) IS 'Stores an EPW weather file, for solar energy.';
 
+-- A parameter of no stated type comes here, even if it is bytea in hexadecimal.
 CREATE FUNCTION pg3d_set_weather(project text, name text, epw text) RETURNS void LANGUAGE sql
-RETURN pg3d_set_weather(project, name, convert_to(epw, 'UTF8'));
+RETURN pg3d_set_weather(project, name, CASE WHEN starts_with(epw, '\x') THEN epw::bytea ELSE convert_to(epw, 'UTF8') END);
 COMMENT ON FUNCTION pg3d_set_weather(text, text, text) IS 'Stores the text of an EPW weather file, for solar energy.';
 
 CREATE FUNCTION pg3d_drop_weather(project text, name text) RETURNS void LANGUAGE sql

@@ -10,7 +10,7 @@ LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_renamed_in
 -- The table that lists the parts of a kind. Sources are tables themselves.
 CREATE FUNCTION pg3d_core.parts_table(kind text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN '{"rules": "pg3d_rules", "layer": "pg3d_layers", "boundary": "pg3d_boundaries", "texture": "pg3d_textures",
-         "model": "pg3d_models", "generation": "pg3d_generations"}'::jsonb ->> kind;
+         "model": "pg3d_models", "weather": "pg3d_weather", "generation": "pg3d_generations"}'::jsonb ->> kind;
 
 CREATE FUNCTION pg3d_core.has_part(project text, kind text, name text, OUT has boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -19,7 +19,9 @@ BEGIN
         has := pg3d_core.is_custom_source(to_regclass(format('%I.%I', project, name)));
     ELSIF pg3d_core.parts_table(kind) IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
-            'kind must be rules, layer, boundary, texture, model, source or generation, not %L', kind);
+            'kind must be rules, layer, boundary, texture, model, weather, source or generation, not %L', kind);
+    ELSIF kind = 'weather' AND pg3d_core.stored_format(project) = 1 THEN
+        has := false;
     ELSE
         EXECUTE format('SELECT EXISTS (SELECT FROM %I.%I WHERE name = $1)', project, pg3d_core.parts_table(kind))
         INTO has USING name;
@@ -52,7 +54,7 @@ BEGIN
         RETURN QUERY EXECUTE format('SELECT name, false, regexp_replace(source, $2, $3, ''g'') FROM %I.pg3d_rules '
                                     'WHERE $1 = ANY (imports) AND name <> $1 AND source ~ $2', project)
         USING name, import, '\1''' || replace(replace(new_name, '''', ''''''), '\', '\\') || '''';
-    ELSIF kind NOT IN ('layer', 'generation') THEN
+    ELSIF kind NOT IN ('layer', 'generation', 'weather') THEN
         RETURN QUERY EXECUTE format($sql$
             SELECT name, layer, renamed
             FROM (SELECT name, false, source FROM %1$I.pg3d_rules UNION ALL SELECT name, true, source FROM %1$I.pg3d_layers)

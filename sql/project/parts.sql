@@ -31,12 +31,15 @@ BEGIN
             UNION ALL SELECT 'texture', name, true, NULL, NULL FROM pg3d_core.textures
             UNION ALL SELECT 'model', name, false, NULL, NULL FROM %1$I.pg3d_models
             UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d_core.models
+            %2$s
             UNION ALL SELECT 'generation', name, false, modified, to_jsonb(g) - '{rule_sources,profile,state}'::text[]
                       FROM %1$I.pg3d_generations g WHERE name = pg3d_core.principal(name)) parts
-        ORDER BY kind, name, library$sql$, project);
+        ORDER BY kind, name, library$sql$, project,
+        CASE WHEN pg3d_core.stored_format(project) > 1
+             THEN format('UNION ALL SELECT ''weather'', name, false, NULL, NULL FROM %I.pg3d_weather', project) END);
 END $$;
 COMMENT ON FUNCTION pg3d_parts IS
-    'A project''s rule sets, layers, boundaries, textures, models and generations, and what the library adds.';
+    'A project''s rule sets, layers, boundaries, textures, models, weather and generations, and what the library adds.';
 
 CREATE FUNCTION pg3d_get_rules(project text, name text, layer boolean = false,
                                OUT source text, OUT modified timestamptz, OUT library boolean)

@@ -11,13 +11,14 @@
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
-typedef enum PartKind { TEXTURE, MODEL, BOUNDARY, RULES, LAYER, NOT_A_PART } PartKind;
+typedef enum PartKind { TEXTURE, MODEL, WEATHER, BOUNDARY, RULES, LAYER, NOT_A_PART } PartKind;
 
 /* In the order of loading: rules are checked against the parts that they name. */
 static const struct {
     const char *noun, *function, *argument;
 } kinds[] = {[TEXTURE] = {"texture", "pg3d_set_texture", "image"},
              [MODEL] = {"model", "pg3d_set_model", "glb"},
+             [WEATHER] = {"weather", "pg3d_set_weather", "epw"},
              [BOUNDARY] = {"boundary", "pg3d_set_boundary", "geom"},
              [RULES] = {"rule set", NULL, NULL},
              [LAYER] = {"layer", "pg3d_set_layer", "source"}};
@@ -36,8 +37,8 @@ static PartKind kind_of(const char *path)
     static const struct {
         const char *ending;
         PartKind kind;
-    } endings[] = {{".png", TEXTURE},  {".jpg", TEXTURE}, {".jpeg", TEXTURE}, {".glb", MODEL},
-                   {".wkt", BOUNDARY}, {".layer", LAYER}, {".pg3d", RULES}};
+    } endings[] = {{".png", TEXTURE}, {".jpg", TEXTURE},  {".jpeg", TEXTURE}, {".glb", MODEL},
+                   {".epw", WEATHER}, {".wkt", BOUNDARY}, {".layer", LAYER},  {".pg3d", RULES}};
     for (int i = 0; i < COUNT_OF(endings); i++)
         if (ends_with(path, endings[i].ending))
             return endings[i].kind == RULES && is_in_folder(path, "/layers") ? LAYER : endings[i].kind;
@@ -197,7 +198,7 @@ static void name_failed_file(void)
 
 static bool load_part(PGconn *db, json_t *project, PartKind kind, const char *name, const char *path)
 {
-    json_t *content = kind == TEXTURE || kind == MODEL ? read_bytea(path) : read_text(path);
+    json_t *content = kind <= WEATHER ? read_bytea(path) : read_text(path);
     if (!content || (kind == LAYER && !passes_check(db, path, content, project, true, false)))
         return false;
     json_t *arguments =
@@ -243,7 +244,7 @@ static int load(const Invocation *invocation)
     for (PartKind kind = 0; kind < NOT_A_PART; kind++)
         files += json_object_size(found[kind]);
     if (files == 0)
-        fail(EXIT_FAILURE, "found no .pg3d, .layer, .png, .jpg, .glb or .wkt file in %s",
+        fail(EXIT_FAILURE, "found no .pg3d, .layer, .png, .jpg, .glb, .epw or .wkt file in %s",
              invocation->operands[1]);
 
     PGconn *db = database_connect();
@@ -272,10 +273,11 @@ static int load(const Invocation *invocation)
 const Command load_command = {
     "load",
     "PROJECT FOLDER|FILE...",
-    "Loads rules, layers, textures, models and boundaries into a project, all or nothing.",
+    "Loads rules, layers, textures, models, weather and boundaries into a project, all or nothing.",
     "The project is made if it is missing. Each part takes its file's name:\n"
     "  *.pg3d  rule sets       *.layer, layers/*.pg3d  layers\n"
     "  *.glb   models          *.png, *.jpg            textures\n"
+    "  *.epw   weather\n"
     "  *.wkt   boundaries, as in SRID=4326;POLYGON((...))\n"
     "In folders it passes over hidden files, and over pg3d's own exports unless they are in models/.\n",
     2,

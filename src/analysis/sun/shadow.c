@@ -85,7 +85,7 @@ static Mesh polygons_of(const Mesh *object, const Lighting *lighting)
         if (face->form == FORM_POLYGON)
             mesh_add(&polygons, face);
         else if (face->form == FORM_INSTANCE)
-            silhouette_add(&polygons, face, lighting->model(face->model, lighting->data), lighting->sun);
+            silhouette_add(&polygons, face, lighting->model(face, lighting->data), lighting->sun);
     return polygons;
 }
 

@@ -58,18 +58,18 @@ static void add_runs(Mesh *out, Picture picture, const Scope *view, Vec2 pixel)
         }
 }
 
-void silhouette_add(Mesh *out, const Face *instance, const Mesh *model, Vec3 sun)
+void silhouette_add(Mesh *out, const Face *instance, Facets model, Vec3 sun)
 {
-    Vec3(*corners)[3] = allocate(model->count, sizeof *corners);
+    Vec3(*corners)[3] = allocate(model.count, sizeof *corners);
     Scope view = sun_view(instance->points[0], sun);
     Bounds box = NO_BOUNDS;
-    for (int i = 0; i < model->count; i++)
+    for (int i = 0; i < model.count; i++)
         for (int k = 0; k < 3; k++) {
-            corners[i][k] = placed(instance, model->faces[i].points[k]);
+            corners[i][k] = placed(instance, model.items[i].corners[k]);
             box = bounds_with(box, scope_to_local(&view, corners[i][k]));
         }
-    if (model->count <= EXACT_TRIANGLES) {
-        for (int i = 0; i < model->count; i++) {
+    if (model.count <= EXACT_TRIANGLES) {
+        for (int i = 0; i < model.count; i++) {
             Face triangle = face_new(corners[i], 3);
             mesh_add(out, &triangle);
         }
@@ -81,7 +81,7 @@ void silhouette_add(Mesh *out, const Face *instance, const Mesh *model, Vec3 sun
     Picture picture;
     for (int i = 0; i < PIXELS * PIXELS; i++)
         picture[i / PIXELS][i % PIXELS] = -INFINITY;
-    for (int i = 0; i < model->count; i++) {
+    for (int i = 0; i < model.count; i++) {
         for (Vec3 *p = corners[i]; p < corners[i] + 3; p++) {
             *p = scope_to_local(&view, *p);
             p->x /= pixel.x, p->y /= pixel.y;

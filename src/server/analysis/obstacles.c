@@ -1,6 +1,5 @@
 #include "server/analysis/obstacles.h"
 
-#include "formats/gltf/model.h"
 #include "geometry/triangulate.h"
 #include "server/project/parts.h"
 
@@ -54,12 +53,20 @@ static void add_triangles(Obstacles *obstacles, Shelf *shelf, const Face *face)
     }
 }
 
-static int model_number(Obstacles *obstacles, const char *name)
+Model model_of_instance(const char *project, const Face *instance)
 {
+    if (instance->original)
+        return model_of_original(instance->original);
+    Bytes glb = part_content(project, MEANS_MODEL, instance->model);
+    return model_read(glb.data, glb.size, instance->model);
+}
+
+static int model_number(Obstacles *obstacles, const Face *instance)
+{
+    const char *name = instance->model;
     Shelf *shelf = dictionary_get(&obstacles->models, name);
     if (!shelf) {
-        Bytes glb = part_content(obstacles->project, MEANS_MODEL, name);
-        Model model = model_read(glb.data, glb.size, name);
+        Model model = model_of_instance(obstacles->project, instance);
         shelf =
             shelves_find(obstacles->shelves, SHELF_MODEL, (Square){.column = obstacles->models.count}, true);
         each_face (face, &model.mesh)
@@ -85,7 +92,7 @@ static void add_instance(Obstacles *obstacles, const Face *face)
     Mesh box = mesh_surfaces(&(Mesh){.faces = (Face *)face, .count = 1});
     Bounds bounds = mesh_bounds(&box);
     if (fabs(vec3_dot(vec3_cross(edges[0], edges[1]), edges[2])) > 1e-10 && !bounds_empty(bounds)) {
-        int model = model_number(obstacles, face->model);
+        int model = model_number(obstacles, face);
         put(obstacles, shelf_for(obstacles, bounds), points, model, bounds);
     }
 }

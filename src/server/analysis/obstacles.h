@@ -4,7 +4,7 @@
 #include "server/analysis/shelves.h"
 
 #include "analysis/rays/blocks.h"
-#include "geometry/mesh.h"
+#include "formats/gltf/model.h"
 
 /* What one process keeps in tracers. */
 enum { TRACER_BYTES = 256 << 20 };
@@ -15,6 +15,9 @@ typedef struct Obstacles {
     Dictionary models; /* their shelves, by name */
     uint64 uses;
 } Obstacles;
+
+/* In the current arena, with names that point into the instance. */
+Model model_of_instance(const char *project, const Face *instance);
 
 /* Files a polygon or an instance. */
 void obstacles_add(Obstacles *obstacles, const Face *face);

@@ -4,12 +4,10 @@
 #include "utils/memutils.h"
 
 #include "analysis/sun/shadow.h"
-#include "formats/gltf/model.h"
-#include "geometry/ewkb.h"
+#include "server/analysis/obstacles.h"
 #include "server/pg/mesh_type.h"
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
-#include "server/project/parts.h"
 #include "server/runtime/region.h"
 #include "server/storage/elements.h"
 
@@ -35,20 +33,20 @@ typedef struct Shadows {
     SEQ(Object *) objects;
 } Shadows;
 
-static const Mesh *model_mesh(const char *name, void *data)
+static Facets model_facets(const Face *instance, void *data)
 {
     Shadows *shadows = data;
-    Model *model = dictionary_get(&shadows->models, name);
-    if (!model) {
-        Arena *outer = arena_switch(shadows->home);
-        Bytes glb = part_content(shadows->city->project, MEANS_MODEL, name);
-        name = text_printf("%s", name);
-        model = NEW(Model);
-        *model = model_read(glb.data, glb.size, name);
-        dictionary_set(&shadows->models, name, model);
-        arena_switch(outer);
-    }
-    return &model->mesh;
+    Facets *facets = dictionary_get(&shadows->models, instance->model);
+    if (facets)
+        return *facets;
+    Model model = model_of_instance(shadows->city->project, instance);
+    Arena *outer = arena_switch(shadows->home);
+    facets = NEW(Facets);
+    each_face (face, &model.mesh)
+        seq_push(*facets, (Facet){{face->points[0], face->points[1], face->points[2]}});
+    dictionary_set(&shadows->models, text_printf("%s", instance->model), facets);
+    arena_switch(outer);
+    return *facets;
 }
 
 /* What a box shades, down to `lowest`. With the sun turned round, what could shade the box. */
@@ -75,7 +73,7 @@ static void put_shadow(Shadows *shadows, const Object *object)
         (shadows->boundary && !bounds_meet(swept(box, sun, city->ground ? shadows->lowest : level),
                                            mesh_bounds(region_mesh(&city->run, shadows->boundary)))))
         return;
-    Lighting lighting = {sun, city->ground ? &city->ground->surface : NULL, level, model_mesh, shadows};
+    Lighting lighting = {sun, city->ground ? &city->ground->surface : NULL, level, model_facets, shadows};
     planar_to_faces(&pieces, shadow_of(&object->mesh, &lighting), NULL, surfaces.faces);
     if (pieces.count == 0 || (shadows->boundary && !region_meets(&city->run, shadows->boundary, &pieces)))
         return;
