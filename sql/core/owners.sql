@@ -1,6 +1,7 @@
 
 -- Each public function with an argument `project` runs as that project's owner, and so do the steps named here.
 -- Its body moves to pg3d_bodies, which nobody may use, and src/server/pg/owner.c takes its place.
+-- Left out are pg3d_hand_over, which needs its caller's rights, and what an update has set aside.
 CREATE SCHEMA pg3d_bodies;
 
 DO $$
@@ -14,7 +15,7 @@ BEGIN
         FROM pg_extension e JOIN pg_depend d ON (d.refclassid, d.refobjid, d.deptype) = (e.tableoid, e.oid, 'e')
         JOIN pg_proc p ON (p.tableoid, p.oid) = (d.classid, d.objid)
         WHERE extname = 'pg3d' AND prokind = 'f' AND prosrc <> 'pg3d_as_owner' AND 'project' = ANY (proargnames[:pronargs])
-          AND (pronamespace = extnamespace AND proname !~ '^pg3d_old_'
+          AND (pronamespace = extnamespace AND proname !~ '^pg3d_(old_|hand_over$)'
                OR pronamespace = 'pg3d_core'::regnamespace AND proname = ANY (steps))
     LOOP
         EXECUTE 'CREATE OR REPLACE FUNCTION pg3d_bodies'

@@ -73,6 +73,7 @@ DECLARE
     relation text := format('%I.%I', project, name);
     rule_sets text[];
     layers text[];
+    generations jsonb;
     g record;
     needs boolean;
     given boolean;
@@ -80,8 +81,10 @@ BEGIN
     SELECT array_agg(text_name) FILTER (WHERE NOT layer) || CASE kind WHEN 'rules' THEN ARRAY[name] END,
            array_agg(text_name) FILTER (WHERE layer) || CASE kind WHEN 'layer' THEN ARRAY[name] END
     INTO rule_sets, layers FROM pg3d_core.texts_naming(project, kind, name, name);
-    FOR g IN EXECUTE format('SELECT g.*, r.imports FROM %1$I.pg3d_generations g LEFT JOIN %1$I.pg3d_rules r ON r.name = g.rules '
-                            'ORDER BY g.name', project) LOOP
+    EXECUTE format('SELECT jsonb_agg(g ORDER BY name) FROM (SELECT g.name, rules, imports, arguments, sources, state '
+                   'FROM %1$I.pg3d_generations g LEFT JOIN %1$I.pg3d_rules r ON r.name = rules) g', project) INTO generations;
+    FOR g IN SELECT * FROM jsonb_to_recordset(generations)
+        r (name text, rules text, imports text[], arguments jsonb, sources jsonb, state jsonb) LOOP
         generation := g.name;
         named := coalesce(g.imports || g.rules && rule_sets, false)
               OR NOT g.arguments ? 'source' AND coalesce(

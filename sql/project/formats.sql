@@ -115,3 +115,36 @@ BEGIN
         PERFORM pg3d_core.migrate(project);
     END IF;
 END $$;
+
+-- In release 0.1.0, a stronger role kept what it made in another's project. Unless `unread`, this passes over tables
+-- that would show the owner more than it sees now. It changes only the catalogue.
+CREATE FUNCTION pg3d_core.hand_over(project text, unread boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    schema oid := to_regnamespace(quote_ident(project));
+    owner regrole := (SELECT relowner FROM pg_class WHERE relnamespace = schema AND relname = 'pg3d_project');
+    made record;
+BEGIN
+    IF owner IS NULL THEN
+        PERFORM pg3d_core.require_project(project);
+    END IF;
+    FOR made IN
+        SELECT * FROM (
+            SELECT format('TABLE %s', oid::regclass), relowner,
+                   bool_and(has_table_privilege(owner, oid, 'SELECT') AND NOT relrowsecurity) OVER (PARTITION BY name[1])
+            FROM pg_class, regexp_match(relname, '^(.+?)_(tile_rows|[a-z]+)$') name
+            WHERE relnamespace = schema AND (pg3d_core.is_custom_source(oid) OR pg3d_core.made_relation(project, name[1], name[2]))
+            UNION ALL SELECT format('FUNCTION %s', oid::regprocedure), proowner, true FROM pg_proc
+            WHERE pronamespace = schema AND proname ~ '_[0-9a-f]{16}$') things (name, maker, seen)
+        WHERE maker <> owner AND pg_has_role(maker, owner, 'USAGE') AND (seen OR unread)
+    LOOP
+        EXECUTE format('ALTER %s OWNER TO %s', made.name, owner);
+    END LOOP;
+END $$;
+
+CREATE FUNCTION pg3d_hand_over(project text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg3d_core.hand_over(project, unread => true);
+END $$;
+COMMENT ON FUNCTION pg3d_hand_over IS
+    'Gives a project''s owner what superusers and members of its role own in it. It runs with the caller''s rights.';

@@ -51,8 +51,15 @@ SELECT DISTINCT owner::regrole FROM (SELECT relowner FROM pg_class WHERE relname
 -- It is a restricted operation.
 SELECT pg3d_create_source('plan', 'other', $$SELECT set_config('role', 'none', false), lot()$$);
 -- Every public function that takes a project is run so.
-SELECT count(*) FILTER (WHERE prosrc <> 'pg3d_as_owner'), count(*) > 30 FROM pg_proc
+SELECT string_agg(proname, ', ') FILTER (WHERE prosrc <> 'pg3d_as_owner'), count(*) > 30 FROM pg_proc
 WHERE pronamespace = 'public'::regnamespace AND prokind = 'f' AND 'project' = ANY (proargnames[:pronargs]);
+
+-- What a superuser owns there, as 0.1.0 left it, gets no superuser's rights either, and can be handed over.
+SELECT format('ALTER TABLE %s OWNER TO CURRENT_USER', relation) FROM unnest(pg3d_core.made_relations('plan', 'g', false)) relation \gexec
+SELECT added FROM pg3d_refresh('plan', 'g');
+SELECT pg3d_core.hand_over('plan', unread => false), has_table_privilege('regress_planner', 'plan.g_shapes', 'SELECT');
+SELECT pg3d_hand_over('plan');
+SELECT added FROM pg3d_refresh('plan', 'g');
 
 -- In a project that is shared, a generation is its maker's.
 GRANT ALL ON SCHEMA city TO regress_planner;

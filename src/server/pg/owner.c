@@ -114,7 +114,9 @@ static char *name_argument(FunctionCallInfo fcinfo, int number)
 static void name_owner(void *name)
 {
     if (geterrcode() == ERRCODE_INSUFFICIENT_PRIVILEGE)
-        errcontext("pg3d runs as role \"%s\", which owns this project or generation", (const char *)name);
+        errcontext("pg3d runs as the owner, role \"%s\"; pg3d_hand_over gives it what stronger roles made in "
+                   "its project",
+                   (const char *)name);
 }
 
 /* As REFRESH MATERIALIZED VIEW does it. An abort puts back all that an error leaves. */
