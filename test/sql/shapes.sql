@@ -11,6 +11,7 @@ SELECT successor, gives(successor, outline('lot')) FROM (VALUES
     ($$repeatX([6, 0.1%f], ['A', 'B'])$$), ($$repeatX([20, %f, 20], ['A', 'B', 'A'])$$),
     ($$repeatY([percent(10), 1.5%f], ['Path', 'Bed'])$$), ($$sliceX([percent(25), %f, 1], ['A', 'B', 'C'])$$),
     ($$repeatX([-1, 2], ['A', 'B'])$$), ($$repeatX([0, 0], ['A', 'B'])$$), ($$sliceX([(-1)%f], ['A'])$$)) cases (successor);
+SELECT gives($$sliceArea([150, %f, percent(25)], ['A', 'B', 'C'])$$, outline('court'));
 
 -- A wall's pieces keep its side and number, wherever its ring starts.
 SELECT name, gives($$extrude(1) repeatX(4) addTag(side(%p) || wallIndex(%p))$$, geom)

@@ -6,6 +6,7 @@
 #include "modelling/plans/subdivide.h"
 #include "geometry/planar/tidy.h"
 #include "server/context/nearby.h"
+#include "modelling/plans/areas.h"
 #include "modelling/plans/openings.h"
 #include "modelling/plans/outlines.h"
 
@@ -138,6 +139,17 @@ BIND_POLYGON_OP(cut_arch)
 {
     double rise = a[0].null ? NAN : piece_metres(a[0].piece, face_scope(face).size.x);
     cut_arch(out, face, rise, a[1].integer, inside_and_border(call, face));
+}
+
+BIND_POLYGON_OP(slice_area)
+{
+    int count = a[0].count;
+    if (count != a[1].count)
+        refuse(FAULT_VALUE, "there are %d areas and %d tags", count, a[1].count);
+    Piece *areas = NEW_ARRAY(Piece, count);
+    for (int i = 0; i < count; i++)
+        areas[i] = a[0].items[i].piece;
+    slice(out, face, AXIS_X, widths_for_areas(face, areas, count), val_texts(&a[1]), count, call->rule);
 }
 
 BIND_POLYGON_OP(subdivide)
