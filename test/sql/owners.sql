@@ -24,8 +24,10 @@ BEGIN
     PERFORM plan.watch(pg_backend_pid()), set_config('work_mem', '77kB', current_user = session_user);
     RETURN NULL;
 END $$;
-SELECT format('CREATE TRIGGER fire AFTER INSERT OR UPDATE OR DELETE ON %s EXECUTE FUNCTION plan.fire()', oid::regclass)
-FROM pg_class WHERE relnamespace = 'plan'::regnamespace AND relkind = 'r' ORDER BY relname \gexec
+DO $$ BEGIN
+    EXECUTE (SELECT string_agg(format('CREATE TRIGGER fire AFTER INSERT OR UPDATE OR DELETE ON %s EXECUTE FUNCTION plan.fire()', oid::regclass), ';')
+             FROM pg_class WHERE relnamespace = 'plan'::regnamespace AND relkind = 'r');
+END $$;
 RESET ROLE;
 SELECT pg3d_set_rules('plan', 'r', $$Lot --> report('private', attr('private')) extrude(plan.watch(integer(attr('h', 9)))) Mass;$$),
        pg3d_recompile('plan'), pg3d_set_boundary('plan', 'all', here(ST_MakeEnvelope(0, 0, 200, 9)));
@@ -55,7 +57,9 @@ SELECT string_agg(proname, ', ') FILTER (WHERE prosrc <> 'pg3d_as_owner'), count
 WHERE pronamespace = 'public'::regnamespace AND prokind = 'f' AND 'project' = ANY (proargnames[:pronargs]);
 
 -- What a superuser owns there, as 0.1.0 left it, gets no superuser's rights either, and can be handed over.
-SELECT format('ALTER TABLE %s OWNER TO CURRENT_USER', relation) FROM unnest(pg3d_core.made_relations('plan', 'g', false)) relation \gexec
+DO $$ BEGIN
+    EXECUTE (SELECT string_agg(format('ALTER TABLE %s OWNER TO CURRENT_USER', r), ';') FROM unnest(pg3d_core.made_relations('plan', 'g', false)) r);
+END $$;
 SELECT added FROM pg3d_refresh('plan', 'g');
 SELECT pg3d_core.hand_over('plan', unread => false), has_table_privilege('regress_planner', 'plan.g_shapes', 'SELECT');
 SELECT pg3d_hand_over('plan');
@@ -73,7 +77,6 @@ SELECT count(*) FROM city.g_shapes;
 
 -- A policy on shapes holds in the views, in tiles' work and after a replace. No grant opens the copied sources.
 SET ROLE regress_planner;
-DROP FUNCTION plan.fire CASCADE;
 GRANT USAGE ON SCHEMA plan TO regress_viewer;
 ALTER TABLE plan.g_shapes ENABLE ROW LEVEL SECURITY;
 CREATE POLICY one ON plan.g_shapes USING (source_id = '1');
