@@ -62,6 +62,12 @@ char *bytes_text(Bytes *bytes);
 char *text_copy(const char *text, size_t length);
 char *text_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* A copy, or NULL for NULL. */
+static inline const char *text_keep(const char *text)
+{
+    return text ? text_copy(text, strlen(text)) : NULL;
+}
+
 static inline bool text_equal(const char *a, const char *b)
 {
     return a == b || (a && b && strcmp(a, b) == 0);

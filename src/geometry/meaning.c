@@ -17,3 +17,44 @@ bool objects_equal(const CityObject *a, const CityObject *b)
             return false;
     return true;
 }
+
+const Fact *facts_find(const Fact *facts, const char *name)
+{
+    while (facts && strcmp(facts->name, name) != 0)
+        facts = facts->next;
+    return facts;
+}
+
+const Fact *facts_with(const Fact *facts, Fact fact)
+{
+    const Fact *old = facts_find(facts, fact.name);
+    fact.next = old ? old->next : facts;
+    Fact *first = COPY(Fact, &fact, 1);
+    for (const Fact *newer = facts; old && newer != old; newer = newer->next) {
+        Fact *copy = COPY(Fact, newer, 1);
+        copy->next = first->next;
+        first->next = copy;
+    }
+    return first;
+}
+
+const Fact *facts_copy(const Fact *facts)
+{
+    const Fact *first = NULL, **link = &first;
+    for (; facts; facts = facts->next) {
+        Fact *copy = NEW(Fact);
+        *copy = (Fact){NULL, text_keep(facts->name), facts->kind, facts->number, text_keep(facts->text)};
+        *link = copy;
+        link = &copy->next;
+    }
+    return first;
+}
+
+const CityObject *object_copy(const CityObject *object)
+{
+    if (!object)
+        return NULL;
+    CityObject copy = {object_copy(object->parent), text_keep(object->id),     text_keep(object->type),
+                       text_keep(object->lod),      facts_copy(object->facts), object->imported};
+    return COPY(CityObject, &copy, 1);
+}

@@ -34,3 +34,19 @@ typedef struct Semantics {
 
 bool facts_equal(const Fact *a, const Fact *b);
 bool objects_equal(const CityObject *a, const CityObject *b);
+
+/* NULL if there is none of that name. */
+const Fact *facts_find(const Fact *facts, const char *name);
+
+/* The list with `fact` in it, in place of any of that name. */
+const Fact *facts_with(const Fact *facts, Fact fact);
+
+/* Whether it is the row's own object, which all the row's others are within. NULL is. */
+static inline bool object_is_own(const CityObject *object)
+{
+    return !object || !object->id || (object->imported && !object->parent);
+}
+
+/* Copies in the current arena, with their texts. */
+const Fact *facts_copy(const Fact *facts);
+const CityObject *object_copy(const CityObject *object);

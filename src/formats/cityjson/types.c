@@ -56,16 +56,3 @@ const ObjectType *type_of_layer(const char *layer)
             return type;
     return NULL;
 }
-
-Purpose purpose_of_symbol(const char *symbol)
-{
-    static const char *const words[] = {[FOR_WALL] = "wall facade",
-                                        [FOR_LEDGE] = "balcony terrace cornice sill ledge",
-                                        [FOR_WINDOW] = "window shopfront",
-                                        [FOR_DOOR] = "door",
-                                        [FOR_ROOF] = "roof"};
-    for (Purpose purpose = FOR_WALL; symbol && purpose < PURPOSES; purpose++)
-        if (has_any(symbol, words[purpose]))
-            return purpose;
-    return FOR_ANY;
-}
