@@ -106,8 +106,8 @@ ALTER TABLE plan.g_shapes NO FORCE ROW LEVEL SECURITY;
 -- A reader keeps their own rights, and the owner's code cannot write with them.
 SET ROLE regress_planner;
 CREATE FUNCTION plan.spill() RETURNS integer LANGUAGE sql AS 'CREATE TABLE spine.spilt (); SELECT 1';
-RESET ROLE;
 UPDATE plan.pg3d_generations SET sources = jsonb_set(sources, '{0,key}', '"plan.spill()::text"');
+RESET ROLE;
 GRANT CREATE ON SCHEMA spine TO regress_viewer;
 SET ROLE regress_viewer;
 SELECT count(*) FROM pg3d_export('plan', 'g', 'glb', attributes => '{h}');
