@@ -1,4 +1,4 @@
-/* Part of the plan, as a few boxes that cover all that was added. Heights do not count. */
+/* Part of the plan, as boxes that cover all that it was made of. Heights do not count. */
 #pragma once
 
 #include "geometry/box_tree.h"
@@ -7,24 +7,28 @@
 
 typedef SEQ(Bounds) Boxes;
 
-enum { AREA_BOXES = 64 };
-
-/* Empty when zeroed. */
+/* Empty when zeroed. Boxes that follow one another are near each other. */
 typedef struct Area {
-    int count;
-    double slack; /* boxes nearer than this are joined; it grows to keep them few */
-    Bounds boxes[AREA_BOXES];
+    Boxes boxes;
+    BoxTree tree;
 } Area;
 
 /* Flat, and cut to EVERYWHERE. Empty stays empty. */
 Bounds bounds_in_plan(Bounds bounds);
 
+/* How far `bounds` reaches beyond `place`, in plan. */
+double bounds_overhang(Bounds bounds, Bounds place);
+
 /* Whether a box of the tree, whose boxes are flat, meets `bounds` in plan. */
 bool boxes_meet(const BoxTree *tree, Bounds bounds);
 
-void area_add(Area *area, Bounds bounds);
-Area area_grown(const Area *area, double by);
+/* Of those boxes, each grown by `margin`. Neighbours are joined where that adds no area to their sum. */
+Area area_of(Boxes boxes, double margin);
+Area area_of_box(Bounds box);
 Bounds area_bounds(const Area *area);
 
-/* True of all that was added, and never of a box that leaves the area. */
+/* At most so many boxes that cover it, each for a run of its own. */
+Boxes area_coarsely(const Area *area, int most);
+
+/* True of all that it was made of, and never of a box that leaves it. */
 bool area_holds(const Area *area, Bounds bounds);

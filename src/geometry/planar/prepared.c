@@ -25,8 +25,10 @@ bool planar_prepared_intersects(const Prepared *prepared, const Planar *other)
 
 double planar_prepared_distance(const Prepared *prepared, const Planar *other)
 {
+    /* GEOS 3.11 measures from a prepared line to the outline of a polygon, even if it lies inside. */
     double distance = 0;
-    if (!GEOSPreparedDistance_r(geos(), prepared, other, &distance))
+    if (!planar_prepared_intersects(prepared, other) &&
+        !GEOSPreparedDistance_r(geos(), prepared, other, &distance))
         refuse_for_geos();
     return distance;
 }

@@ -67,3 +67,13 @@ BIND_FUNCTION(is_surrounded)
     Others others = others_of(call, a[1].text);
     return val_boolean(is_surrounded(a[0].face, &others, a[2].number));
 }
+
+BIND_SHAPE_OP(require_within)
+{
+    const Unit *unit = call->run->unit;
+    const Row *row = unit && unit->layer->by_row ? unit->rows : call->shape->row;
+    double drift = row ? bounds_overhang(mesh_bounds(in), mesh_bounds(&row->mesh)) : 0;
+    if (drift > a[0].number + EPSILON)
+        refuse(FAULT_VALUE, "the shape reaches %g m beyond its row", drift);
+    mesh_append(out, in);
+}

@@ -180,16 +180,18 @@ void context_merge_blocked(Context *context, const RuleTime *blocked)
         context->blocked[i] = Min(context->blocked[i], blocked[i]);
 }
 
-/* Each pass derives from the start again, so these would take far too long to reach MAX_DEPTH. */
+void context_refuse_endless(const Definition *rule)
+{
+    raise_with_hint(ERRCODE_PROGRAM_LIMIT_EXCEEDED, "Give the recursion an end, or set max_iterations.",
+                    "rule %s runs away: it asks about what it leads to past the limit of %d iterations",
+                    rule->name, MAX_PASSES);
+}
+
 static void limit_passes(const Context *context)
 {
-    enum { MAX_PASSES = 500 };
     for (int i = 0; context->pass >= MAX_PASSES && i < rule_count(context); i++)
         if (context->blocked[i] != NEVER)
-            raise_with_hint(
-                ERRCODE_PROGRAM_LIMIT_EXCEEDED, "Give the recursion an end, or set max_iterations.",
-                "rule %s runs away: it asks about what it leads to past the limit of %d iterations",
-                context->run->grammar->program->rules.items[i]->name, MAX_PASSES);
+            context_refuse_endless(context->run->grammar->program->rules.items[i]);
 }
 
 static void next_pass(Context *context)
@@ -231,15 +233,9 @@ void context_publish(Run *run, void (*pass)(int number, void *data), void *data)
         run->costs[i] = (RuleCost){before[i].calls, before[i].shapes, run->costs[i].nanoseconds};
 }
 
-double context_reach(const Context *context, double unknown)
+bool context_leads(const Context *context, const Definition *rule)
 {
-    const Grammar *grammar = context->run->grammar;
-    double reach = 0;
-    each_item (term, grammar->program->references[MEANS_REACH]) {
-        const Val *known = grammar_constant(grammar, *term);
-        reach = greater(reach, known && !known->null ? known->number : unknown);
-    }
-    return reach;
+    return context->leads[rule->order];
 }
 
 void context_save(Context *context, Bytes *out)

@@ -12,6 +12,11 @@
 
 typedef struct Context Context;
 
+/* Each pass derives from the start again, so passes would take far too long to reach MAX_DEPTH. */
+enum { MAX_PASSES = 500 };
+
+_Noreturn void context_refuse_endless(const Definition *rule);
+
 /* Gives a run, once it has its layers and CRS, a new context, unless no rule asks about other shapes. */
 void context_open(Run *run);
 
@@ -39,8 +44,8 @@ void context_merge_blocked(Context *context, const RuleTime *blocked);
 /* Calls `pass` for each publishing pass that the run needs. It must see that all its blocks are received. */
 void context_publish(Run *run, void (*pass)(int number, void *data), void *data);
 
-/* How far the rules' queries look, in metres. Those whose reach is computed count as `unknown`. */
-double context_reach(const Context *context, double unknown);
+/* Whether an asked-about symbol can descend from the rule. */
+bool context_leads(const Context *context, const Definition *rule);
 
 /* The state of the pass, for a worker. */
 void context_save(Context *context, Bytes *out);

@@ -108,7 +108,8 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
         bytes_put(out, shelf->listings.items, shelf->tree.counts[0] * sizeof(Listing));
     }
     bytes_u8(out, neighbours->partial);
-    bytes_put(out, &neighbours->trusted, sizeof(Area));
+    bytes_varint(out, neighbours->trusted.boxes.count);
+    bytes_put(out, neighbours->trusted.boxes.items, neighbours->trusted.boxes.count * sizeof(Bounds));
     bytes_varint(out, neighbours->doubt_tree.counts[0]);
     bytes_put(out, neighbours->doubts.items, neighbours->doubt_tree.counts[0] * sizeof(Bounds));
 }
@@ -123,7 +124,9 @@ void neighbours_restore(Neighbours *neighbours, Reader *in)
             add_listing(neighbours, listing);
         }
     neighbours->partial = reader_u8(in);
-    reader_copy(in, &neighbours->trusted, sizeof(Area));
+    int boxes = (int)reader_varint(in);
+    Bounds *trusted = COPY(Bounds, reader_take(in, boxes * sizeof(Bounds)), boxes);
+    neighbours->trusted = (Area){{trusted, boxes, 0}, box_tree_build(trusted, boxes, true)};
     for (uint64 count = reader_varint(in); count > 0; count--) {
         Bounds doubt;
         reader_copy(in, &doubt, sizeof doubt);

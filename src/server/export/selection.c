@@ -5,7 +5,7 @@
 #include "server/pg/mesh_type.h"
 #include "server/project/parts.h"
 #include "server/pg/query.h"
-#include "server/runtime/region.h"
+#include "server/runtime/boundary.h"
 
 /* The last feature whose shapes' ids a bigint can hold. */
 #define LAST_FEATURE (PG_INT64_MAX / IDS_PER_FEATURE)
@@ -244,7 +244,7 @@ static void survey_portion(TupleTableSlot *row, void *data)
     if (id < survey->to || row->tts_isnull[1])
         return;
     Mesh mesh = mesh_of_datum(checked_value(row, 1, InvalidOid), &(int){0});
-    if (region_meets(&survey->run, &survey->region, &mesh)) {
+    if (boundary_meets(&survey->run, &survey->region, &mesh)) {
         if (id > survey->to) {
             end_stretch(survey);
             survey->from = id;
@@ -260,7 +260,7 @@ static const char *features_meeting(const Export *export, const Level *level, By
     Survey *survey = NEW(Survey);
     survey->run.srid = export->scene.srid;
     survey->region = (Region){.ewkb = boundary, .home = current_arena};
-    Bounds box = mesh_bounds(region_mesh(&survey->run, &survey->region));
+    Bounds box = boundary_bounds(&survey->run, &survey->region, survey->run.srid);
     const char *near = bounds_empty(box) ? "false"
                                          : text_printf("bounds && '(%.17g,%.17g),(%.17g,%.17g)'", box.low.x,
                                                        box.low.y, box.high.x, box.high.y);

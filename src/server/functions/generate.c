@@ -6,15 +6,13 @@
 
 /*
  * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
- * it needs no indexes or fingerprints, and it expects the rows around to drift no farther than those that it
- * sees.
+ * it needs no indexes or fingerprints.
  */
 SQL_FUNCTION(pg3d_build)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
     bool preview = PG_GETARG_BOOL(3);
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    job->least_drift = preview ? TILE_DRIFT : job->least_drift;
     JsonMembers fingerprints = preview ? fingerprints_tables_json(job) : fingerprints_json(job);
     int64 next = 1;
     each_item (layer, job->run->layers)

@@ -9,6 +9,9 @@
 #include "server/refresh/fingerprints.h"
 #include "server/refresh/state.h"
 
+/* The most drift that a tile reckons with before any has shown more. */
+enum { USUAL_DRIFT = 16 };
+
 /* A share's sources are not read whole: they are on another server, and must hold still. */
 static const char *rows_fingerprint(const Job *job)
 {
@@ -39,6 +42,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
     progress_show(job->progress, "planning", 0, 0);
     seq_push(state, (JsonMember){"rows", json_from_text(rows_fingerprint(job))});
     seq_push(state, (JsonMember){"srids", srids_json(job)});
+    seq_push(state, (JsonMember){"proven_drift", json_from_number(job_proven_drift(job))});
     if (tile_rows_are_copied(job)) {
         each_item (layer, job->run->layers)
             tile_rows_copy(job, generation, layer);
@@ -64,7 +68,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
     PG_RETURN_VOID();
 }
 
-/* With the SRIDs that planning saw, so that no tile reads a whole table to find them. */
+/* With the SRIDs and drift that planning saw, so that no tile reads a whole table to find them. */
 static Generation reopen(FunctionCallInfo fcinfo)
 {
     Generation generation = generation_reopen(text_of_datum(PG_GETARG_DATUM(0)), PG_GETARG_JSONB_P(1));
@@ -73,6 +77,8 @@ static Generation reopen(FunctionCallInfo fcinfo)
         for (int j = 0; j < json_length(json_item(srids, i)); j++)
             seq_push(generation.job->inputs->layers[i].srids,
                      (int)json_number(json_item(json_item(srids, i), j)));
+    if (json_member(generation.state, "proven_drift"))
+        generation.job->proven_drift = json_number(json_member(generation.state, "proven_drift"));
     return generation;
 }
 
@@ -124,7 +130,7 @@ SQL_FUNCTION(pg3d_derive_tiles)
     state_add(job, generation.record);
     share_begin(job);
     job->inputs->partial = true;
-    job->least_drift = greater(job->least_drift, TILE_DRIFT);
+    job->least_drift = lesser(job_proven_drift(job), USUAL_DRIFT);
     Jsonb *array = PG_GETARG_JSONB_P(2);
     const JsonbValue tiles = json_whole(array);
     bool moved = false;

@@ -27,15 +27,6 @@ static Bounds place_of(const Unit *unit)
     return place;
 }
 
-/* How far `bounds` reaches beyond `place`, in plan. */
-static double overhang(Bounds bounds, Bounds place)
-{
-    if (bounds_empty(bounds))
-        return 0;
-    return greater(greater(place.low.x - bounds.low.x, bounds.high.x - place.high.x),
-                   greater(place.low.y - bounds.low.y, bounds.high.y - place.high.y));
-}
-
 /* Returns the search that missed, if one did. */
 static Bounds derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
 {
@@ -89,10 +80,10 @@ static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, C
             note_unfinished(&report->unfinished, own);
         Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
         if (publisher && layer->by_row)
-            report->drift = greater(report->drift, overhang(published, place_of(&unit)));
+            report->drift = greater(report->drift, bounds_overhang(published, place_of(&unit)));
         if (layer->by_row && !bounds_empty(unit.rows->searched)) {
             double reach =
-                clamped(ceil(overhang(unit.rows->searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
+                clamped(ceil(bounds_overhang(unit.rows->searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
             reach_add(&report->reach, (Reach){1, reach <= FARTHEST_USUAL ? reach : 0, reach});
         }
         if (!bounds_empty(missed)) {
@@ -130,4 +121,48 @@ void derive_chunk(Deriver *deriver, const Chunk *chunk)
     outbox_flush(&deriver->outbox, true);
     arena_switch(outer);
     arena_reset(deriver->chunk_arena);
+}
+
+typedef struct Scout {
+    Sink sink;
+    const Context *context;
+    const Definition *last_asker;
+    bool endless;
+} Scout;
+
+static void ignore_shape(Sink *sink, Shape *shape, bool leaf)
+{
+}
+
+static void ignore_restart(Sink *sink)
+{
+}
+
+static bool admit_any(Sink *sink, Shape *shape, const Definition *rule)
+{
+    enum { FAR_AHEAD = 4 * MAX_PASSES };
+    Scout *scout = (Scout *)sink;
+    if (rule->type == DEFINE_LAYER)
+        return true;
+    if (scout->endless || !context_leads(scout->context, rule))
+        return false;
+    scout->last_asker = rule->asks.count ? rule : scout->last_asker;
+    scout->endless = rule->asks.count && shape->iteration > FAR_AHEAD;
+    return true;
+}
+
+const Definition *deriver_run_ahead(Deriver *deriver, const Chunk *chunk)
+{
+    Run *run = deriver->run;
+    const Layer *layer = &run->layers.items[chunk->layer];
+    Arena *outer = arena_switch(deriver->unit_arena);
+    const char *data = spool_read(deriver->spool, chunk->extent);
+    Unit unit = unit_load(run, layer, &(Reader){data, data + chunk->extent.size, "spool"},
+                          layer->by_row ? 1 : chunk->count, chunk->first);
+    Scout scout = {{ignore_shape, ignore_restart, .admits = admit_any}, run->context};
+    derive_unit(run, &unit, &scout.sink);
+    arena_reset(run->scratch);
+    arena_switch(outer);
+    arena_reset(deriver->unit_arena);
+    return scout.endless || unit.ran_away ? scout.last_asker : NULL;
 }

@@ -57,3 +57,7 @@ typedef struct Deriver {
 /* The run must have its layers and CRS. */
 Deriver *deriver_create(Run *run, Spool *spool);
 void derive_chunk(Deriver *deriver, const Chunk *chunk);
+
+/* Derives its first unit on what is published so far, waiting for nothing. The rule that then never ends, if
+ * any. */
+const Definition *deriver_run_ahead(Deriver *deriver, const Chunk *chunk);

@@ -10,7 +10,7 @@
 #include "server/pg/owner.h"
 #include "server/pg/query.h"
 
-int generation_choose_srid(const Run *run, int preferred)
+static int suitable_srid(const Run *run, int preferred)
 {
     int chosen = 0;
     for (int i = 0; i < run->layers.count && chosen == 0; i++)
@@ -18,7 +18,7 @@ int generation_choose_srid(const Run *run, int preferred)
     return chosen;
 }
 
-static int choose_srid(const Run *run, const char *generation)
+static int choose_srid(Run *run, const char *generation)
 {
     const Settings *settings = &run->settings;
     if (settings->srid != SRID_UNCHOSEN) {
@@ -29,7 +29,8 @@ static int choose_srid(const Run *run, const char *generation)
                                             qualified_name(settings->project, "pg3d_generations")),
                                 generation);
     int srid = earlier.rows ? (int)strtol(answer_at(earlier, 0, 0), NULL, 10) : SRID_UNCHOSEN;
-    return text_equal(answer_at(earlier, 0, 1), "f") ? srid : generation_choose_srid(run, srid);
+    run->srid_chosen = !text_equal(answer_at(earlier, 0, 1), "f");
+    return run->srid_chosen ? suitable_srid(run, srid) : srid;
 }
 
 static Run *open_run(const char *project, Jsonb *arguments)
@@ -74,9 +75,22 @@ Generation generation_reopen(const char *project, Jsonb *record)
     Jsonb *arguments = json_object_member(record, "arguments");
     Run *run = open_run(project, arguments);
     run_set_srid(run, (int)json_number(json_member(record, "srid")));
+    run->srid_chosen = text_equal(json_member_text(record, "srid_chosen"), "true");
     context_open(run);
     generation.job = job_create(run, arguments, progress);
     return generation;
+}
+
+/* The geometry columns are typed, and changing their type would block readers. */
+void generation_require_crs(const Generation *generation)
+{
+    const Run *run = generation->job->run;
+    int suitable = run->srid_chosen ? suitable_srid(run, run->srid) : run->srid;
+    if (suitable != run->srid)
+        raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Generate it again, with replace => true.",
+                        "generation \"%s\" has %s", generation->name,
+                        run->srid ? text_printf("SRID %d, which no longer suits its sources", run->srid)
+                                  : "no CRS, since its sources were empty or had none");
 }
 
 void generation_derive(Job *job, const char *generation, Filling filling)

@@ -9,9 +9,6 @@ Job *generation_open(const char *project, const char *generation, Jsonb *argumen
 /* Records it as unfinished, and sees that it has tables. Returns whether those are an earlier one's. */
 bool generation_begin(const Job *job, const char *generation);
 
-/* The CRS that suits the first source that has one. */
-int generation_choose_srid(const Run *run, int preferred);
-
 /* A generation that exists. */
 typedef struct Generation {
     const char *name;
@@ -24,6 +21,9 @@ typedef struct Generation {
  * with SET search_path, so that the caller gets theirs back.
  */
 Generation generation_reopen(const char *project, Jsonb *record);
+
+/* An error if its CRS was chosen, and the same choice would not be made now. It reads the sources. */
+void generation_require_crs(const Generation *generation);
 
 /* Derives the wanted rows into the generation's tables. */
 void generation_derive(Job *job, const char *generation, Filling filling);

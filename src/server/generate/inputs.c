@@ -1,7 +1,6 @@
 #include "server/generate/inputs.h"
 
 #include "server/context/context.h"
-#include "server/runtime/region.h"
 #include "server/source/load.h"
 
 enum { CHUNK_ROWS = 256, CHUNK_BYTES = 1 << 20 };
@@ -28,41 +27,28 @@ Srids inputs_srids(Inputs *inputs, const Layer *layer)
     return input->srids;
 }
 
-static const char *near_area(Inputs *inputs, const Layer *layer, const Area *area)
+static const char *within(Inputs *inputs, const Layer *layer, Region *boundary)
 {
-    return source_filter_area(layer->source, inputs_srids(inputs, layer), area, inputs->run->srid);
-}
-
-static Area area_of_region(const Run *run, Region *region, double margin)
-{
-    Area area = {0};
-    area_add(&area, bounds_grown(mesh_bounds(region_mesh(run, region)), margin));
-    return area;
+    return boundary
+               ? source_filter_boundary(inputs->run, layer->source, inputs_srids(inputs, layer), boundary)
+               : "true";
 }
 
 const char *inputs_area_filter(Inputs *inputs, const Layer *layer, const Area *area)
 {
-    const char *filter = area ? near_area(inputs, layer, area) : "true";
-    if (!layer->source->boundary)
-        return filter;
-    Area own = area_of_region(inputs->run, layer->source->boundary, 0);
-    return text_printf("%s AND %s", filter, near_area(inputs, layer, &own));
+    return text_printf(
+        "%s AND %s", source_filter_area(layer->source, inputs_srids(inputs, layer), area, inputs->run->srid),
+        within(inputs, layer, layer->source->boundary));
 }
 
-/* A layer that is one shape must be the same shape in every pass and tile, so its margin is fixed. */
+/* A layer that is one shape must be the same shape under any boundary, so all its rows are read. */
 const char *inputs_filter(Inputs *inputs, const Layer *layer)
 {
-    enum { UNKNOWN_REACH = 1000 };
-    const Run *run = inputs->run;
     Input *input = input_of(inputs, layer);
-    if (input->filter)
-        return input->filter;
-    if (!run->boundary)
-        return input->filter = inputs_area_filter(inputs, layer, NULL);
-    double margin =
-        input->is_context && !layer->by_row ? context_reach(run->context, UNKNOWN_REACH) + UNSEEN_DRIFT : 0;
-    Area area = area_of_region(run, run->boundary, margin);
-    return input->filter = inputs_area_filter(inputs, layer, &area);
+    if (!input->filter)
+        input->filter = text_printf("%s AND %s", within(inputs, layer, layer->source->boundary),
+                                    within(inputs, layer, layer->by_row ? inputs->run->boundary : NULL));
+    return input->filter;
 }
 
 Bounds inputs_locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside)

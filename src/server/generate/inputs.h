@@ -5,9 +5,6 @@
 #include "server/pg/progress.h"
 #include "server/source/coverage.h"
 
-/* The drift that is reckoned with for rows that other tiles derive, and for those that nothing here does. */
-enum { TILE_DRIFT = 16, UNSEEN_DRIFT = 100 };
-
 typedef struct PlacedRow {
     Extent extent;
     Bounds place;
@@ -58,7 +55,7 @@ Chunks inputs_read_context(Inputs *inputs, const Area *area, PlacedRows *rows);
 /* SQL for the rows that the layer's and the generation's boundaries call for. */
 const char *inputs_filter(Inputs *inputs, const Layer *layer);
 
-/* SQL for those that may meet `area`, unless it is NULL, and the layer's own boundary. */
+/* SQL for those that may meet `area` and the layer's own boundary. */
 const char *inputs_area_filter(Inputs *inputs, const Layer *layer, const Area *area);
 
 Srids inputs_srids(Inputs *inputs, const Layer *layer);

@@ -1,6 +1,7 @@
 #include "server/generate/job.h"
 
 #include "server/context/context.h"
+#include "server/context/drift.h"
 #include "server/generate/workers.h"
 
 Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
@@ -11,10 +12,28 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
                  .progress = progress,
                  .inputs = inputs_create(run, progress),
                  .tally = {.drift = 1, .surroundings = NO_BOUNDS},
-                 .least_drift = run->boundary ? UNSEEN_DRIFT : 0,
+                 .has_strangers = run->boundary != NULL,
+                 .proven_drift = NAN,
                  .assumed_drift = 4 * MAX_COORDINATE};
     job->deriver = deriver_create(run, job->inputs->spool);
     return job;
+}
+
+/* The sources are read only if a slope in them would matter. */
+double job_proven_drift(Job *job)
+{
+    const Run *run = job->run;
+    if (!isnan(job->proven_drift))
+        return job->proven_drift;
+    job->proven_drift = 0;
+    each_item (layer, run->layers) {
+        if (!layer->by_row || !input_of(job->inputs, layer)->is_context)
+            continue;
+        double level = drift_bound(run, layer, true), any = drift_bound(run, layer, false);
+        job->proven_drift =
+            greater(job->proven_drift, level < any && source_is_level(layer->source) ? level : any);
+    }
+    return job->proven_drift;
 }
 
 /* Takes in the records of one pass. */
@@ -25,13 +44,24 @@ typedef struct Collector {
     int64 rows_done, runaways;
 } Collector;
 
-/* One row that runs away is a bad row. Many mean a bad rule, and each would take its time to find out. */
+static bool sources_have_fewer(const Run *run, int64 rows)
+{
+    each_item (layer, run->layers)
+        rows -= source_count(layer->source, rows);
+    return rows > 0;
+}
+
+/*
+ * One row that runs away is a bad row. Many mean a bad rule, and each would take its time to find out. They
+ * are held against all the sources' rows, so that no part of the work fails where the whole would pass.
+ */
 static void count_runaway(Collector *collector, const char *message)
 {
-    enum { FEW = 5 };
-    if (++collector->runaways > FEW && collector->runaways * 10 > collector->rows_done)
+    enum { FEW = 5, MANY = 50 };
+    int64 count = ++collector->runaways;
+    if (count > FEW && sources_have_fewer(collector->job->run, count * (count > MANY ? 1000 : 10)))
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("%s", message),
-                errdetail("So did %lld other rows.", (long long)collector->runaways - 1),
+                errdetail("So did %lld other rows.", (long long)count - 1),
                 errhint("Give the recursion an end, or set max_iterations."));
 }
 

@@ -25,6 +25,8 @@ typedef struct Job {
     Deriver *deriver;
     Store *store;
     Tally tally;
+    bool has_strangers;   /* rows that serve as context, and that nothing derives for this generation */
+    double proven_drift;  /* NAN until it is asked for */
     double least_drift;   /* to reckon with for rows that the tally may not cover */
     double assumed_drift; /* the least on which a stored row relies */
     int64 context_rows;   /* the most that a publishing pass derived */
@@ -32,6 +34,9 @@ typedef struct Job {
 
 /* The run must have its layers and CRS. */
 Job *job_create(Run *run, Jsonb *arguments, Progress *progress);
+
+/* The most that the rules allow, for any row. Nothing else bounds that of strangers. */
+double job_proven_drift(Job *job);
 
 static inline double job_drift(const Job *job)
 {

@@ -47,7 +47,7 @@ int64 share_begin(Job *job)
     if (shares <= 1)
         return 1;
     job->inputs->partial = true;
-    job->least_drift = UNSEEN_DRIFT;
+    job->has_strangers = true;
     return 1 + (json_member_integer(job->arguments, "share") - 1) * (MOST_FEATURES / shares);
 }
 
@@ -98,16 +98,10 @@ void tile_rows_use(Job *job, const char *generation)
 {
     each_item (layer, job->run->layers) {
         Source *source = layer->source;
-        Bytes fields = {0};
-        each_item (column, source->columns)
-            if (column->slot >= 0)
-                bytes_printf(&fields, ", fields[%d] AS %s", column->slot + 1, quote_identifier(column->name));
-        source->copy = text_printf("(SELECT key AS pg3d_key, geom AS pg3d_geom%s FROM %s "
-                                   "WHERE layer OPERATOR(pg_catalog.=) %d)",
-                                   bytes_text(&fields), copy_name(job, generation),
-                                   (int)(layer - job->run->layers.items));
-        source->key = "t.pg3d_key";
-        source->geometry = "t.pg3d_geom";
+        source->copy = text_printf("(SELECT key, fields, geom FROM %s WHERE layer OPERATOR(pg_catalog.=) %d)",
+                                   copy_name(job, generation), (int)(layer - job->run->layers.items));
+        source->key = "t.key";
+        source->geometry = "t.geom";
         input_of(job->inputs, layer)->filter = "true";
     }
 }

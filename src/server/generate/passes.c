@@ -17,7 +17,30 @@ typedef struct Publishing {
     const Vicinity *vicinity; /* NULL if all rows are wanted */
     Chunks left;
     Misses doubts;
+    int64 fewest_left; /* rows, after any pass */
+    int stalled;       /* passes since that last fell */
 } Publishing;
+
+/*
+ * Each pass derives from the start again, so the limit on passes takes long to reach in a city. If no row has
+ * finished for a while, and some that are let run ahead do not end either, none will.
+ */
+static void stop_if_endless(Publishing *publishing, int passes)
+{
+    enum { PATIENCE = 12, SAMPLES = 8, CHEAP = 50000 };
+    Chunks left = publishing->left;
+    int64 rows = chunks_rows(left);
+    publishing->stalled = passes > 1 && rows >= publishing->fewest_left ? publishing->stalled + 1 : 0;
+    publishing->fewest_left = publishing->stalled ? publishing->fewest_left : rows;
+    if (publishing->stalled < PATIENCE || rows * passes * passes < CHEAP)
+        return;
+    publishing->stalled = 0;
+    const Definition *rule = NULL;
+    for (int i = 0; i < left.count && (i == 0 || rule); i += (left.count + SAMPLES - 1) / SAMPLES)
+        rule = deriver_run_ahead(publishing->job->deriver, &left.items[i]);
+    if (rule)
+        context_refuse_endless(rule);
+}
 
 static void publish_once(int number, void *data)
 {
@@ -31,6 +54,7 @@ static void publish_once(int number, void *data)
         seq_push(publishing->doubts, *miss);
     job->context_rows = Max(job->context_rows, pass.rows);
     job->tally.passes = Max(job->tally.passes, number + 1);
+    stop_if_endless(publishing, number + 1);
 }
 
 /* Returns the searches that missed. */
@@ -72,7 +96,7 @@ static Misses publish_around(Job *job, Boxes searches, double slack, Arena *aren
         context_open(job->run);
         arena_switch(outer);
         Vicinity vicinity = vicinity_read(job, searches, usual_reach(job->tally.reach[1]) + slack);
-        if (is_half_of_all(job, *read += vicinity.rows.count))
+        if (is_half_of_all(job, *read += vicinity.needed))
             vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, 0);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
         doubts = publish(job, &vicinity);
@@ -111,6 +135,8 @@ void job_run(Job *job)
         job_pass(job, job->inputs->wanted);
         return;
     }
+    if (job->has_strangers)
+        job->least_drift = job_proven_drift(job);
     Arena *arena = arena_child(current_arena);
     double slack = 0;
     int64 read = 0;

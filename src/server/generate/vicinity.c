@@ -8,11 +8,12 @@ static Bounds range_of(const Vicinity *vicinity, int row)
     return bounds_in_plan(bounds_grown(vicinity->rows.items[row].place, job_drift(vicinity->job)));
 }
 
-/* Returns false if it had to widen the trusted area, so that rows may be missing. */
-static bool count_steps(Vicinity *vicinity, Boxes searches, double reach)
+/* Returns the searches that leave the trusted area, so that rows may be missing. */
+static Boxes count_steps(Vicinity *vicinity, Boxes searches, double reach)
 {
-    bool complete = true;
+    Boxes beyond = {0};
     vicinity->steps = NEW_ARRAY(int, vicinity->rows.count);
+    vicinity->needed = 0;
     for (int i = 0; i < vicinity->rows.count; i++)
         vicinity->steps[i] = INT_MAX;
     for (int step = 1; step <= vicinity->passes && searches.count; step++) {
@@ -22,16 +23,15 @@ static bool count_steps(Vicinity *vicinity, Boxes searches, double reach)
         for (int i = 0; i < vicinity->rows.count; i++)
             if (vicinity->steps[i] > step && boxes_meet(&tree, range_of(vicinity, i))) {
                 vicinity->steps[i] = step;
+                vicinity->needed++;
                 if (step < vicinity->passes)
                     seq_push(searches, bounds_in_plan(bounds_grown(vicinity->rows.items[i].place, reach)));
             }
         each_item (box, searches)
-            if (!area_holds(&vicinity->trusted, *box)) {
-                area_add(&vicinity->trusted, *box);
-                complete = false;
-            }
+            if (!area_holds(&vicinity->trusted, *box))
+                seq_push(beyond, *box);
     }
-    return complete;
+    return beyond;
 }
 
 Vicinity vicinity_read(Job *job, Boxes searches, double reach)
@@ -39,15 +39,21 @@ Vicinity vicinity_read(Job *job, Boxes searches, double reach)
     enum { BUILDING = 30, MOST_STEPS_GUESSED = 4 };
     Vicinity vicinity = {job, .passes = Max(job->tally.passes, 1)};
     double margin = Min(vicinity.passes - 1, MOST_STEPS_GUESSED) * (job_drift(job) + BUILDING + reach);
-    each_item (box, searches)
-        area_add(&vicinity.trusted, bounds_grown(*box, margin));
-    do {
-        Area area = area_grown(&vicinity.trusted, job_drift(job));
+    vicinity.trusted = area_of(searches, margin);
+    for (;;) {
+        Area area = area_of(vicinity.trusted.boxes, job_drift(job));
         job->tally.surroundings = bounds_join(job->tally.surroundings, area_bounds(&area));
         vicinity.rows.count = 0;
         vicinity.chunks = inputs_read_context(job->inputs, &area, &vicinity.rows);
-    } while (!count_steps(&vicinity, searches, reach));
-    return vicinity;
+        Boxes wider = count_steps(&vicinity, searches, reach);
+        if (wider.count == 0)
+            return vicinity;
+        each_item (box, wider)
+            *box = bounds_grown(*box, BUILDING);
+        each_item (box, vicinity.trusted.boxes)
+            seq_push(wider, *box);
+        vicinity.trusted = area_of(wider, 0);
+    }
 }
 
 Chunks vicinity_select(const Vicinity *vicinity, Chunks unfinished, int pass)

@@ -15,6 +15,7 @@ typedef struct Vicinity {
     Chunks chunks;   /* numbered by their places in `rows` */
     PlacedRows rows; /* those of the chunks whose layers go by row */
     int *steps;      /* for each of those */
+    int needed;      /* how many of them are within so many steps */
     int passes;      /* that are expected to publish */
 } Vicinity;
 

@@ -1,9 +1,5 @@
 #include "server/generate/workers.h"
 
-#include "catalog/namespace.h"
-#include "catalog/pg_class.h"
-#include "utils/lsyscache.h"
-
 #include "server/context/context.h"
 #include "server/pg/parallel.h"
 #include "server/source/layers.h"
@@ -16,26 +12,18 @@ typedef struct Pass {
     Chunks chunks;
 } Pass;
 
-static bool is_leaders_alone(Oid relation)
-{
-    return relation && (get_rel_persistence(relation) == RELPERSISTENCE_TEMP ||
-                        get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE);
-}
-
+/* Where the name of the ground is computed, it may be any view's. */
 static bool workers_can_run(void *pass)
 {
     const Run *run = ((Pass *)pass)->deriver->run;
-    Oid temporary = InvalidOid, toast = InvalidOid;
-    GetTempNamespaceState(&temporary, &toast);
     each_item (grammar, run->grammars) {
         if ((*grammar)->program->parallel_unsafe)
             return false;
         each_item (term, (*grammar)->program->references[MEANS_TABLE]) {
             const Val *name = grammar_constant(*grammar, *term);
-            if (!name ? temporary
-                      : !name->null && *name->text &&
-                            (is_leaders_alone(relation_find(name->text, NULL)) ||
-                             is_leaders_alone(relation_find(name->text, run->settings.project))))
+            if (!name || (!name->null && *name->text &&
+                          (relation_is_leaders_alone(relation_find(name->text, NULL)) ||
+                           relation_is_leaders_alone(relation_find(name->text, run->settings.project)))))
                 return false;
         }
     }
@@ -53,6 +41,7 @@ static Bytes pack_plan(void *data)
     Bytes plan = {0};
     put_text(&plan, pass->deriver->run->settings.project);
     bytes_varint(&plan, pass->deriver->run->srid);
+    bytes_u8(&plan, pass->deriver->run->srid_chosen);
     bytes_varint(&plan, VARSIZE(pass->arguments));
     bytes_put(&plan, pass->arguments, VARSIZE(pass->arguments));
     put_text(&plan, spool_share(pass->deriver->spool));
@@ -67,11 +56,13 @@ static Pass unpack_plan(Reader *plan)
 {
     const char *project = reader_text(plan);
     int srid = (int)reader_varint(plan);
+    bool srid_chosen = reader_u8(plan);
     size_t size = reader_varint(plan);
     Pass pass = {.arguments = duplicate(reader_take(plan, size), size, 1)};
     Run *run = run_open(settings_of_json(project, pass.arguments));
     run_add_layers(run);
     run_set_srid(run, srid);
+    run->srid_chosen = srid_chosen;
     context_open(run);
     pass.deriver = deriver_create(run, spool_attach(reader_text(plan)));
     pass.chunks.count = (int)reader_varint(plan);

@@ -5,7 +5,6 @@
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
 
-#define CURVE_TOLERANCE 0.01
 #define EARTH_RADIUS 6378137.0
 
 /* A CRS under (srid, 0), or a transformation. There are only so many in spatial_ref_sys. */

@@ -9,6 +9,8 @@
 
 enum { WGS84 = 4326 };
 
+#define CURVE_TOLERANCE 0.01 /* metres */
+
 typedef struct Crs {
     int srid;
     PJ *horizontal;
@@ -50,3 +52,6 @@ int crs_choose(int srid, Bounds extent, int preferred);
 
 /* An error unless a city can be built in it. */
 void crs_require_metres(int srid);
+
+/* Refuses a place where lengths in that CRS are far from true. */
+void crs_require_true(int srid, Vec3 point);

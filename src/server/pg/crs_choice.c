@@ -14,7 +14,7 @@ typedef struct Trial {
 } Trial;
 
 /* Whether a metre on the grid is a metre on the ground, both ways, and the grid is no mirror image. */
-static bool is_true_at(int srid, Vec3 point)
+static bool is_true_at(int srid, Vec3 point, double tolerance)
 {
     enum { STEP = 10 };
     struct geod_geodesic earth;
@@ -24,8 +24,8 @@ static bool is_true_at(int srid, Vec3 point)
     double metres[2], azimuth[2];
     for (int i = 0; i < 2; i++)
         geod_inverse(&earth, p[0].y, p[0].x, p[i + 1].y, p[i + 1].x, &metres[i], &azimuth[i], NULL);
-    return fabs(metres[0] / STEP - 1) <= MAX_DISTORTION && fabs(metres[1] / STEP - 1) <= MAX_DISTORTION &&
-           fabs(remainder(azimuth[0] - azimuth[1] - 90, 360)) <= to_degrees(2 * MAX_DISTORTION);
+    return fabs(metres[0] / STEP - 1) <= tolerance && fabs(metres[1] / STEP - 1) <= tolerance &&
+           fabs(remainder(azimuth[0] - azimuth[1] - 90, 360)) <= to_degrees(2 * tolerance);
 }
 
 static void try_crs(void *argument)
@@ -37,7 +37,7 @@ static void try_crs(void *argument)
         for (int j = -reach; j <= reach; j++) {
             Vec3 point = {low.x + size.x * (i + 1) / 2, low.y + size.y * (j + 1) / 2, 0};
             crs_transform(&point, 1, trial->from, trial->candidate);
-            if (!is_true_at(trial->candidate, point))
+            if (!is_true_at(trial->candidate, point, MAX_DISTORTION))
                 return;
         }
     trial->is_true = true;
@@ -48,6 +48,21 @@ static bool is_true(int candidate, int from, Bounds extent)
     Trial trial = {from, candidate, extent, false};
     Failure failure;
     return attempt(try_crs, &trial, &failure) && trial.is_true;
+}
+
+/* It is asked of each row, so it goes by cells, with room for what a cell and the choice's samples leave out.
+ */
+void crs_require_true(int srid, Vec3 point)
+{
+    enum { CELL = 5000 };
+    static int last_srid;
+    static Vec3 last_cell;
+    Vec3 cell = {rint(point.x / CELL) * CELL, rint(point.y / CELL) * CELL, 0};
+    if (srid == 0 || (srid == last_srid && cell.x == last_cell.x && cell.y == last_cell.y))
+        return;
+    if (!is_true_at(srid, cell, 1.2 * MAX_DISTORTION))
+        refuse(FAULT_VALUE, "it lies where the city's CRS, SRID %d, is not true within 1%%", srid);
+    last_srid = srid, last_cell = cell;
 }
 
 static bool is_in_metres(int srid)
@@ -105,9 +120,9 @@ int crs_choose(int srid, Bounds extent, int preferred)
     crs_transform(&centre, 1, srid, WGS84);
     int zone = zone_of(centre);
     if (!is_true(zone, srid, extent))
-        raise_with_hint(
-            ERRCODE_INVALID_PARAMETER_VALUE, srid_hint,
-            "the data, from (%g %g) to (%g %g), is too wide for one UTM zone to be true within 1%%",
-            extent.low.x, extent.low.y, extent.high.x, extent.high.y);
+        raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE, srid_hint,
+                        "no CRS is chosen: the data, from (%g %g) to (%g %g), is too wide for one UTM zone "
+                        "to be true within 1%%",
+                        extent.low.x, extent.low.y, extent.high.x, extent.high.y);
     return zone;
 }

@@ -278,11 +278,10 @@ static void spread(Audit *audit, const Boxes *outside_rows)
     audit->reached = ledger_create(CurrentMemoryContext, 64, NULL);
     for (int step = 0; step < audit->job->tally.passes && audit->disturbed.count; step++) {
         BoxTree cause = box_tree_build(audit->disturbed.items, audit->disturbed.count, false);
-        Area area = {0};
-        each_item (box, audit->disturbed)
-            area_add(&area, *box);
+        Area area = area_of(audit->disturbed, 0);
+        Boxes coarse = area_coarsely(&area, 64);
         Bytes filter = {0};
-        for (const Bounds *box = area.boxes; box < area.boxes + area.count; box++)
+        each_item (box, coarse)
             bytes_printf(&filter,
                          "%ssearched OPERATOR(pg_catalog.&&) '(%.17g,%.17g),(%.17g,%.17g)'::pg_catalog.box",
                          filter.size ? " OR " : "", box->low.x, box->low.y, box->high.x, box->high.y);

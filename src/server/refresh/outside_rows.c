@@ -45,8 +45,7 @@ static const OutsideRows *hash_outside_rows(Job *job)
     *seen = (OutsideRows){.job = job};
     for (int i = 0; i < CELLS; i++)
         seen->cells[i].bounds = NO_BOUNDS;
-    Area surroundings = {0};
-    area_add(&surroundings, job->tally.surroundings);
+    Area surroundings = area_of_box(job->tally.surroundings);
     each_item (layer, job->run->layers) {
         seen->layer = layer;
         if (job->run->boundary && (!layer->by_row || input_of(job->inputs, layer)->is_context))

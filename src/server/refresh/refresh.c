@@ -23,6 +23,7 @@ static int64 refresh_all(const char *project, Jsonb *record)
 {
     Generation generation = generation_reopen(project, record);
     Job *job = generation.job;
+    generation_require_crs(&generation);
     JsonMembers fingerprints = fingerprints_json(job);
     int64 next = share_begin(job);
     /* A deferred foreign key would take another building for the one whose id it got. */
@@ -91,6 +92,8 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
     const Run *run = job->run;
     state_add(job, generation->record);
     state_restore_ranges(job, generation->state);
+    if (job->has_strangers)
+        job->least_drift = job_proven_drift(job);
     const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
     int64 next = json_member_integer(generation->state, "next_id");
     Effect result = {0};
@@ -115,21 +118,13 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
         any = true;
     }
     memcpy(run->costs, costs, run->grammar->program->rules.count * sizeof(RuleCost)); /* of a whole run */
+    if (new_problems) /* a row may have been skipped for lying where the CRS is not true */
+        generation_require_crs(generation);
     if (any)
         state_record(job, generation->name, (JsonMembers){0}, next);
     if (new_problems || run->warnings.count)
         generation_warn(job, generation->name, job->tally.stored[TABLE_PROBLEMS]);
     return result;
-}
-
-/* The geometry columns are typed, and changing their type would block readers. */
-static void require_crs(const Generation *generation)
-{
-    const Run *run = generation->job->run;
-    if (run->srid == 0 && text_equal(json_member_text(generation->record, "srid_chosen"), "true") &&
-        json_number(json_member(generation->record, "shapes")) == 0 && generation_choose_srid(run, 0) != 0)
-        raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Generate it again, with replace => true.",
-                        "generation \"%s\" has no CRS, since its sources were empty", generation->name);
 }
 
 static const char *reason_for_all(const Generation *generation)
@@ -160,7 +155,8 @@ SQL_FUNCTION(pg3d_refresh_rows)
     if (PG_ARGISNULL(1))
         raise_error(ERRCODE_NULL_VALUE_NOT_ALLOWED, "record must not be NULL");
     Generation generation = generation_reopen(project, PG_GETARG_JSONB_P(1));
-    require_crs(&generation);
+    if (generation.job->run->srid == 0 && json_number(json_member(generation.record, "shapes")) == 0)
+        generation_require_crs(&generation);
     const char *reason = reason_for_all(&generation);
     Effect result = {.reason = reason ? reason : optional_text_argument(fcinfo, 3)};
     bool counted = !result.reason;

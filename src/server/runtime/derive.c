@@ -9,6 +9,7 @@
 #include "utils/memutils.h"
 
 #include "base/hash.h"
+#include "server/runtime/boundary.h"
 
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
@@ -53,9 +54,15 @@ static int64 nanoseconds(void)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static bool is_outside(const Shape *shape)
+/* A boundary takes a shape that has no row as it takes a row: whole, if they meet. */
+static bool is_outside(const Run *run, const Shape *shape)
 {
-    return shape->row && shape->row->outside;
+    if (shape->row || !run->boundary)
+        return shape->row && shape->row->outside;
+    each_face (face, &shape->mesh)
+        if (row_of(face))
+            return false;
+    return !boundary_meets(run, run->boundary, &shape->mesh);
 }
 
 /* A shape that spans rows may hold some that only serve as context. */
@@ -100,7 +107,7 @@ static void keep(Walk *walk, Shape *shape, bool leaf)
             take_in(walk->inlining, shape);
         return;
     }
-    if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(shape))
+    if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(walk->run, shape))
         return;
     if (!shape->row && walk->run->boundary) {
         trimmed = *shape;
@@ -246,7 +253,7 @@ static void walk_tree(Walk *walk, Shape root)
             if (!rule)
                 keep(walk, shape, true);
             else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)
-                                     : !is_outside(shape))
+                                     : !is_outside(walk->run, shape))
                 successors = apply(walk, shape, rule);
             check_limits(walk, last, shape->iteration);
         }

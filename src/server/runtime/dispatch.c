@@ -160,6 +160,14 @@ static void apply_to_polygons(const Dispatch *dispatch, Mesh *out, const View *v
     }
 }
 
+static bool is_of_one_row(const Mesh *mesh)
+{
+    each_face (face, mesh)
+        if (face->origin != mesh->faces[0].origin)
+            return false;
+    return true;
+}
+
 /* The result stands where the first picked polygon stood. */
 static void apply_to_shape(const Dispatch *dispatch, Mesh *out, const View *view, const Val *values)
 {
@@ -168,6 +176,9 @@ static void apply_to_shape(const Dispatch *dispatch, Mesh *out, const View *view
         set_row(dispatch->call, in.faces);
         dispatch->site->binding.ROLE_SHAPE_OP(dispatch->call, &result, &in, values);
     }
+    if (!dispatch->call->shape->row && !is_of_one_row(&in) && is_of_one_row(&result))
+        for (int i = 0; i < result.count; i++) /* what replaces several rows, as extent does, is none's */
+            result.faces[i].origin = NULL;
     if (!view->picked) {
         *out = result;
         return;

@@ -48,15 +48,6 @@ const Prepared *region_prepared(const Run *run, Region *region)
     return prepared;
 }
 
-bool region_meets(const Run *run, Region *region, const Mesh *mesh)
-{
-    const Prepared *prepared = region_prepared(run, region);
-    each_face (face, mesh)
-        if (planar_prepared_intersects(prepared, planar_of_face(face, NULL)))
-            return true;
-    return false;
-}
-
 Region *part_boundary(Run *run, const char *name)
 {
     Region *region = dictionary_get(&run->boundaries, name);

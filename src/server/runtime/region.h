@@ -14,6 +14,3 @@ const Mesh *region_mesh(const Run *run, Region *region);
 
 /* What it covers in plan, ready for many tests. */
 const Prepared *region_prepared(const Run *run, Region *region);
-
-/* Whether any of the mesh, in plan, touches or enters the region. */
-bool region_meets(const Run *run, Region *region, const Mesh *mesh);

@@ -18,12 +18,13 @@ typedef struct Column {
 typedef struct Source {
     Oid relation;
     const char *name;       /* qualified and quoted */
-    const char *copy;       /* SQL for a copy of its rows to read instead, or NULL */
+    const char *copy;       /* SQL for its rows to read instead, as (key, fields, geom); or NULL */
     const char *geometry;   /* SQL for it, on the alias `t` */
     const char *raster;     /* likewise, if the geometry is the outline of a raster; or NULL */
     const char *key;        /* likewise */
     const char *key_column; /* if the key is just one column, or else NULL */
     int srid;               /* that the column's type fixes, or -1 */
+    bool may_have_z;        /* as far as that type says */
     SEQ(Column) columns;
     int slots;
     double metres_per_z; /* 0: as the CRS says */

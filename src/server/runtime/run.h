@@ -36,6 +36,7 @@ typedef struct Run {
     Arena *scratch;            /* for shapes: rolled back as the derivation leaves each */
     MemoryContext call_memory; /* reset after each rule */
     int srid;
+    bool srid_chosen; /* by pg3d, which then answers for its being true */
     Grammar *grammar;
     SEQ(Grammar *) grammars; /* that one, and those of the project's layers */
     const char *start;

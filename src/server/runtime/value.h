@@ -27,6 +27,7 @@ typedef struct Region {
     Arena *home; /* a boundary's, in which what is worked out on demand is kept; NULL for any other */
     const Mesh *mesh;
     const Prepared *prepared;
+    struct Outline *outlines; /* see server/runtime/boundary.h */
 } Region;
 
 typedef struct Val {

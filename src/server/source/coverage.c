@@ -3,6 +3,7 @@
 #include "server/pg/crs.h"
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
+#include "server/runtime/boundary.h"
 
 #define GLOBE ((Bounds){{-180, -90, 0}, {360, 90, 0}})
 
@@ -61,14 +62,14 @@ static Bounds extent_on_globe(const Source *source, int srid)
 /* Data on both sides of the antimeridian is narrower with its western half moved round the globe. */
 static Bounds joined_across(const Source *source, int srid, Bounds whole, double turn)
 {
-    Answer ends = query_read(
-        text_printf(
-            "SELECT min(pg3d_x), max(pg3d_x) FROM %2$s t, %1$s.st_xmin(%3$s) pg3d_west, "
-            "LATERAL (SELECT pg3d_west + CASE WHEN pg3d_west < 0 THEN %4$.17g ELSE 0 END) moved (pg3d_x) "
-            "WHERE %1$s.st_srid(%3$s) = %5$d AND %3$s OPERATOR(%1$s.@) %6$s",
-            postgis()->schema, source->name, source->geometry, turn, srid,
-            envelope_sql(bounds_grown(whole, 1), srid)),
-        NULL);
+    Answer ends =
+        query_read(text_printf("SELECT min(x), max(x) FROM (SELECT %1$s.st_xmin(%3$s) FROM %2$s t WHERE "
+                               "%1$s.st_srid(%3$s) = %5$d "
+                               "AND %3$s OPERATOR(%1$s.@) %6$s) given (west), "
+                               "LATERAL (SELECT west + CASE WHEN west < 0 THEN %4$.17g ELSE 0 END) moved (x)",
+                               postgis()->schema, source->name, source->geometry, turn, srid,
+                               envelope_sql(bounds_grown(whole, 1), srid)),
+                   NULL);
     Bounds across = whole;
     if (answer_at(ends, 0, 0)) {
         across.low.x = strtod(answer_at(ends, 0, 0), NULL);
@@ -155,29 +156,98 @@ static void move_bounds(void *argument)
     move->bounds = crs_transform_bounds(move->bounds, move->from, move->to);
 }
 
+static const char *meets_sql(const Source *source, const char *what)
+{
+    return text_printf("%s OPERATOR(%s.&&) %s", source->geometry, postgis()->schema, what);
+}
+
+/* Many boxes go in groups, so that a scan without an index need not try each of them on each row. */
+static void put_boxes(Bytes *sql, const Source *source, const Area *area, int srid)
+{
+    enum { GROUPS = 48, MOST_LISTED = 5000 };
+    Boxes boxes = area_coarsely(area, MOST_LISTED);
+    int run = (boxes.count + GROUPS - 1) / GROUPS;
+    for (int i = 0; i < boxes.count && run == 1; i++)
+        bytes_printf(sql, " OR %s", meets_sql(source, envelope_sql(boxes.items[i], srid)));
+    for (int first = 0; first < boxes.count && run > 1; first += run) {
+        Bounds group = NO_BOUNDS;
+        Bytes members = {0};
+        for (int i = first; i < Min(first + run, boxes.count); i++) {
+            group = bounds_join(group, boxes.items[i]);
+            bytes_printf(&members, "%s%s", i > first ? ", " : "", envelope_sql(boxes.items[i], srid));
+        }
+        bytes_printf(sql, " OR %s AND %s", meets_sql(source, envelope_sql(group, srid)),
+                     meets_sql(source, text_printf("ANY (ARRAY[%s])", bytes_text(&members))));
+    }
+}
+
+/* Longitudes may run from -180 or from 0, so a box in degrees is also looked for once round the globe. */
+static void add_box(Boxes *boxes, Bounds box, int srid)
+{
+    seq_push(*boxes, box);
+    double turn = crs_of(srid)->geographic && box.high.x - box.low.x < crs_turn(srid) ? crs_turn(srid) : 0;
+    if (turn && box.low.x <= 0)
+        seq_push(*boxes, (Bounds){{box.low.x + turn, box.low.y, 0}, {box.high.x + turn, box.high.y, 0}});
+    if (turn && box.high.x >= turn / 2)
+        seq_push(*boxes, (Bounds){{box.low.x - turn, box.low.y, 0}, {box.high.x - turn, box.high.y, 0}});
+}
+
 const char *source_filter_area(const Source *source, Srids srids, const Area *area, int srid)
 {
     enum { WIDEST = 2000000 }; /* beyond this, a projection's edges say little of what lies between them */
     Bytes sql = {0};
     bytes_puts(&sql, "(false");
-    each_item (own, srids)
-        for (const Bounds *box = area->boxes; box < area->boxes + area->count; box++) {
+    each_item (own, srids) {
+        Boxes boxes = {0};
+        each_item (box, area->boxes) {
             Move move = {bounds_grown(*box, 1), srid, *own};
             Failure failure;
             if (box->high.x - box->low.x > WIDEST || box->high.y - box->low.y > WIDEST)
-                move.bounds = *own == srid ? *box : EVERYWHERE;
-            else if (!attempt(move_bounds, &move, &failure))
-                continue; /* rows in such a CRS load nowhere */
-            bytes_printf(&sql, " OR %s OPERATOR(%s.&&) %s", source->geometry, postgis()->schema,
-                         envelope_sql(move.bounds, *own));
+                seq_push(boxes, *own == srid ? *box : EVERYWHERE);
+            else if (attempt(move_bounds, &move, &failure)) /* or else rows in such a CRS load nowhere */
+                add_box(&boxes, move.bounds, *own);
         }
+        Area moved = area_of(boxes, 0);
+        put_boxes(&sql, source, &moved, *own);
+    }
     bytes_u8(&sql, ')');
     return bytes_text(&sql);
 }
 
-const char *source_filter(const Source *source, Bounds bounds, int srid)
+static void look_up_crs(void *srid)
 {
-    Area area = {0};
-    area_add(&area, bounds);
-    return source_filter_area(source, source_srids(source), &area, srid);
+    (void)crs_of(*(int *)srid);
+}
+
+const char *source_filter_boundary(const Run *run, const Source *source, Srids srids, Region *boundary)
+{
+    Bytes sql = {0};
+    bytes_puts(&sql, "(false");
+    each_item (own, srids) {
+        Failure failure;
+        if (!attempt(look_up_crs, own, &failure))
+            continue;
+        Boxes boxes = {0};
+        add_box(&boxes, boundary_bounds(run, boundary, *own), *own);
+        Area area = area_of(boxes, 1 / crs_of(*own)->metres_per_unit);
+        put_boxes(&sql, source, &area, *own);
+    }
+    bytes_u8(&sql, ')');
+    return bytes_text(&sql);
+}
+
+static void note_row(TupleTableSlot *row, void *found)
+{
+    *(bool *)found = true;
+}
+
+bool source_is_level(const Source *source)
+{
+    bool slopes = false;
+    if (source->may_have_z)
+        query_stream(text_printf("SELECT FROM %3$s t WHERE %1$s.st_zmin(%2$s) OPERATOR(pg_catalog.<>) "
+                                 "%1$s.st_zmax(%2$s) LIMIT 1",
+                                 postgis()->schema, source->geometry, source->name),
+                     note_row, &slopes);
+    return !slopes;
 }

@@ -1,5 +1,7 @@
 #include "server/source/ground.h"
 
+#include "access/parallel.h"
+
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
 #include "server/source/restored.h"
@@ -20,6 +22,10 @@ static Surface *open_ground(Run *run, const char *table, bool custom)
         relation = relation_without_path(table, project);
     if (!relation)
         relation = relation_named(table, custom || relation_find(table, project) ? project : NULL);
+    if (IsParallelWorker() &&
+        relation_is_leaders_alone(relation)) /* as when a query shares out pg3d_derive */
+        raise_with_hint(ERRCODE_INVALID_TRANSACTION_STATE, "Set max_parallel_workers_per_gather to 0.",
+                        "parallel workers cannot read the ground %s", relation_sql(relation));
     Ground ground = {.run = run,
                      .source = source_describe(relation, NULL),
                      .srid = -1,

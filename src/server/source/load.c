@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "server/pg/crs.h"
-#include "server/runtime/region.h"
+#include "server/runtime/boundary.h"
 
 typedef struct Loader {
     Run *run;
@@ -15,14 +15,17 @@ static void load_row(void *argument)
     Loader *loader = argument;
     Run *run = loader->run;
     Row *row = loader->row;
+    Region *own = row->source->boundary;
+    row->outside = own || run->boundary; /* if it proves unreadable */
+    if (own && !boundary_takes(run, own, row->geometry))
+        return;
+    row->outside = run->boundary && !boundary_takes(run, run->boundary, row->geometry);
     loader->mended =
         crs_load(&row->mesh, row->geometry.data, row->geometry.size, run->srid, row->source->metres_per_z);
+    if (run->srid_chosen && row->mesh.count)
+        crs_require_true(run->srid, row->mesh.faces->points[0]);
     for (int i = 0; i < row->mesh.count; i++)
         row->mesh.faces[i].origin = &row->origin;
-    if (row->mesh.count && row->source->boundary && !region_meets(run, row->source->boundary, &row->mesh))
-        row->outside = true, row->mesh.count = 0;
-    else if (row->mesh.count && run->boundary)
-        row->outside = !region_meets(run, run->boundary, &row->mesh);
 }
 
 static void note(Unit *unit, const Row *row, const char *kind, const char *message)
@@ -35,6 +38,7 @@ static void load_or_skip(Run *run, Unit *unit, Row *row)
     Loader loader = {run, row, 0};
     Failure failure;
     if (!row->geometry.data) {
+        row->outside = run->boundary || row->source->boundary;
         note(unit, row, "skipped", "the geometry is NULL");
     } else if (!attempt(load_row, &loader, &failure)) {
         if (failure.fault == FAULT_MEMORY)

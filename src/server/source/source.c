@@ -3,7 +3,10 @@
 #include "access/relation.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
+#include "catalog/pg_proc.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/clauses.h"
+#include "tcop/tcopprot.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/varlena.h"
@@ -55,6 +58,22 @@ const char *relation_sql(Oid relation)
     if (!name)
         raise_error(ERRCODE_UNDEFINED_TABLE, "a table was dropped while it was being opened");
     return qualified_name(get_namespace_name(get_rel_namespace(relation)), name);
+}
+
+/* The plan shows what a view or a policy reads and calls. */
+bool relation_is_leaders_alone(Oid relation)
+{
+    if (!relation)
+        return false;
+    const char *sql = text_printf("TABLE %s", relation_sql(relation));
+    Query *query =
+        linitial(pg_analyze_and_rewrite_fixedparams(linitial(pg_parse_query(sql)), sql, NULL, 0, NULL));
+    bool alone = max_parallel_hazard(query) != PROPARALLEL_SAFE;
+    const List *read = pg_plan_query(query, sql, 0, NULL)->relationOids;
+    for (int i = 0; i < list_length(read); i++)
+        alone |= get_rel_persistence(list_nth_oid(read, i)) == RELPERSISTENCE_TEMP ||
+                 get_rel_relkind(list_nth_oid(read, i)) == RELKIND_FOREIGN_TABLE;
+    return alone;
 }
 
 static ColumnUse use_of(const char *name, Oid type)
@@ -130,21 +149,32 @@ Source *source_describe(Oid oid, const char *geom)
     } else if (type != postgis()->geometry) {
         source->geometry = text_printf("%s::%s.geometry", source->geometry, gis);
     }
-    const char *srid =
-        modifier < 0
-            ? NULL
-            : answer_at(query_read(text_printf("SELECT nullif(%s.postgis_typmod_srid(%d), 0)", gis, modifier),
-                                   NULL),
-                        0, 0);
-    if (srid)
-        source->srid = (int)strtol(srid, NULL, 10);
+    Answer typed = {0};
+    if (modifier >= 0)
+        typed = query_read(text_printf("SELECT nullif(%1$s.postgis_typmod_srid(%2$d), 0), "
+                                       "%1$s.postgis_typmod_dims(%2$d)",
+                                       gis, modifier),
+                           NULL);
+    if (answer_at(typed, 0, 0))
+        source->srid = (int)strtol(answer_at(typed, 0, 0), NULL, 10);
+    source->may_have_z = !source->raster && !text_equal(answer_at(typed, 0, 1), "2");
     return source;
+}
+
+/* It names the columns, so that it still finds the same rows once the table has gained one. */
+static const char *contents_sql(const Source *source)
+{
+    Answer columns =
+        query_read("SELECT string_agg('t.' || quote_ident(attname), ', ' ORDER BY attnum) "
+                   "FROM pg_attribute WHERE attrelid = $1::oid AND attnum > 0 AND NOT attisdropped",
+                   text_printf("%u", source->relation));
+    return text_printf("pg_catalog.to_hex(pg_catalog.hashtextextended(ROW(%s)::pg_catalog.text "
+                       "COLLATE pg_catalog.\"C\", 0))",
+                       answer_at(columns, 0, 0));
 }
 
 static const char *key_sql(Source *source, const char *key)
 {
-    static const char contents[] = "pg_catalog.to_hex(pg_catalog.hashtextextended(ROW(t.*)::pg_catalog.text "
-                                   "COLLATE pg_catalog.\"C\", 0))";
     /* A key that is meant for the map's tables need not be in the raster that they stand on. */
     if (key && (!source->raster || source_column(source, key) || strcmp(quote_identifier(key), key) != 0)) {
         const Column *column = source_column(source, key);
@@ -152,7 +182,7 @@ static const char *key_sql(Source *source, const char *key)
             raise_error(ERRCODE_UNDEFINED_COLUMN, "%s has no column \"%s\" to be the key", source->name, key);
         source->key_column = column ? column->name : NULL;
         return text_printf("COALESCE((%s\n)::pg_catalog.text, %s)",
-                           column ? quote_identifier(column->name) : key, contents);
+                           column ? quote_identifier(column->name) : key, contents_sql(source));
     }
     Answer primary =
         query_read("SELECT string_agg('t.' || quote_ident(attname), ', ' ORDER BY array_position(conkey, "
@@ -163,7 +193,7 @@ static const char *key_sql(Source *source, const char *key)
     const char *columns = answer_at(primary, 0, 0);
     source->key_column = answer_at(primary, 0, 1);
     return columns ? text_printf("%s(%s)::pg_catalog.text", source->key_column ? "" : "ROW", columns)
-                   : contents;
+                   : contents_sql(source);
 }
 
 static void choose_fields(Source *source, const Run *run)
@@ -244,7 +274,9 @@ static const char *rows_sql(const Source *source, const char *filter)
     bytes_printf(&sql, "SELECT %s", source->key);
     each_item (column, source->columns)
         if (column->slot >= 0)
-            bytes_printf(&sql, ", t.%s::pg_catalog.%s", quote_identifier(column->name),
+            bytes_printf(&sql, ", t.%s::pg_catalog.%s",
+                         source->copy ? text_printf("fields[%d]", column->slot + 1)
+                                      : quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "jsonb" : "text");
     bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry,
                  source->copy ? source->copy : source->name, filter ? filter : "true");
@@ -264,7 +296,7 @@ void source_scan(const Source *source, const char *filter, RowVisitor *visit, vo
 
 int64 source_count(const Source *source, int64 most)
 {
-    const char *sql = text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t",
-                                  source->copy ? source->copy : source->name, (long long)most);
+    const char *sql =
+        text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t", source->name, (long long)most);
     return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);
 }

@@ -15,17 +15,17 @@ Oid relation_named(const char *name, const char *schema);
 /* Qualified and quoted. */
 const char *relation_sql(Oid relation);
 
+/* Whether parallel workers must not read it. */
+bool relation_is_leaders_alone(Oid relation);
+
 /* A table's columns, and which is its geometry: `geom`, or the only one, or else its raster. */
 Source *source_describe(Oid relation, const char *geom);
 
 /* Describes a table from the catalogue. Only the fields that the run's rules can ask for will be read. */
 Source *source_open(Run *run, const Loading *loading);
 
-/* survey.c: the CRS in true metres that suits the whole source, as crs_choose() finds it. */
+/* coverage.c: the CRS in true metres that suits the whole source, as crs_choose() finds it. */
 int source_choose_srid(const Source *source, int preferred);
-
-/* SQL, on the alias `t`, for "may meet `bounds`", which are in `srid`. An index can serve it. */
-const char *source_filter(const Source *source, Bounds bounds, int srid);
 
 typedef void RowVisitor(const Bytes *row, void *data);
 
