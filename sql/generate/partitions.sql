@@ -276,8 +276,7 @@ BEGIN
     stale := pg3d_core.close_tiles(project, stored);
     IF stale IS NOT NULL THEN
         stored := jsonb_set(pg3d_core.require_generation(project, generation), '{arguments}', arguments);
-        PERFORM pg3d_core.refresh_rows(project, stored, NULL,
-                                       CASE stale WHEN 'all' THEN 'a source changed while the tiles were derived' END);
+        PERFORM pg3d_core.refresh_rows(project, stored, NULL, nullif(stale, ''));
     END IF;
     PERFORM pg3d_core.drop_tiles(project, generation);
     IF generation <> pg3d_core.principal(generation) THEN

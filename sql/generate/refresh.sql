@@ -61,6 +61,22 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT string_agg(definition, '' ORDER BY definition COLLATE "C") FROM called
 $$;
 
+-- The tables that it may read, found likewise. A NULL stands for those that it may name only as it runs.
+CREATE FUNCTION pg3d_core.tables_read(function oid) RETURNS SETOF regclass
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH code AS MATERIALIZED (
+        SELECT pg3d_core.definitions(function) AS body FROM pg_proc p
+        WHERE p.oid = function AND pronamespace <> 'pg_catalog'::regnamespace
+          AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
+    SELECT c.oid::regclass FROM code, regexp_matches(body, '"([^"]+)"|([[:alnum:]_$]+)', 'g') word, pg_class c
+    WHERE body ~* '\m(from|table)\M' AND relname = coalesce(word[1], lower(word[2]))::name
+      AND (relkind IN ('r', 'p', 'v', 'f') OR relkind = 'm' AND relispopulated)
+      AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
+      AND has_schema_privilege(relnamespace, 'USAGE') AND NOT pg_is_other_temp_schema(relnamespace)
+    UNION
+    SELECT NULL FROM code WHERE body ~* '\mexecute\M' OR body ~ '\n LANGUAGE (?!(sql|plpgsql|c|internal)\n)'
+$$;
+
 -- Only a refresh by keys needs these, so the first one makes them. Features lie in spatial order, which suits BRIN.
 CREATE FUNCTION pg3d_core.index_features(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

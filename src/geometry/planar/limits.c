@@ -2,9 +2,15 @@
 
 #include "geometry/box_tree.h"
 
+typedef struct PlanEdge {
+    Vec2 from, to;
+} PlanEdge;
+
+typedef SEQ(PlanEdge) PlanEdges;
+
 typedef struct Tangle {
     const PlanEdge *edges;
-    int at_hand, crossings;
+    int most, at_hand, crossings;
 } Tangle;
 
 static bool straddles(PlanEdge line, PlanEdge edge)
@@ -17,7 +23,7 @@ static bool count_crossing(int other, void *data)
     Tangle *tangle = data;
     PlanEdge a = tangle->edges[tangle->at_hand], b = tangle->edges[other];
     tangle->crossings += other > tangle->at_hand && straddles(a, b) && straddles(b, a);
-    return tangle->crossings > MAX_CROSSINGS;
+    return tangle->crossings > tangle->most;
 }
 
 static Bounds bounds_of_edge(PlanEdge edge)
@@ -26,18 +32,59 @@ static Bounds bounds_of_edge(PlanEdge edge)
     return bounds_with((Bounds){from, from}, (Vec3){edge.to.x, edge.to.y, 0});
 }
 
-void refuse_tangle(const PlanEdge *edges, int count)
+static void add_edges(PlanEdges *edges, const Planar *plan)
 {
-    Tangle tangle = {edges};
-    Bounds *boxes = NEW_ARRAY(Bounds, count);
-    for (int i = 0; i < count; i++)
-        boxes[i] = bounds_of_edge(edges[i]);
-    BoxTree tree = box_tree_build(boxes, count, true);
-    for (; tangle.at_hand < count; tangle.at_hand++) {
-        poll_host();
-        if (box_tree_search(&tree, boxes[tangle.at_hand], count_crossing, &tangle))
-            refuse(FAULT_LIMIT, "a polygon crosses itself more than the limit of %d times", MAX_CROSSINGS);
+    int type = GEOSGeomTypeId_r(geos(), plan), count = GEOSGetNumCoordinates_r(geos(), plan);
+    if (count < 2)
+        return;
+    if (type == GEOS_POLYGON) {
+        add_edges(edges, GEOSGetExteriorRing_r(geos(), plan));
+        for (int hole = 0; hole < GEOSGetNumInteriorRings_r(geos(), plan); hole++)
+            add_edges(edges, GEOSGetInteriorRingN_r(geos(), plan, hole));
+    } else if (type == GEOS_LINESTRING || type == GEOS_LINEARRING) {
+        Vec2 *corners = NEW_ARRAY(Vec2, count);
+        GEOSCoordSeq_copyToBuffer_r(geos(), GEOSGeom_getCoordSeq_r(geos(), plan), &corners->x, false, false);
+        for (int i = 1; i < count; i++)
+            seq_push(*edges, (PlanEdge){corners[i - 1], corners[i]});
+    } else {
+        for (int i = 0; i < GEOSGetNumGeometries_r(geos(), plan); i++)
+            add_edges(edges, GEOSGetGeometryN_r(geos(), plan, i));
     }
+}
+
+static bool is_tangled(const Planar *const *parts, int count, int most, int more_an_edge)
+{
+    ArenaMark mark = arena_mark(current_arena);
+    PlanEdges edges = {0};
+    for (int i = 0; i < count; i++)
+        add_edges(&edges, parts[i]);
+    Tangle tangle = {edges.items, (int)lesser(most + (double)more_an_edge * edges.count, 1e9)};
+    Bounds *boxes = NEW_ARRAY(Bounds, edges.count);
+    for (int i = 0; i < edges.count; i++)
+        boxes[i] = bounds_of_edge(edges.items[i]);
+    BoxTree tree = box_tree_build(boxes, edges.count, count <= 2);
+    bool tangled = false;
+    for (; tangle.at_hand < edges.count && !tangled; tangle.at_hand++) {
+        poll_host();
+        tangled = box_tree_search(&tree, boxes[tangle.at_hand], count_crossing, &tangle);
+    }
+    arena_release(current_arena, mark);
+    return tangled;
+}
+
+void refuse_tangle(const Planar *region)
+{
+    double points = GEOSGetNumCoordinates_r(geos(), region);
+    if (points * points / 2 >= MAX_CROSSINGS && is_tangled(&region, 1, MAX_CROSSINGS, 0))
+        refuse(FAULT_LIMIT, "a polygon crosses itself more than the limit of %d times", MAX_CROSSINGS);
+}
+
+void refuse_large_overlay(const Planar *const *parts, int count, int points)
+{
+    enum { FEW_POINTS = 800, CROSSINGS = 30000, FOR_EACH_EDGE = 2 };
+    if (count > 1 && points > FEW_POINTS && is_tangled(parts, count, CROSSINGS, FOR_EACH_EDGE))
+        refuse(FAULT_LIMIT, "outlines cross each other more than the limit of %d times, and %d for each edge",
+               CROSSINGS, FOR_EACH_EDGE);
 }
 
 void refuse_long_offset(int points)

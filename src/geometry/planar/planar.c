@@ -107,6 +107,7 @@ Planar *planar_collect(const Planar *const *parts, int count)
 Planar *planar_union(const Planar *const *parts, int count)
 {
     Planar *all = planar_collect(parts, count);
+    refuse_large_overlay(parts, count, GEOSGetNumCoordinates_r(geos(), all));
     return count ? planar_own(GEOSUnaryUnion_r(geos(), all)) : all;
 }
 
@@ -144,42 +145,32 @@ static const Planar *repair(const Planar *region)
     return planar_own(repaired);
 }
 
-static void check_crossings(const Planar *region)
-{
-    double points = GEOSGetNumCoordinates_r(geos(), region);
-    if (GEOSGeomTypeId_r(geos(), region) != GEOS_POLYGON || points * points / 2 < MAX_CROSSINGS)
-        return;
-    SEQ(PlanEdge) edges = {0};
-    for (int hole = -1; hole < GEOSGetNumInteriorRings_r(geos(), region); hole++) {
-        const Planar *ring =
-            hole < 0 ? GEOSGetExteriorRing_r(geos(), region) : GEOSGetInteriorRingN_r(geos(), region, hole);
-        int count = GEOSGetNumCoordinates_r(geos(), ring);
-        Vec2 *corners = NEW_ARRAY(Vec2, count);
-        GEOSCoordSeq_copyToBuffer_r(geos(), GEOSGeom_getCoordSeq_r(geos(), ring), &corners->x, false, false);
-        for (int i = 1; i < count; i++)
-            seq_push(edges, (PlanEdge){corners[i - 1], corners[i]});
-    }
-    refuse_tangle(edges.items, edges.count);
-}
-
 /* Where edges agree to within the last digit, GEOS's repair can lose a hole, or leave one outside the shell.
  */
 const Planar *planar_valid(const Planar *region)
 {
     if (planar_is_valid(region))
         return region;
-    check_crossings(region);
+    refuse_tangle(region);
     region = repair(planar_own(GEOSGeom_transformXY_r(geos(), region, snap, NULL)));
     return planar_is_valid(region) ? region : repair(region);
 }
 
+static void check_pair(const Planar *a, const Planar *b)
+{
+    int first = GEOSGetNumCoordinates_r(geos(), a), second = GEOSGetNumCoordinates_r(geos(), b);
+    refuse_large_overlay((const Planar *[]){a, b}, 2, 2 * (first < second ? first : second));
+}
+
 Planar *planar_intersection(const Planar *a, const Planar *b)
 {
+    check_pair(a, b);
     return planar_own(GEOSIntersection_r(geos(), a, b));
 }
 
 Planar *planar_difference(const Planar *a, const Planar *b)
 {
+    check_pair(a, b);
     return planar_own(GEOSDifference_r(geos(), a, b));
 }
 

@@ -12,12 +12,6 @@
 /* The most drift that a tile reckons with before any has shown more. */
 enum { USUAL_DRIFT = 16 };
 
-/* A share's sources are not read whole: they are on another server, and must hold still. */
-static const char *rows_fingerprint(const Job *job)
-{
-    return json_member(job->arguments, "shares") ? "" : fingerprints_of_rows(job->run);
-}
-
 static JsonbValue srids_json(Job *job)
 {
     JsonItems layers = {0};
@@ -40,7 +34,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
     query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
                 generation_begin(job, generation) ? "true" : "false");
     progress_show(job->progress, "planning", 0, 0);
-    seq_push(state, (JsonMember){"rows", json_from_text(rows_fingerprint(job))});
+    seq_push(state, (JsonMember){"rows", json_from_text(fingerprints_of_rows(job->run))});
     seq_push(state, (JsonMember){"srids", srids_json(job)});
     seq_push(state, (JsonMember){"proven_drift", json_from_number(job_proven_drift(job))});
     if (tile_rows_are_copied(job)) {
@@ -167,7 +161,7 @@ static void add_tile(TupleTableSlot *row, void *data)
     arena_reset(closing->scratch);
 }
 
-/* (project, record): records the sum of the tiles, and returns "rows" or "all" if those need a refresh. */
+/* (project, record): records the sum of the tiles. Returns '' if they need a refresh, or why they all do. */
 SQL_FUNCTION(pg3d_close_tiles)
 {
     Generation generation = reopen(fcinfo);
@@ -180,10 +174,13 @@ SQL_FUNCTION(pg3d_close_tiles)
         add_tile, &closing);
     state_record(job, generation.name, (JsonMembers){0}, json_member_integer(generation.state, "next_id"));
     generation_warn(job, generation.name, job->tally.stored[TABLE_PROBLEMS]);
-    if (!closing.moved && text_equal(rows_fingerprint(job), json_member_text(generation.state, "rows")) &&
-        !fingerprints_change(job, generation.state, false))
+    if (fingerprints_unseen(job->run))
+        PG_RETURN_TEXT_P(cstring_to_text(fingerprints_unseen(job->run)));
+    bool same = !closing.moved &&
+                text_equal(fingerprints_of_rows(job->run), json_member_text(generation.state, "rows"));
+    if (same && !fingerprints_change(job, generation.state, false))
         PG_RETURN_NULL();
     /* Without a copy, a tile may have seen a row as it was before the edit, and nothing records that. */
     bool unknown = job->run->boundary || (job->run->context && !tile_rows_are_copied(job));
-    PG_RETURN_TEXT_P(cstring_to_text(unknown ? "all" : "rows"));
+    PG_RETURN_TEXT_P(cstring_to_text(!same && unknown ? "a source changed while the tiles were derived" : ""));
 }

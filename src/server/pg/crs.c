@@ -79,22 +79,22 @@ const Crs *crs_of(int srid)
     if (srid) {
         PJ *whole = read_definition(srid);
         PJ_TYPE type = proj_get_type(whole);
-        crs.has_vertical = type == PJ_TYPE_COMPOUND_CRS;
-        crs.horizontal = crs.has_vertical ? proj_crs_get_sub_crs(proj_context(), whole, 0) : whole;
-        if (crs.has_vertical) {
-            PJ *vertical = proj_crs_get_sub_crs(proj_context(), whole, 1);
-            crs.metres_per_z = read_unit(vertical, &type);
-            proj_destroy(vertical);
+        bool compound = type == PJ_TYPE_COMPOUND_CRS;
+        crs.horizontal = compound ? proj_crs_get_sub_crs(proj_context(), whole, 0) : whole;
+        if (compound) {
+            crs.vertical = proj_crs_get_sub_crs(proj_context(), whole, 1);
+            crs.metres_per_z = read_unit(crs.vertical, &type);
             proj_destroy(whole);
         }
         double unit = read_unit(crs.horizontal, &type);
         if (type == PJ_TYPE_GEOCENTRIC_CRS || type == PJ_TYPE_VERTICAL_CRS) {
             proj_destroy(crs.horizontal);
+            proj_destroy(crs.vertical);
             refuse(FAULT_VALUE, "SRID %d is not a map's CRS; use ST_Transform first", srid);
         }
         crs.geographic = type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS;
         crs.metres_per_unit = crs.geographic ? unit * EARTH_RADIUS : unit;
-        if (!crs.geographic && !crs.has_vertical)
+        if (!crs.geographic && !crs.vertical)
             crs.metres_per_z = unit;
     }
     *cached = crs;

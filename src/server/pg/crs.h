@@ -17,7 +17,7 @@ typedef struct Crs {
     bool geographic;
     double metres_per_unit; /* at the equator, for an angle */
     double metres_per_z;
-    bool has_vertical;
+    PJ *vertical; /* NULL unless it is compound */
 } Crs;
 
 PJ_CONTEXT *proj_context(void);

@@ -1,6 +1,11 @@
 #include "server/pg/module.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 
 #include "geometry/planar/interrupt.h"
 
@@ -38,6 +43,16 @@ void _PG_init(void)
     host.poll = poll_server;
 }
 
+/* GEOS frees its many small pieces to the C library, which would keep them for as long as the connection lasts. */
+static void return_memory(TimestampTz began)
+{
+#ifdef __GLIBC__
+    enum { LONG_MS = 200 };
+    if (TimestampDifferenceExceeds(began, GetCurrentTimestamp(), LONG_MS))
+        (void)malloc_trim(0);
+#endif
+}
+
 void with_arena(void (*body)(void *), void *argument)
 {
     Guard *guard = host.guard;
@@ -45,6 +60,7 @@ void with_arena(void (*body)(void *), void *argument)
     host.guard = NULL;
     Arena *arena = arena_create();
     Arena *outer = arena_switch(arena);
+    TimestampTz began = GetCurrentTimestamp();
     PG_TRY();
     {
         body(argument);
@@ -55,6 +71,8 @@ void with_arena(void (*body)(void *), void *argument)
         current_call = call;
         arena_switch(outer);
         arena_destroy(arena);
+        if (!outer)
+            return_memory(began);
     }
     PG_END_TRY();
 }

@@ -70,6 +70,44 @@ static uint64 of_functions(const Run *run)
     return hash;
 }
 
+/* The caller may be allowed only some of its columns, or none if no rule comes to read it. */
+static uint64 of_table(Oid relation)
+{
+    Answer readable = query_read(
+        "SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute "
+        "WHERE attrelid = $1::oid AND attnum > 0 AND has_column_privilege(attrelid, attnum, 'SELECT')",
+        text_printf("%u", relation));
+    const char *columns = answer_at(readable, 0, 0);
+    return columns ? digest_of(text_printf("SELECT %s FROM %s", columns, relation_sql(relation)), false) : 0;
+}
+
+/* For each of the rules' SQL functions, what it may read: a row for each table, and a NULL if there may be more. */
+static Names tables_read(const Run *run)
+{
+    Names tables = {0};
+    each_item (grammar, run->grammars)
+        each_item (call, (*grammar)->program->sql_calls) {
+            Answer read = query_read("SELECT pg3d_core.tables_read($1::oid)::oid", text_printf("%u", (*call)->sql->oid));
+            for (int i = 0; i < read.rows; i++) {
+                bool known = false;
+                each_item (table, tables)
+                    known |= text_equal(*table, read.cells[i]);
+                if (!known)
+                    seq_push(tables, read.cells[i]);
+            }
+        }
+    return tables;
+}
+
+static uint64 of_tables_read(const Run *run)
+{
+    uint64 hash = 0;
+    Names tables = tables_read(run);
+    each_item (table, tables)
+        hash += *table ? of_table(atooid(*table)) : 0;
+    return hash;
+}
+
 static uint64 of_columns(const Run *run)
 {
     uint64 hash = 0;
@@ -109,17 +147,8 @@ static uint64 of_ground(const Run *run)
 {
     uint64 hash = 0;
     Relations relations = ground_tables(run);
-    each_item (relation, relations) {
-        /* The caller may be allowed only its geometry, or nothing if no rule comes to read it. */
-        Answer readable = query_read(
-            "SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute "
-            "WHERE attrelid = $1::oid AND attnum > 0 AND has_column_privilege(attrelid, attnum, 'SELECT')",
-            text_printf("%u", *relation));
-        const char *columns = answer_at(readable, 0, 0);
-        if (columns)
-            hash = mix(hash,
-                       digest_of(text_printf("SELECT %s FROM %s", columns, relation_sql(*relation)), false));
-    }
+    each_item (relation, relations)
+        hash = mix(hash, of_table(*relation));
     return hash;
 }
 
@@ -168,7 +197,8 @@ static const struct {
               {"boundaries", "a boundary changed", of_boundaries, true},
               {"textures", "a texture changed", of_textures, false},
               {"models", "a model changed", of_models, false},
-              {"ground", "the ground changed", of_ground, false}};
+              {"ground", "the ground changed", of_ground, false},
+              {"tables", "a table that an SQL function of the rules reads changed", of_tables_read, false}};
 
 static const char *hex(uint64 hash)
 {
@@ -251,18 +281,27 @@ const char *fingerprints_change(const Job *job, Jsonb *state, bool quickly)
     return NULL;
 }
 
-const char *fingerprints_unknown(const Run *run)
+const char *fingerprints_unseen(const Run *run)
 {
-    each_item (grammar, run->grammars) {
-        each_item (call, (*grammar)->program->sql_calls)
-            if (func_volatile((*call)->sql->oid) != PROVOLATILE_IMMUTABLE)
-                return text_printf("the rules call %s, which is not IMMUTABLE", (*call)->sql->name);
+    Names tables = tables_read(run);
+    each_item (table, tables)
+        if (!*table)
+            return "an SQL function of the rules may read tables that it does not name";
+    each_item (grammar, run->grammars)
         each_item (term, (*grammar)->program->references[MEANS_TABLE])
             if (!grammar_constant(*grammar, *term))
                 return text_printf("line %d of \"%s\" computes the name of its ground", (*term)->at.line,
                                    (*term)->at.file->name);
-    }
     return NULL;
+}
+
+const char *fingerprints_unknown(const Run *run)
+{
+    each_item (grammar, run->grammars)
+        each_item (call, (*grammar)->program->sql_calls)
+            if (func_volatile((*call)->sql->oid) != PROVOLATILE_IMMUTABLE)
+                return text_printf("the rules call %s, which is not IMMUTABLE", (*call)->sql->name);
+    return fingerprints_unseen(run);
 }
 
 const char *fingerprints_of_rows(const Run *run)

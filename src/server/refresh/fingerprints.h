@@ -15,6 +15,9 @@ JsonMembers fingerprints_tables_json(const Job *job);
  */
 const char *fingerprints_change(const Job *job, Jsonb *state, bool quickly);
 
+/* Why the rules may read tables that have no fingerprint; NULL if they cannot. */
+const char *fingerprints_unseen(const Run *run);
+
 /* Why fingerprints cannot tell whether the result would change; NULL if they can. */
 const char *fingerprints_unknown(const Run *run);
 
