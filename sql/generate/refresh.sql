@@ -54,7 +54,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         SELECT pg_get_functiondef(function)
         UNION
         SELECT pg_get_functiondef(p.oid)
-        FROM called, regexp_matches(definition, '(?:"([^"]+)"|([[:alnum:]_$]+))\s*\(', 'g') word, pg_proc p
+        FROM called, regexp_matches(definition, '(?:"([^"]+)"|([[:alnum:]_]+))\s*\(', 'g') word, pg_proc p
         WHERE p.proname = coalesce(word[1], lower(word[2]))::name AND p.prokind = 'f'
           AND p.pronamespace <> 'pg_catalog'::regnamespace
           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
@@ -68,7 +68,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         SELECT pg3d_core.definitions(function) AS body FROM pg_proc p
         WHERE p.oid = function AND pronamespace <> 'pg_catalog'::regnamespace
           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
-    SELECT c.oid::regclass FROM code, regexp_matches(body, '"([^"]+)"|([[:alnum:]_$]+)', 'g') word, pg_class c
+    SELECT c.oid::regclass FROM code, regexp_matches(body, '"([^"]+)"|([[:alnum:]_]+)', 'g') word, pg_class c
     WHERE body ~* '\m(from|table)\M' AND relname = coalesce(word[1], lower(word[2]))::name
       AND (relkind IN ('r', 'p', 'v', 'f') OR relkind = 'm' AND relispopulated)
       AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
@@ -100,6 +100,30 @@ RETURN jsonb_set_lax(stored, '{arguments,workers}', to_jsonb(workers), true, 're
 CREATE FUNCTION pg3d_core.refresh_rows(project text, stored jsonb, keys jsonb, reason_for_all text,
     OUT added bigint, OUT changed bigint, OUT deleted bigint, OUT rederived bigint, OUT reason text)
 LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_refresh_rows';
+
+CREATE FUNCTION pg3d_core.rows_differ(project text, stored jsonb) RETURNS boolean
+LANGUAGE c STABLE STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'pg3d_rows_differ';
+
+CREATE FUNCTION pg3d_is_behind(project text, generation text) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN pg3d_core.rows_differ(project, pg3d_core.require_generation(project, generation));
+COMMENT ON FUNCTION pg3d_is_behind IS 'Whether source rows were added, changed or deleted since a generation was made or refreshed.';
+
+-- A city needs neither its sources nor its rules to be exported, and its reader may be allowed only some rows.
+CREATE FUNCTION pg3d_core.warn_if_behind(project text, generation text) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    stored jsonb := pg3d_core.require_generation(project, generation);
+BEGIN
+    IF (stored ->> 'finished')::boolean AND stored -> 'state' ? 'rules' AND pg3d_core.rows_differ(project, stored) THEN
+        RAISE WARNING 'generation "%" is behind its sources', generation USING HINT = 'pg3d_refresh brings it up to date.';
+    END IF;
+EXCEPTION
+    WHEN insufficient_privilege OR undefined_table OR undefined_object THEN
+        NULL;
+    WHEN OTHERS THEN
+        RAISE WARNING 'generation "%" may be behind its sources: %', generation, SQLERRM;
+END $$;
 
 -- Locks a finished generation, and returns its row.
 CREATE FUNCTION pg3d_core.claim_refresh(project text, generation text, by_keys boolean, OUT stored jsonb)

@@ -77,6 +77,18 @@ SELECT pg3d_erode(ST_MakeEmptyRaster(rast)) FROM dem;
 SELECT pg3d_erode(12);
 
 -- pg3d and its meshes outlive postgis_raster, and the two can be created in the other order.
+-- A line that lies wholly inside a terrain is a brush too.
+SELECT ST_Value(pg3d_raise(r, stroke, 10, edge => 50), spot) - ST_Value(r, spot) BETWEEN 9.9 AND 10.1,
+       ST_Value(pg3d_lower(r, stroke, 10, edge => 50), spot) - ST_Value(r, spot) BETWEEN -10.1 AND -9.9,
+       ST_Value(pg3d_smooth(r, stroke, 9, edge => 50), spot) <> ST_Value(r, spot)
+FROM pg3d_terrain(ST_MakeEnvelope(0, 0, 1000, 1000), 10) r, ST_Point(305, 305) spot,
+     ST_GeomFromText('LINESTRING(105 105,505 505)') stroke;
+
+-- Even ripples along a strip take time in step with its length.
+SELECT count(*) FROM pg3d_terrain_mesh(ST_SetValues(
+    ST_AddBand(ST_MakeEmptyRaster(20000, 2, 0, 0, 1), '32BF'::text), 1, 1, 1,
+    (SELECT ARRAY[a, a] FROM (SELECT array_agg((i % 2)::float8) FROM generate_series(1, 20000) i) t (a))), 0);
+
 CREATE TABLE kept AS SELECT pg3d_plant('F', 0) AS mesh;
 DROP EXTENSION postgis_raster CASCADE;
 SELECT pg3d_area(mesh) > 0 FROM kept;

@@ -177,6 +177,14 @@ static bool worst_cell(const Tin *tin, int triangle, Cell *worst)
     double per_x = (to_b * (double)(c.y - a.y) - to_c * (double)(b.y - a.y)) / area;
     double per_y = (to_c * (double)(b.x - a.x) - to_b * (double)(c.x - a.x)) / area;
     int64_t top = a.y < b.y ? a.y : b.y, bottom = a.y + b.y - top;
+    /* A long triangle is cut near its middle if it can be, or even ripples would be split off one at a time.
+     */
+    enum { LONG = 1024 };
+    Vec3 spots[] = {
+        {(double)a.x, (double)a.y, 0}, {(double)b.x, (double)b.y, 0}, {(double)c.x, (double)c.y, 0}};
+    Bounds box = bounds_with(bounds_with((Bounds){spots[0], spots[0]}, spots[1]), spots[2]);
+    Vec3 size = vec3_sub(box.high, box.low), centre = vec3_lerp(box.low, box.high, 0.5);
+    double length = greater(size.x, size.y);
     for (Cell at = {0, c.y < top ? c.y : top}; at.y <= (c.y > bottom ? c.y : bottom); at.y++) {
         int64_t last = 0;
         for (row_span(corners, at.y, &at.x, &last); at.x <= last; at.x++) {
@@ -185,6 +193,9 @@ static bool worst_cell(const Tin *tin, int triangle, Cell *worst)
             /* A triangle is all data or all gap. Splitting at random keeps the work down. */
             if (isnan(plane) != isnan(height))
                 error = MAX_COORDINATE * (4 + unit_chance(lattice_hash(0, at.x, at.y)));
+            if (length > LONG && error > tin->max_error &&
+                fabs(size.x > size.y ? (double)at.x - centre.x : (double)at.y - centre.y) < length / 4)
+                error += 8 * MAX_COORDINATE;
             if (error > most && memcmp(&at, &a, sizeof at) != 0 && memcmp(&at, &b, sizeof at) != 0 &&
                 memcmp(&at, &c, sizeof at) != 0)
                 most = error, *worst = at;

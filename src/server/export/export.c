@@ -160,6 +160,13 @@ static void read_levels(Export *export, FunctionCallInfo fcinfo)
                             NULL);
     export->scene.authority = answer_at(crs, 0, 0);
     export->scene.code = answer_at(crs, 0, 1);
+    const Crs *own = crs.rows ? NULL : crs_of(export->scene.srid);
+    if (own && own->vertical) { /* a compound without a code still has one for its plan */
+        export->scene.authority = proj_get_id_auth_name(own->horizontal, 0);
+        export->scene.code = proj_get_id_code(own->horizontal, 0);
+    }
+    for (int i = 0; PG_ARGISNULL(ARG_paths) && i < export->levels.count; i++)
+        query_read("SELECT pg3d_core.warn_if_behind($1, $2)", export->project, export->levels.items[i].name);
 }
 
 static Vec3 given_origin(Datum geometry, int srid)

@@ -5,7 +5,6 @@
 
 #include "formats/scene/globe.h"
 #include "server/pg/crs.h"
-#include "server/pg/postgis.h"
 #include "server/pg/query.h"
 
 #define SEA_LEVEL "EPSG:5773" /* EGM96 */
@@ -16,6 +15,8 @@ typedef struct Reference {
     const char *name;
     PJ *lift; /* to heights above the ellipsoid, or NULL if they are that already */
     double metres_per_unit;
+    PJ *compound; /* what it lifts from */
+    Vec3 place;   /* the city's, in degrees */
 } Reference;
 
 static void destroy(void *object)
@@ -58,20 +59,16 @@ static PJ *named_vertical(const char *name)
 /* What the elevated rows' own CRS says, or else sea level. NULL for the ellipsoid. */
 static PJ *default_vertical(const Export *export, bool announce)
 {
-    Answer elevated = query_read(
-        text_printf("SELECT srid, auth_name || ':' || auth_srid FROM (SELECT DISTINCT srid FROM %s WHERE "
-                    "elevated) f LEFT JOIN %s.spatial_ref_sys USING (srid) ORDER BY srid",
-                    export->levels.items[0].features, postgis()->schema),
-        NULL);
-    for (int i = 0; i <= elevated.rows; i++) {
-        const Scene *scene = &export->scene;
-        const char *own = scene->authority ? text_printf("%s:%s", scene->authority, scene->code) : NULL;
-        const char *code = i < elevated.rows ? answer_at(elevated, i, 1) : own;
-        PJ *crs = code && elevated.rows ? crs_by_code(code) : NULL;
-        if (crs && proj_get_type(crs) == PJ_TYPE_GEOGRAPHIC_3D_CRS)
+    Answer elevated = query_read(text_printf("SELECT DISTINCT srid FROM %s WHERE elevated ORDER BY srid",
+                                             export->levels.items[0].features),
+                                 NULL);
+    for (int i = 0; elevated.rows && i <= elevated.rows; i++) {
+        const char *own = answer_at(elevated, i, 0);
+        const Crs *crs = crs_of(own ? (int)strtol(own, NULL, 10) : export->scene.srid);
+        if (crs->horizontal && proj_get_type(crs->horizontal) == PJ_TYPE_GEOGRAPHIC_3D_CRS)
             return NULL;
-        if (vertical_part(crs))
-            return vertical_part(crs);
+        if (crs->vertical)
+            return crs->vertical;
     }
     if (elevated.rows == 0 && announce)
         ereport(NOTICE,
@@ -80,12 +77,54 @@ static PJ *default_vertical(const Export *export, bool announce)
     return elevated.rows ? named_vertical(SEA_LEVEL) : NULL;
 }
 
+static void destroy_factory(void *factory)
+{
+    proj_operation_factory_context_destroy(factory);
+}
+
+static void destroy_list(void *list)
+{
+    proj_list_destroy(list);
+}
+
+/* The file that the best way to the ellipsoid at that place would read, or NULL. */
+static const char *missing_grid(const Reference *reference)
+{
+    PJ_CONTEXT *context = proj_context();
+    PJ_OPERATION_FACTORY_CONTEXT *factory =
+        arena_own(proj_create_operation_factory_context(context, NULL), destroy_factory);
+    Vec3 at = reference->place;
+    proj_operation_factory_context_set_area_of_interest(context, factory, at.x - 0.001, at.y - 0.001,
+                                                        at.x + 0.001, at.y + 0.001);
+    proj_operation_factory_context_set_grid_availability_use(context, factory,
+                                                             PROJ_GRID_AVAILABILITY_IGNORED);
+    PJ_OBJ_LIST *ways =
+        arena_own(proj_create_operations(context, reference->compound, crs_by_code("EPSG:4979"), factory),
+                  destroy_list);
+    for (int i = 0; ways && i < proj_list_get_count(ways); i++) {
+        PJ *way = owned(proj_list_get(context, ways, i));
+        for (int j = 0; j < proj_coordoperation_get_grid_used_count(context, way); j++) {
+            const char *file = NULL;
+            int present = 0;
+            if (proj_coordoperation_get_grid_used(context, way, j, &file, NULL, NULL, NULL, NULL, NULL,
+                                                  &present) &&
+                !present)
+                return file;
+        }
+    }
+    return NULL;
+}
+
 static void refuse_lift(const Reference *reference)
 {
-    raise_with_hint(
-        ERRCODE_INVALID_PARAMETER_VALUE,
-        "Install its grid in PROJ's data folder on the server, or name another with vertical_crs.",
-        "PROJ has no grid that relates %s to the ellipsoid here", reference->name);
+    const char *grid = missing_grid(reference);
+    if (grid)
+        raise_with_hint(
+            ERRCODE_INVALID_PARAMETER_VALUE,
+            "Install it in PROJ's data folder on the server, or name another CRS with vertical_crs.",
+            "PROJ lacks the grid %s, which relates %s to the ellipsoid here", grid, reference->name);
+    raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE, "Name another CRS with vertical_crs.",
+                    "PROJ knows no grid that relates %s to the ellipsoid here", reference->name);
 }
 
 static void find_lift(Reference *reference, PJ *vertical)
@@ -93,14 +132,17 @@ static void find_lift(Reference *reference, PJ *vertical)
     PJ_CONTEXT *context = proj_context();
     reference->name = text_printf("%s", proj_get_name(vertical));
     const char *direction = NULL;
-    proj_cs_get_axis_info(context, owned(proj_crs_get_coordinate_system(context, vertical)), 0, NULL, NULL,
+    bool names_grid = proj_get_type(vertical) == PJ_TYPE_BOUND_CRS;
+    PJ *plain = names_grid ? owned(proj_get_source_crs(context, vertical)) : vertical;
+    proj_cs_get_axis_info(context, owned(proj_crs_get_coordinate_system(context, plain)), 0, NULL, NULL,
                           &direction, &reference->metres_per_unit, NULL, NULL, NULL);
     if (text_equal(direction, "down")) /* a city's z runs up, in metres, whatever its source's did */
         reference->metres_per_unit *= -1;
-    PJ *compound = owned(proj_create_compound_crs(context, "city", crs_by_code("EPSG:4326"), vertical));
+    reference->compound =
+        owned(proj_create_compound_crs(context, "city", crs_by_code("EPSG:4326"), vertical));
     const char *const options[] = {"ALLOW_BALLPARK=NO", NULL}; /* that would leave heights as they are */
-    reference->lift =
-        owned(proj_create_crs_to_crs_from_pj(context, compound, crs_by_code("EPSG:4979"), NULL, options));
+    reference->lift = owned(proj_create_crs_to_crs_from_pj(context, reference->compound,
+                                                           crs_by_code("EPSG:4979"), NULL, options));
     if (!reference->lift)
         refuse_lift(reference);
 }
@@ -126,7 +168,8 @@ void heights_prepare(Export *export, const char *vertical_crs, bool announce)
                     "generation \"%s\" has no CRS, so it has no place on the globe",
                     export->levels.items[0].name);
     Reference *reference = NEW(Reference);
-    *reference = (Reference){scene->srid, ELLIPSOID};
+    *reference = (Reference){scene->srid, ELLIPSOID, .place = scene->origin};
+    crs_transform(&reference->place, 1, scene->srid, WGS84);
     PJ *vertical = !vertical_crs                                 ? default_vertical(export, announce)
                    : pg_strcasecmp(vertical_crs, ELLIPSOID) == 0 ? NULL
                                                                  : named_vertical(vertical_crs);

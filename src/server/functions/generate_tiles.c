@@ -65,7 +65,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
 /* With the SRIDs and drift that planning saw, so that no tile reads a whole table to find them. */
 static Generation reopen(FunctionCallInfo fcinfo)
 {
-    Generation generation = generation_reopen(text_of_datum(PG_GETARG_DATUM(0)), PG_GETARG_JSONB_P(1));
+    Generation generation = generation_reopen(text_of_datum(PG_GETARG_DATUM(0)), PG_GETARG_JSONB_P(1), true);
     const JsonbValue *srids = json_member(generation.state, "srids");
     for (int i = 0; i < Min(json_length(srids), generation.job->run->layers.count); i++)
         for (int j = 0; j < json_length(json_item(srids, i)); j++)
@@ -182,5 +182,6 @@ SQL_FUNCTION(pg3d_close_tiles)
         PG_RETURN_NULL();
     /* Without a copy, a tile may have seen a row as it was before the edit, and nothing records that. */
     bool unknown = job->run->boundary || (job->run->context && !tile_rows_are_copied(job));
-    PG_RETURN_TEXT_P(cstring_to_text(!same && unknown ? "a source changed while the tiles were derived" : ""));
+    PG_RETURN_TEXT_P(
+        cstring_to_text(!same && unknown ? "a source changed while the tiles were derived" : ""));
 }

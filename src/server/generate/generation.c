@@ -33,10 +33,10 @@ static int choose_srid(Run *run, const char *generation)
     return run->srid_chosen ? suitable_srid(run, srid) : srid;
 }
 
-static Run *open_run(const char *project, Jsonb *arguments)
+static Run *open_run(const char *project, Jsonb *arguments, bool may_write)
 {
     Settings settings = settings_of_json(project, arguments);
-    settings.may_write = true;
+    settings.may_write = may_write;
     Run *run = run_open(settings);
     run_add_layers(run);
     run_require_parts(run);
@@ -46,7 +46,7 @@ static Run *open_run(const char *project, Jsonb *arguments)
 Job *generation_open(const char *project, const char *generation, Jsonb *arguments)
 {
     Progress *progress = progress_begin(project, generation);
-    Run *run = open_run(project, arguments);
+    Run *run = open_run(project, arguments, true);
     run_set_srid(run, choose_srid(run, generation));
     context_open(run);
     return job_create(run, arguments, progress);
@@ -62,7 +62,7 @@ bool generation_begin(const Job *job, const char *generation)
     return text_equal(answer_at(in_use, 0, 0), "t");
 }
 
-Generation generation_reopen(const char *project, Jsonb *record)
+Generation generation_reopen(const char *project, Jsonb *record, bool may_write)
 {
     Generation generation = {json_member_text(record, "name"), record, json_object_member(record, "state")};
     const char *path = json_member_text(generation.state, "search_path");
@@ -73,7 +73,7 @@ Generation generation_reopen(const char *project, Jsonb *record)
                             false);
     Progress *progress = progress_begin(project, generation.name);
     Jsonb *arguments = json_object_member(record, "arguments");
-    Run *run = open_run(project, arguments);
+    Run *run = open_run(project, arguments, may_write);
     run_set_srid(run, (int)json_number(json_member(record, "srid")));
     run->srid_chosen = text_equal(json_member_text(record, "srid_chosen"), "true");
     context_open(run);

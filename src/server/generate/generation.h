@@ -20,7 +20,7 @@ typedef struct Generation {
  * Opens it under the search path that it was made with, which then stays: the SQL function must be declared
  * with SET search_path, so that the caller gets theirs back.
  */
-Generation generation_reopen(const char *project, Jsonb *record);
+Generation generation_reopen(const char *project, Jsonb *record, bool may_write);
 
 /* An error if its CRS was chosen, and the same choice would not be made now. It reads the sources. */
 void generation_require_crs(const Generation *generation);

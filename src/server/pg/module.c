@@ -43,7 +43,8 @@ void _PG_init(void)
     host.poll = poll_server;
 }
 
-/* GEOS frees its many small pieces to the C library, which would keep them for as long as the connection lasts. */
+/* GEOS frees its many small pieces to the C library, which would keep them for as long as the connection
+ * lasts. */
 static void return_memory(TimestampTz began)
 {
 #ifdef __GLIBC__

@@ -81,13 +81,15 @@ static uint64 of_table(Oid relation)
     return columns ? digest_of(text_printf("SELECT %s FROM %s", columns, relation_sql(relation)), false) : 0;
 }
 
-/* For each of the rules' SQL functions, what it may read: a row for each table, and a NULL if there may be more. */
+/* For each of the rules' SQL functions, what it may read: a row for each table, and a NULL if there may be
+ * more. */
 static Names tables_read(const Run *run)
 {
     Names tables = {0};
     each_item (grammar, run->grammars)
         each_item (call, (*grammar)->program->sql_calls) {
-            Answer read = query_read("SELECT pg3d_core.tables_read($1::oid)::oid", text_printf("%u", (*call)->sql->oid));
+            Answer read = query_read("SELECT pg3d_core.tables_read($1::oid)::oid",
+                                     text_printf("%u", (*call)->sql->oid));
             for (int i = 0; i < read.rows; i++) {
                 bool known = false;
                 each_item (table, tables)

@@ -21,7 +21,7 @@ static Jsonb *delete_features(const Generation *generation, const char *firsts, 
 /* Returns how many rows it derived. */
 static int64 refresh_all(const char *project, Jsonb *record)
 {
-    Generation generation = generation_reopen(project, record);
+    Generation generation = generation_reopen(project, record, true);
     Job *job = generation.job;
     generation_require_crs(&generation);
     JsonMembers fingerprints = fingerprints_json(job);
@@ -154,7 +154,7 @@ SQL_FUNCTION(pg3d_refresh_rows)
     const char *project = required_text_argument(fcinfo, 0, "project");
     if (PG_ARGISNULL(1))
         raise_error(ERRCODE_NULL_VALUE_NOT_ALLOWED, "record must not be NULL");
-    Generation generation = generation_reopen(project, PG_GETARG_JSONB_P(1));
+    Generation generation = generation_reopen(project, PG_GETARG_JSONB_P(1), true);
     if (generation.job->run->srid == 0 && json_number(json_member(generation.record, "shapes")) == 0)
         generation_require_crs(&generation);
     const char *reason = reason_for_all(&generation);
