@@ -32,32 +32,33 @@ static Bounds bounds_of_edge(PlanEdge edge)
     return bounds_with((Bounds){from, from}, (Vec3){edge.to.x, edge.to.y, 0});
 }
 
-static void add_edges(PlanEdges *edges, const Planar *plan)
+static void add_edges(GEOSContextHandle_t geos, PlanEdges *edges, const GEOSGeometry *plan)
 {
-    int type = GEOSGeomTypeId_r(geos(), plan), count = GEOSGetNumCoordinates_r(geos(), plan);
+    int type = GEOSGeomTypeId_r(geos, plan), count = GEOSGetNumCoordinates_r(geos, plan);
     if (count < 2)
         return;
     if (type == GEOS_POLYGON) {
-        add_edges(edges, GEOSGetExteriorRing_r(geos(), plan));
-        for (int hole = 0; hole < GEOSGetNumInteriorRings_r(geos(), plan); hole++)
-            add_edges(edges, GEOSGetInteriorRingN_r(geos(), plan, hole));
+        add_edges(geos, edges, GEOSGetExteriorRing_r(geos, plan));
+        for (int hole = 0; hole < GEOSGetNumInteriorRings_r(geos, plan); hole++)
+            add_edges(geos, edges, GEOSGetInteriorRingN_r(geos, plan, hole));
     } else if (type == GEOS_LINESTRING || type == GEOS_LINEARRING) {
         Vec2 *corners = NEW_ARRAY(Vec2, count);
-        GEOSCoordSeq_copyToBuffer_r(geos(), GEOSGeom_getCoordSeq_r(geos(), plan), &corners->x, false, false);
+        GEOSCoordSeq_copyToBuffer_r(geos, GEOSGeom_getCoordSeq_r(geos, plan), &corners->x, false, false);
         for (int i = 1; i < count; i++)
             seq_push(*edges, (PlanEdge){corners[i - 1], corners[i]});
     } else {
-        for (int i = 0; i < GEOSGetNumGeometries_r(geos(), plan); i++)
-            add_edges(edges, GEOSGetGeometryN_r(geos(), plan, i));
+        for (int i = 0; i < GEOSGetNumGeometries_r(geos, plan); i++)
+            add_edges(geos, edges, GEOSGetGeometryN_r(geos, plan, i));
     }
 }
 
-static bool is_tangled(const Planar *const *parts, int count, int most, int more_an_edge)
+static bool is_tangled(GEOSContextHandle_t geos, const GEOSGeometry *const *parts, int count, int most,
+                       int more_an_edge)
 {
     ArenaMark mark = arena_mark(current_arena);
     PlanEdges edges = {0};
     for (int i = 0; i < count; i++)
-        add_edges(&edges, parts[i]);
+        add_edges(geos, &edges, parts[i]);
     Tangle tangle = {edges.items, (int)lesser(most + (double)more_an_edge * edges.count, 1e9)};
     Bounds *boxes = NEW_ARRAY(Bounds, edges.count);
     for (int i = 0; i < edges.count; i++)
@@ -72,17 +73,17 @@ static bool is_tangled(const Planar *const *parts, int count, int most, int more
     return tangled;
 }
 
-void refuse_tangle(const Planar *region)
+void refuse_tangle(GEOSContextHandle_t geos, const GEOSGeometry *region)
 {
-    double points = GEOSGetNumCoordinates_r(geos(), region);
-    if (points * points / 2 >= MAX_CROSSINGS && is_tangled(&region, 1, MAX_CROSSINGS, 0))
+    double points = GEOSGetNumCoordinates_r(geos, region);
+    if (points * points / 2 >= MAX_CROSSINGS && is_tangled(geos, &region, 1, MAX_CROSSINGS, 0))
         refuse(FAULT_LIMIT, "a polygon crosses itself more than the limit of %d times", MAX_CROSSINGS);
 }
 
-void refuse_large_overlay(const Planar *const *parts, int count, int points)
+void refuse_large_overlay(GEOSContextHandle_t geos, const GEOSGeometry *const *parts, int count, int points)
 {
     enum { FEW_POINTS = 800, CROSSINGS = 30000, FOR_EACH_EDGE = 2 };
-    if (count > 1 && points > FEW_POINTS && is_tangled(parts, count, CROSSINGS, FOR_EACH_EDGE))
+    if (count > 1 && points > FEW_POINTS && is_tangled(geos, parts, count, CROSSINGS, FOR_EACH_EDGE))
         refuse(FAULT_LIMIT, "outlines cross each other more than the limit of %d times, and %d for each edge",
                CROSSINGS, FOR_EACH_EDGE);
 }

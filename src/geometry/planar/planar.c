@@ -107,7 +107,7 @@ Planar *planar_collect(const Planar *const *parts, int count)
 Planar *planar_union(const Planar *const *parts, int count)
 {
     Planar *all = planar_collect(parts, count);
-    refuse_large_overlay(parts, count, GEOSGetNumCoordinates_r(geos(), all));
+    refuse_large_overlay(geos(), parts, count, GEOSGetNumCoordinates_r(geos(), all));
     return count ? planar_own(GEOSUnaryUnion_r(geos(), all)) : all;
 }
 
@@ -151,7 +151,7 @@ const Planar *planar_valid(const Planar *region)
 {
     if (planar_is_valid(region))
         return region;
-    refuse_tangle(region);
+    refuse_tangle(geos(), region);
     region = repair(planar_own(GEOSGeom_transformXY_r(geos(), region, snap, NULL)));
     return planar_is_valid(region) ? region : repair(region);
 }
@@ -159,7 +159,7 @@ const Planar *planar_valid(const Planar *region)
 static void check_pair(const Planar *a, const Planar *b)
 {
     int first = GEOSGetNumCoordinates_r(geos(), a), second = GEOSGetNumCoordinates_r(geos(), b);
-    refuse_large_overlay((const Planar *[]){a, b}, 2, 2 * (first < second ? first : second));
+    refuse_large_overlay(geos(), (const Planar *[]){a, b}, 2, 2 * (first < second ? first : second));
 }
 
 Planar *planar_intersection(const Planar *a, const Planar *b)
