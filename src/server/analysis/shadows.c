@@ -1,4 +1,5 @@
 /* pg3d_shadows. A unit's shapes come together, so only one unit is held at a time. */
+#include "server/runtime/boundary.h"
 #include "server/analysis/arguments.h"
 
 #include "utils/memutils.h"
@@ -75,7 +76,7 @@ static void put_shadow(Shadows *shadows, const Object *object)
         return;
     Lighting lighting = {sun, city->ground ? &city->ground->surface : NULL, level, model_facets, shadows};
     planar_to_faces(&pieces, shadow_of(&object->mesh, &lighting), NULL, surfaces.faces);
-    if (pieces.count == 0 || (shadows->boundary && !region_meets(&city->run, shadows->boundary, &pieces)))
+    if (pieces.count == 0 || (shadows->boundary && !boundary_meets(&city->run, shadows->boundary, &pieces)))
         return;
     MemoryContext outer = MemoryContextSwitchTo(conversion_memory());
     Datum values[] = {object->key ? arena_text(object->key) : 0, multipolygon_of_mesh(&pieces, city->srid),

@@ -1,4 +1,5 @@
 /* Filing a study: its targets, and what surrounds them. */
+#include "server/runtime/boundary.h"
 #include "server/analysis/study.h"
 
 #include "analysis/rays/samples.h"
@@ -65,7 +66,7 @@ static bool is_chosen(const Choice *choice, const Face *face, const char *symbol
 {
     Mesh mesh = mesh_of(face);
     return symbols_allow(choice->symbols, symbol) &&
-           (!choice->boundary || region_meets(&choice->study->city->run, choice->boundary, &mesh));
+           (!choice->boundary || boundary_meets(&choice->study->city->run, choice->boundary, &mesh));
 }
 
 static void add_polygon(Study *study, const Leaf *leaf, int number, const Face *face, const char *symbol)

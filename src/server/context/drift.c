@@ -68,6 +68,14 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_clear_named_tags:
     case BUILTIN_terrain_cover:
     case BUILTIN_set_pivot:
+    case BUILTIN_clear_material:
+    case BUILTIN_translate_uv:
+    case BUILTIN_wrap_uv:
+    case BUILTIN_smooth:
+    case BUILTIN_rhythm_x:
+    case BUILTIN_rhythm_y:
+    case BUILTIN_slice_area:
+    case BUILTIN_setback_each:
     case BUILTIN_set_pivot_at:
     case BUILTIN_front_to:
     case BUILTIN_reverse:
@@ -110,6 +118,10 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_drape:
     case BUILTIN_drape_on_shape:
     case BUILTIN_span:
+    case BUILTIN_edges:
+    case BUILTIN_outline:
+    case BUILTIN_corners:
+    case BUILTIN_merge:
     case BUILTIN_fill_water: return (Stray){in.drift, false};
     case BUILTIN_extrude: return (Stray){in.drift + (in.level ? 0 : size_of(proof, call, 0)), false};
     case BUILTIN_extrude_along: return (Stray){in.drift + size_of(proof, call, 0), false};
