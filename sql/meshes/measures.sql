@@ -9,7 +9,7 @@ DECLARE
 BEGIN
     FOR name, summary IN VALUES
         ('area', 'The area of all its polygons, each in its own plane, in square metres.'),
-        ('volume', 'A closed solid''s volume in cubic metres; an open one is closed level with its lowest point.'),
+        ('volume', 'What it encloses, in cubic metres. NULL for an open surface.'),
         ('slope', 'Degrees from facing up: 0 for a flat roof, 90 for a wall. NULL for a closed solid.'),
         ('azimuth', 'The way it faces, in degrees clockwise from true north. NULL if it is level or closed.')
     LOOP

@@ -259,6 +259,11 @@ void ewkb_write_multipolygon(Bytes *out, const Mesh *polygons, int srid)
     put_collection(out, WKB_MULTIPOLYGON, polygons, srid);
 }
 
+void ewkb_write_polyhedron(Bytes *out, const Mesh *polygons, int srid)
+{
+    put_collection(out, WKB_POLYHEDRON, polygons, srid);
+}
+
 void ewkb_write_mesh(Bytes *out, const Mesh *mesh, int srid)
 {
     uint32_t type = mesh->count ? WKB_MULTI + type_of(mesh->faces) : WKB_MULTIPOLYGON;

@@ -1,14 +1,12 @@
 #include "geometry/weld.h"
 
-/* Points are hashed by cell. Cells are much wider than the tolerance, so a search seldom spans two. */
-#define CELLS_PER_METRE 1024.0
-
 enum { FEW = 20 }; /* quicker to scan than to hash */
 
-static int64_t cell(double coordinate)
+/* Points are hashed by cell. Cells are much wider than the tolerance, so a search seldom spans two. */
+static int64_t cell(const Weld *weld, double coordinate)
 {
     /* The odd offset keeps round coordinates off the borders, and the sum positive. */
-    return (int64_t)((coordinate + 2 * MAX_COORDINATE) * CELLS_PER_METRE + 0.4171);
+    return (int64_t)((coordinate + 2 * MAX_COORDINATE) * weld->cells_per_metre + 0.4171);
 }
 
 static unsigned first_slot(int64_t x, int64_t y, int64_t z)
@@ -20,7 +18,7 @@ static unsigned first_slot(int64_t x, int64_t y, int64_t z)
 static void insert(Weld *weld, int number)
 {
     Vec3 p = weld->points.items[number];
-    unsigned slot = first_slot(cell(p.x), cell(p.y), cell(p.z));
+    unsigned slot = first_slot(cell(weld, p.x), cell(weld, p.y), cell(weld, p.z));
     while (weld->slots[slot & (weld->capacity - 1)])
         slot++;
     weld->slots[slot & (weld->capacity - 1)] = number + 1;
@@ -38,7 +36,10 @@ static void make_slots(Weld *weld)
 
 Weld weld_begin(int expected, double tolerance)
 {
-    Weld weld = {.points = {NEW_ARRAY(Vec3, expected), 0, expected}, .tolerance = tolerance};
+    Weld weld = {
+        .points = {NEW_ARRAY(Vec3, expected), 0, expected}, .tolerance = tolerance, .cells_per_metre = 1024};
+    while (weld.cells_per_metre * tolerance > 1.0 / 16)
+        weld.cells_per_metre /= 2;
     if (expected > 2 * FEW)
         make_slots(&weld);
     return weld;
@@ -60,9 +61,9 @@ static int find(const Weld *weld, Vec3 p)
         return number;
     }
     double t = weld->tolerance;
-    for (int64_t x = cell(p.x - t), last_x = cell(p.x + t); x <= last_x; x++)
-        for (int64_t y = cell(p.y - t), last_y = cell(p.y + t); y <= last_y; y++)
-            for (int64_t z = cell(p.z - t), last_z = cell(p.z + t); z <= last_z; z++)
+    for (int64_t x = cell(weld, p.x - t), last_x = cell(weld, p.x + t); x <= last_x; x++)
+        for (int64_t y = cell(weld, p.y - t), last_y = cell(weld, p.y + t); y <= last_y; y++)
+            for (int64_t z = cell(weld, p.z - t), last_z = cell(weld, p.z + t); z <= last_z; z++)
                 for (unsigned slot = first_slot(x, y, z), held;
                      (held = weld->slots[slot & (weld->capacity - 1)]); slot++)
                     if (is_at(weld, (int)held - 1, p))

@@ -8,10 +8,10 @@ typedef struct Weld {
     SEQ(Vec3) points;
     int *slots; /* a point's number plus one */
     int capacity;
-    double tolerance;
+    double tolerance, cells_per_metre;
 } Weld;
 
-/* Points that differ by no more than `tolerance` (at most EPSILON) along each axis are one. */
+/* Points that differ by no more than `tolerance` along each axis are one. */
 Weld weld_begin(int expected, double tolerance);
 
 /* The point's number. It grows in the current arena. */

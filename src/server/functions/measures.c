@@ -1,17 +1,17 @@
 /* SQL functions that measure and unpack meshes. Each measure also takes 3D geometry. */
-#include "server/pg/mesh_type.h"
+#include "server/functions/measures.h"
 
 #include "utils/tuplestore.h"
 
 #include "geometry/color.h"
 #include "geometry/measure.h"
 #include "geometry/planar/planar.h"
+#include "geometry/solid/solid.h"
 #include "geometry/uv.h"
 #include "server/pg/crs.h"
 #include "server/pg/postgis.h"
 
-/* Geometry is taken as it is wound, and must be in metres. */
-static Mesh measured(FunctionCallInfo fcinfo, int *srid)
+Mesh measured(FunctionCallInfo fcinfo, int *srid)
 {
     if (get_fn_expr_argtype(fcinfo->flinfo, 0) != postgis()->geometry) {
         Mesh mesh = mesh_of_datum(PG_GETARG_DATUM(0), srid);
@@ -42,7 +42,10 @@ SQL_FUNCTION(pg3d_volume)
 {
     int srid = 0;
     Mesh mesh = measured(fcinfo, &srid);
-    PG_RETURN_FLOAT8(mesh_volume(&mesh));
+    double volume = enclosed_volume(&mesh);
+    if (isnan(volume))
+        PG_RETURN_NULL();
+    PG_RETURN_FLOAT8(volume);
 }
 
 /* The mean normal; nothing for a closed solid. */
