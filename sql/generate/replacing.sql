@@ -83,6 +83,23 @@ BEGIN
     END LOOP;
 END $$;
 
+-- A spatial index is far quicker to build at the end than to keep up. This drops only those that come back the same.
+CREATE FUNCTION pg3d_core.drop_spatial_indexes(tables regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    spatial regclass;
+BEGIN
+    FOR spatial IN
+        SELECT min(indexrelid) FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid,
+                                    pg_get_indexdef(indexrelid) definition
+        WHERE indrelid = ANY (tables) AND definition LIKE '% USING gist %' GROUP BY indrelid
+        HAVING count(*) = 1 AND bool_and(definition LIKE '% USING gist (geom)' AND i.relname = t.relname || '_geom_idx'
+                                         AND i.reltablespace = 0 AND NOT indisclustered)
+    LOOP
+        EXECUTE format('DROP INDEX %s', spatial);
+    END LOOP;
+END $$;
+
 -- Tiles that replace a finished generation go into another, its successor, whose rows move over at the end.
 
 CREATE FUNCTION pg3d_core.successor(generation text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE

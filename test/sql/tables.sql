@@ -32,6 +32,7 @@ CALL again('replace');
 TABLE state;
 CALL again('tiles');
 TABLE state;
+SELECT indexname FROM pg_indexes WHERE schemaname = 'city' AND tablename = 'g_shapes' ORDER BY 1;
 RESET enable_seqscan;
 UPDATE lots SET h = 200 WHERE id = 1;
 \set VERBOSITY terse

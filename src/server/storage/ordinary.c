@@ -90,6 +90,8 @@ void ordinary_truncate(const Oid *relations, int count)
         bytes_printf(&names, "%s%s", i ? ", " : "", name_of(relations[i]));
     if (count)
         execute(text_printf("TRUNCATE %s", bytes_text(&names)), NULL);
+    for (int i = 0; i < count; i++)
+        query_write("SELECT pg3d_core.drop_spatial_indexes(ARRAY[$1::oid])", text_printf("%u", relations[i]));
 }
 
 void ordinary_insert(Oid relation, RecordType table, Tuplestorestate *rows)

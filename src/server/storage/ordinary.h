@@ -15,6 +15,7 @@ bool is_as_made(Relation relation, RecordType table, int srid);
 /* Whether logical decoding reads it. That sees rows come and go, but not a heap that is swapped in. */
 bool is_decoded(Relation relation);
 
-/* Empties them in one statement, so that they may refer to each other. */
+/* Empties them in one statement, so that they may refer to each other. pg3d_core.index_relations must follow.
+ */
 void ordinary_truncate(const Oid *relations, int count);
 void ordinary_insert(Oid relation, RecordType table, Tuplestorestate *rows);
