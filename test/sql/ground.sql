@@ -47,12 +47,12 @@ SELECT * FROM ground.run($$Lot --> drape('tin', 1) Done;$$);
 SELECT * FROM ground.run(:'terrain' || $$Lot --> placeOnSurfaceShape('Terrain') Done;$$);
 SELECT * FROM ground.run(:'terrain' || $$Lot --> drapeOnShape('Terrain', 1) Done;$$);
 
--- A hole in the data takes the nearest height and is reported.
+-- A hole in the data takes the nearest height, and is no problem.
 UPDATE ground.dem SET rast = ST_SetValue(rast, ground.at('POINT(25 25)'), NULL) WHERE ST_Intersects(rast::geometry, ground.at('POINT(25 25)'));
 SELECT * FROM ground.run($$Lot --> placePolygonOnSurface('dem') Done;$$) WHERE id = 'point';
 
--- So it is, for the row that asked, when the hole is under a neighbour.
-CREATE TABLE ground.pair AS SELECT * FROM (VALUES ('large', ground.at('POLYGON((10 10,60 10,60 60,10 60,10 10))')),
+-- Missing ground is reported for the row that asked, when it is under a neighbour.
+CREATE TABLE ground.pair AS SELECT * FROM (VALUES ('large', ground.at('POLYGON((-90 10,60 10,60 60,-90 60,-90 10))')),
                                                   ('small', ground.at('POLYGON((55 55,58 55,58 58,55 58,55 55))'))) v (id, geom);
 ALTER TABLE ground.pair ADD PRIMARY KEY (id);
 SELECT id, problems FROM ground.run($$Lot --> IF area(%s) < 10 THEN levelAt(groundMin(shapeOf(%s, 'Lot'), 'dem')) ENDIF Done;$$, 'ground.pair');

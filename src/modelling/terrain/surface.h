@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/clip.h"
+#include "geometry/raster.h"
 
 /* Three points, anticlockwise from above. */
 typedef struct Facet {
@@ -15,6 +16,15 @@ typedef struct Range {
     double low, high;
 } Range;
 
+struct Surface;
+
+/* A grid as it lies near some point. */
+typedef struct Lattice {
+    Raster frame;                                                         /* its place alone */
+    int64_t column, row;                                                  /* of the frame's first cell */
+    float (*value)(struct Surface *surface, int64_t column, int64_t row); /* NaN where it has none */
+} Lattice;
+
 typedef struct Surface {
     /* At least those under a convex ring, a segment or a point; each once, in a repeatable order. */
     Facets (*facets)(struct Surface *surface, Ring over);
@@ -23,7 +33,8 @@ typedef struct Surface {
     /* A surface that its facets only approximate gives its true heights here. Either may be NULL. */
     double (*height)(struct Surface *surface, Vec3 point);
     Range (*range)(struct Surface *surface, const Face *face);
-    bool missed; /* set when the nearest ground had to serve */
+    Lattice (*lattice)(struct Surface *surface, Vec3 near); /* NULL unless it is a raster */
+    bool missed;                                            /* set when the nearest ground had to serve */
 } Surface;
 
 static inline Range range_with(Range range, double z)

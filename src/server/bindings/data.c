@@ -172,6 +172,12 @@ BIND_POLYGON_OP(warn)
     mesh_add(out, face);
 }
 
+BIND_POLYGON_OP(problem)
+{
+    call_problem(call, "approximated", "%s", a[0].text);
+    mesh_add(out, face);
+}
+
 BIND_FUNCTION(has_column)
 {
     return val_boolean(call->row && source_column(call->row->source, a[0].text));

@@ -16,6 +16,7 @@ enum { LEAST_PAGE = 256, REMEMBERED_NODES = 64, MAX_SPAN = 1000000 };
 
 /* Four facets stay within a sixteenth of a cell's twist of the bilinear surface, and two within a quarter. */
 #define FACET_ERROR 0.1
+#define WIDEST_HOLE 200.0 /* metres */
 
 typedef struct GridNode {
     int64 x, y;
@@ -188,7 +189,8 @@ static double search_rim(int64 column, int64 row, void *data)
            (double)seeking->grid->page_size;
 }
 
-static double nearest_value(Grid *grid, int64 x, int64 y)
+/* Surveys leave holes under buildings and water. Only past those, or past the raster, is ground `missing`. */
+static double nearest_value(Grid *grid, int64 x, int64 y, bool *missing)
 {
     double per_page = 1 / (double)grid->page_size;
     if (!grid->has_extent) {
@@ -204,7 +206,19 @@ static double nearest_value(Grid *grid, int64 x, int64 y)
     if (isinf(seeking.distance))
         raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "the ground table %s has no data",
                     grid->ground.source->name);
+    Vec3 page = vec3_scale(seeking.point, per_page);
+    double cell = vec2_length(grid->frame.across) * crs_of(grid->ground.srid)->metres_per_unit;
+    *missing = bounds_plan_gap(grid->extent, page) > 0 || seeking.distance * cell > WIDEST_HOLE / 2;
     return seeking.value;
+}
+
+/* NaN if the node has none. */
+static double stored_value(Grid *grid, int64 x, int64 y)
+{
+    double size = (double)grid->page_size;
+    const float *value = value_in(
+        ground_page(&grid->ground, (int64)floor((double)x / size), (int64)floor((double)y / size)), x, y);
+    return value ? *value : NAN;
 }
 
 /* Its x and y are NaN until node_point() needs them. A node without data has the height of the nearest with.
@@ -214,11 +228,9 @@ static GridNode *node_at(Grid *grid, int64 x, int64 y)
     GridNode *node = &grid->nodes[(uint64)y % REMEMBERED_NODES][(uint64)x % REMEMBERED_NODES];
     if (node->known && node->x == x && node->y == y)
         return node;
-    double size = (double)grid->page_size;
-    const float *value = value_in(
-        ground_page(&grid->ground, (int64)floor((double)x / size), (int64)floor((double)y / size)), x, y);
-    bool missing = !value || isnan(*value);
-    double height = missing ? nearest_value(grid, x, y) : *value;
+    bool missing = false;
+    double height = stored_value(grid, x, y);
+    height = isnan(height) ? nearest_value(grid, x, y, &missing) : height;
     *node = (GridNode){x, y, {NAN, NAN, height * grid->metres_per_z}, true, missing};
     return node;
 }
@@ -320,7 +332,8 @@ static Range range_under(Surface *surface, const Face *face)
         qsort(crossings, count, sizeof *crossings, by_number);
         for (int i = 0; i + 1 < count; i += 2)
             for (int64 x = (int64)ceil(crossings[i]); (double)x <= crossings[i + 1]; x++)
-                range = range_with(range, bilinear(grid, (Vec3){(double)x, y, 0}));
+                if (!isnan(stored_value(grid, x, row)))
+                    range = range_with(range, stored_value(grid, x, row) * grid->metres_per_z);
     }
     return range;
 }
@@ -366,6 +379,31 @@ static Facets facets_under(Surface *surface, Ring over)
     return facets;
 }
 
+static float cell_value(Surface *surface, int64 x, int64 y)
+{
+    Grid *grid = (Grid *)surface;
+    return (float)(stored_value(grid, x, y) * grid->metres_per_z);
+}
+
+/* Over a building, another CRS's grid is as good as straight. */
+static Lattice lattice_near(Surface *surface, Vec3 near)
+{
+    enum { STEPS = 16 };
+    Grid *grid = (Grid *)surface;
+    Vec3 node = in_nodes(grid, (Ring){&near, 1}).points[0], p[3];
+    Lattice lattice = {.column = (int64)floor(node.x), .row = (int64)floor(node.y), .value = cell_value};
+    for (int i = 0; i < 3; i++) {
+        Vec2 own = table_point_of_node(grid, floor(node.x) - 0.5 + STEPS * (i == 1),
+                                       floor(node.y) - 0.5 + STEPS * (i == 2));
+        p[i] = (Vec3){own.x, own.y, 0};
+    }
+    crs_transform(p, 3, grid->ground.srid, grid->ground.run->srid);
+    lattice.frame = (Raster){.origin = {p[0].x, p[0].y},
+                             .across = {(p[1].x - p[0].x) / STEPS, (p[1].y - p[0].y) / STEPS},
+                             .down = {(p[2].x - p[0].x) / STEPS, (p[2].y - p[0].y) / STEPS}};
+    return lattice;
+}
+
 static void take_frame(TupleTableSlot *row, void *data)
 {
     double n[8];
@@ -379,8 +417,11 @@ static void take_frame(TupleTableSlot *row, void *data)
 Surface *raster_ground(Ground base)
 {
     Grid *grid = NEW(Grid);
-    base.surface =
-        (Surface){.facets = facets_under, .nearest = height_at, .height = height_at, .range = range_under};
+    base.surface = (Surface){.facets = facets_under,
+                             .nearest = height_at,
+                             .height = height_at,
+                             .range = range_under,
+                             .lattice = lattice_near};
     base.load = load_page;
     grid->ground = base;
     grid->metres_per_z = crs_of(base.srid)->metres_per_z;
