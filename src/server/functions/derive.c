@@ -8,6 +8,7 @@
 #include "server/runtime/setup.h"
 #include "server/source/load.h"
 #include "server/pg/crs.h"
+#include "server/source/one_geometry.h"
 #include "server/storage/elements.h"
 #include "server/pg/mesh_type.h"
 #include "server/pg/postgis.h"
@@ -89,16 +90,7 @@ static int choose_srid(const Settings *settings, Bytes ewkb)
         crs_require_metres(settings->srid);
         return settings->srid;
     }
-    int srid = ewkb_srid(ewkb.data, ewkb.size);
-    Sketch sketch = ewkb_read(ewkb.data, ewkb.size, INFINITY);
-    Bounds extent = mesh_bounds(&sketch.mesh);
-    bool degrees = crs_of(srid)->geographic;
-    extent.low.z = extent.high.z = 0;
-    if (srid && extent.high.x - extent.low.x > crs_turn(srid) / 2) /* across the antimeridian */
-        extent.low.x = extent.high.x;
-    if (!vec3_in_range(extent.low) || !vec3_in_range(extent.high) || (degrees && fabs(extent.low.y) > 90))
-        extent = NO_BOUNDS;
-    return crs_choose(srid, extent, SRID_UNCHOSEN);
+    return crs_choose_for(ewkb);
 }
 
 /* Without a key, chance follows the contents. */
