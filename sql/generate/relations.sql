@@ -195,7 +195,7 @@ BEGIN
     IF spatial AND NOT EXISTS (
         SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
         WHERE indrelid = relation AND amname = 'gist') THEN
-        EXECUTE format('CREATE INDEX ON %s USING gist (geom)', relation);
+        EXECUTE format('CREATE INDEX ON %s USING gist (geom pg3d_core.gist_geometry_ops_2d)', relation);
     END IF;
     EXECUTE format('ANALYZE %s', relation);
 END $$;

@@ -10,7 +10,7 @@ RETURN (SELECT string_agg(addition, ', ' ORDER BY addition) FROM (
       AND NOT EXISTS (SELECT FROM pg_constraint c WHERE (c.tableoid, c.oid) = (classid, objid)
                       AND (conname = 'made_by_pg3d' OR contype IN ('p', 'n')))
       AND NOT EXISTS (SELECT FROM pg_index WHERE classid = 'pg_class'::regclass AND indexrelid = objid
-                      AND pg_get_indexdef(indexrelid) LIKE '% USING gist (geom)')
+                      AND pg_get_indexdef(indexrelid) ~ ' USING gist \(geom( pg3d_core.gist_geometry_ops_2d)?\)$')
     UNION SELECT 'row security' FROM pg_class WHERE oid = relation AND relrowsecurity
     UNION SELECT format('column %I', attname) FROM pg_attribute
           WHERE attrelid = relation AND NOT attisdropped

@@ -81,7 +81,6 @@ static RoofFit fitted(Mesh *solid, const Face *plain, Relief *relief, double cel
     *solid = (Mesh){0};
     RoofFit fit = roof_fit(solid, &outline, &(RoofSurvey){&surface, NULL, 4}, "R");
     assert_near(vec3_length(mesh_area_vector(solid)), 0, 0.01);
-    /*CHECK*/
     assert_near(plan_area(solid, "Top"), face_area(plain), 0.01);
     assert_int_equal(count_tagged(solid, "Side"), plain->count);
     return fit;

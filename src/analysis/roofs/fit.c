@@ -43,7 +43,6 @@ static void require_sound(const Mesh *solid, const Face *outline)
         each_edge (a, b, face)
             if (vec3_distance(face->points[a], face->points[b]) < shortest)
                 refuse(FAULT_VALUE, "an edge of the roof would not survive rounding");
-    /*CHECK*/
 }
 
 static void build(void *argument)
