@@ -7,7 +7,6 @@
 #include "geometry/planar/prepared.h"
 #include "geometry/segment.h"
 #include "geometry/weld.h"
-#include "modelling/towns/patterns.h"
 
 #define VERGE 8.0   /* metres from a street's middle to the water, or to the area's edge */
 #define STRIDE 10.0 /* between the places where the slope is tried */
