@@ -45,7 +45,7 @@ SELECT successor, gives(successor, outline('court')) FROM (VALUES
     ($$edges() extrude(1) addTag(side(%p))$$), ($$outline() { hasTag(%p, 'Hole') : H }; H --> fillRings()$$),
     ($$corners() box(1, 1, 1) { hasTag(%p, 'Top') : Lid }; Lid -->$$),
     ($$edges() along(10) box(1, 1, 1) { hasTag(%p, 'Top') : Lid }; Lid -->$$),
-    ($$repeatX(1.7) merge()$$), ($$edges() sliceX([1, %f, 1], ['End', 'Run', 'End']) { hasTag(%p, 'End') : merge() E }; E --> extrude(1)$$),
+    ($$repeatX(1.7) repeatY(2.3) merge()$$), ($$edges() sliceX([1, %f, 1], ['End', 'Run', 'End']) { hasTag(%p, 'End') : merge() E }; E --> extrude(1)$$),
     ($$outline() repeatX(6) extrude(1) addTag('Strip' || index(%p))$$), ($$edges() merge() clearAllTags() fillRings()$$), ('corners() edges()')) cases (successor);
 -- Points inside an outline, or inside a bend, keep their distance from every edge.
 SELECT name, count(*), short(min(ST_Distance(pg3d_geometry(mesh), ST_Boundary(here(o.geom))))) FROM outlines o,

@@ -3,13 +3,16 @@
 #include "geometry/bearing.h"
 #include "geometry/clip.h"
 #include "geometry/planar/tidy.h"
-#include "geometry/weld.h"
+#include "geometry/solid/solid.h"
 #include "modelling/faces/slice.h"
 
 static Face *add_line(Mesh *out, const Face *parent, const Vec3 *points, int count)
 {
     Face line = face_piece(parent, points, count);
+    static const Bearing drawn = {.wall = -1};
     line.form = FORM_LINE;
+    if (parent->form == FORM_POLYGON && !line.bearing)
+        line.bearing = &drawn;
     return mesh_add(out, &line);
 }
 
@@ -108,11 +111,16 @@ static void join_polygons(Mesh *out, const Mesh *polygons)
     }
     for (const Mesh *group = groups; group < groups + planes.points.count; group++) {
         poll_host();
-        Scope plane = face_scope(group->faces);
-        if (group->count == 1)
+        if (group->count == 1) {
             mesh_append(out, group);
-        else
-            add_tidied(out, planar_cover(group, &plane), &plane, group->faces);
+            continue;
+        }
+        /* Where one's corner lies on another's edge, rounding would leave a crack for the overlay to keep. */
+        Solid sheet = solid_of(group, 10 * EPSILON);
+        Mesh mended = {0};
+        solid_mesh(&mended, &sheet);
+        Scope plane = face_scope(group->faces);
+        add_tidied(out, planar_cover(&mended, &plane), &plane, group->faces);
     }
 }
 

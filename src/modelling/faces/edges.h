@@ -1,4 +1,4 @@
-/* Lines made of polygons. Each keeps its polygon's normal, and has the polygon on its left. */
+/* Lines made of polygons. Each keeps its polygon's normal, has the polygon on its left, and has a bearing. */
 #pragma once
 
 #include "geometry/mesh.h"

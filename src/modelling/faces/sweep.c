@@ -3,9 +3,9 @@
 #include "modelling/faces/edges.h"
 #include "modelling/faces/skin.h"
 
-/* How much wider a mitre may be than its profile. A road's hairpin is blunted, a pediment's corner is not. */
-#define OPEN_MITRE 2.0
-#define CLOSED_MITRE 10.0
+/* How much wider a mitre may be than its profile: a road's hairpin is blunted, a pediment's corner is not. */
+#define LOADED_MITRE 2.0
+#define DRAWN_MITRE 10.0
 #define STEEP 0.866 /* the sine of 60 degrees */
 
 /* A stretch from one station to the next. */
@@ -55,10 +55,11 @@ static Vec3 mitred(Vec3 before, Vec3 after, const Leg *from, const Leg *to, doub
     return vec3_step(mean, bend, vec3_dot(mean, bend) * (1 / (cosine * greater(cosine, 1 / limit)) - 1));
 }
 
-static void mitre_all(Stations *stations, const Leg *legs, bool closed)
+static void mitre_all(Stations *stations, const Leg *legs, const Face *line)
 {
+    bool closed = line_is_closed(line);
     int last = stations->count - 2;
-    double limit = closed ? CLOSED_MITRE : OPEN_MITRE;
+    double limit = line->bearing ? DRAWN_MITRE : LOADED_MITRE;
     for (int i = 0; i < stations->count; i++) {
         const Leg *from = &legs[i > 0    ? i - 1
                                 : closed ? last
@@ -77,7 +78,7 @@ Stations stations_upright(const Face *line)
     Leg *legs = legs_between(&stations, line->normal);
     for (int i = 0; i + 1 < stations.count; i++)
         legs[i].right = vec3_cross(legs[i].way, line->normal), legs[i].up = line->normal;
-    mitre_all(&stations, legs, line_is_closed(line));
+    mitre_all(&stations, legs, line);
     return stations;
 }
 
@@ -106,7 +107,7 @@ static Stations stations_turning(const Face *line)
         carry(&legs[i - 1], &legs[i]);
     for (int i = first - 1; i >= 0; i--)
         carry(&legs[i + 1], &legs[i]);
-    mitre_all(&stations, legs, line_is_closed(line));
+    mitre_all(&stations, legs, line);
     return stations;
 }
 

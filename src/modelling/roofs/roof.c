@@ -6,6 +6,7 @@
 #include "geometry/measure.h"
 #include "geometry/planar/skeleton.h"
 #include "modelling/faces/slice.h"
+#include "modelling/roofs/verges.h"
 
 enum { DOME_STEPS = 6, VAULT_STRIPS = 10 };
 #define SNAP_DEGREES 22.5 /* half a step of an eight-point compass */
@@ -15,6 +16,7 @@ typedef struct Job {
     const Roof *roof;
     const Tag *slope, *gable, *soffit;
     bool exact;
+    double verge; /* of a roof with gables: how far it rises over its overhang */
 } Job;
 
 /* The rise for each metre of a slope that has `run` metres to climb in. */
@@ -79,7 +81,9 @@ static void gable(Job *job, const Face *face)
     Skeleton skeleton;
     const bool *upright = roof_gable_ends(face);
     if (upright && skeleton_build(&skeleton, face, INFINITY, upright)) {
-        add_slopes(job, &skeleton, pitch_over(job->roof, skeleton.depth, 30), upright);
+        double pitch = pitch_over(job->roof, skeleton.depth, 30);
+        add_slopes(job, &skeleton, pitch, upright);
+        job->verge = pitch * job->roof->overhang;
     } else {
         job->exact &= !upright;
         hip(job, face);
@@ -279,6 +283,8 @@ static void sectioned(Job *job, const Face *face, int strips, double usual_degre
         section.places[i] = span * (1 - cos(M_PI * i / strips)) / 2;
         section.heights[i] = height * (strips == 1 ? i : sin(M_PI * i / strips));
     }
+    Vec3 wall = vec3_step(section.scope.origin, section.scope.y, job->roof->overhang);
+    job->verge = vec3_distance(lifted(&section, wall), wall);
     Mesh flat = {0};
     slice_at(&flat, face, &section.scope, AXIS_Y, section.places + 1, tags, strips);
     Bounds *boxes = NEW_ARRAY(Bounds, face->count);
@@ -307,6 +313,25 @@ static void cover(Job *job, const Face *face)
     case ROOF_DOME: peak(job, face, DOME_STEPS, 45); break;
     case ROOF_VAULT: sectioned(job, face, VAULT_STRIPS, 45); break;
     }
+}
+
+/* Replaces the polygons from `first` on, unless it fails. */
+static bool set_back_gables(Job *job, int first, Overhang overhang, const char *rule)
+{
+    Mesh slopes = {0};
+    for (int i = first; i < job->out->count; i++)
+        if (job->out->faces[i].tags == job->slope)
+            mesh_add(&slopes, &job->out->faces[i]);
+    Tagger tagger = TAGGER(job->soffit, rule, "Verge");
+    overhang.slopes = &slopes, overhang.thickness = job->verge;
+    overhang.gable = job->gable, overhang.soffit = job->soffit,
+    overhang.verge = tagger_give(&tagger, "Verge");
+    Mesh closed = {0};
+    if (!add_overhanging(&closed, &overhang))
+        return false;
+    job->out->count = first;
+    mesh_append(job->out, &closed);
+    return true;
 }
 
 static void check_angle(double degrees)
@@ -340,8 +365,14 @@ bool roof_build(Mesh *out, const Face *face, const Roof *roof, const char *rule)
         job.soffit = tagger_give(&tagger, "Soffit");
         skeleton_raise(&outward, 0, &soffits, &eaves);
     }
+    int first = out->count;
     each_face (eave, &eaves)
         cover(&job, eave);
+    if (soffits.count && job.verge > 1000 * EPSILON) {
+        if (set_back_gables(&job, first, (Overhang){.plan = face, .eaves = &eaves, .bands = &soffits}, rule))
+            return job.exact;
+        job.exact = false;
+    }
     each_face (soffit, &soffits) {
         Face *added = mesh_add(out, soffit);
         added->tags = job.soffit, added->index = face->index;

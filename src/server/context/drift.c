@@ -44,7 +44,8 @@ static double size_of(const Proof *proof, const Term *call, int operand)
 
 static Stray after_operation(const Proof *proof, const Term *call, Stray in)
 {
-    enum { MITRE = 2 }; /* no bend of a strip or a sweep stands out more than its offset times this */
+    /* No bend of a strip or a sweep stands out more than its offset times this, but on a polygon's edges. */
+    enum { MITRE = 2 };
     switch (call->builtin - builtins()) {
     case BUILTIN_report_number:
     case BUILTIN_report_text:
@@ -88,6 +89,8 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_repeat_y:
     case BUILTIN_subdivide:
     case BUILTIN_cut_out:
+    case BUILTIN_cut_outline:
+    case BUILTIN_cut_arch:
     case BUILTIN_cut_hidden:
     case BUILTIN_cut_shared:
     case BUILTIN_inner_rectangle:
@@ -118,8 +121,6 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_drape:
     case BUILTIN_drape_on_shape:
     case BUILTIN_span:
-    case BUILTIN_edges:
-    case BUILTIN_outline:
     case BUILTIN_corners:
     case BUILTIN_merge:
     case BUILTIN_fill_water: return (Stray){in.drift, false};
@@ -132,7 +133,9 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_along: return (Stray){in.drift + size_of(proof, call, 1), in.level};
     case BUILTIN_widen:
     case BUILTIN_widen_among: return (Stray){in.drift + MITRE * size_of(proof, call, 0) / 2, in.level};
-    case BUILTIN_sweep: return (Stray){in.drift + MITRE * size_of(proof, call, 0), false};
+    case BUILTIN_sweep: /* On a steep line, heights reach sideways too. */
+        return (Stray){
+            in.drift + MITRE * (size_of(proof, call, 0) + (in.level ? 0 : size_of(proof, call, 1))), false};
     case BUILTIN_require_within: return (Stray){lesser(in.drift, size_of(proof, call, 0)), in.level};
     default: return ANYWHERE;
     }
