@@ -24,13 +24,14 @@ enum { MAX_PARAMETERS = 12 };
 typedef enum Role { ROLE_FUNCTION, ROLE_POLYGON_OP, ROLE_SHAPE_OP, ROLE_VERTEX_OP } Role;
 
 enum {
-    PURE = 1,    /* the result depends on the arguments alone */
-    NULLS = 2,   /* the binding takes NULL arguments */
-    CHANCE = 4,  /* draws by chance */
-    BY_ROW = 8,  /* reads the source row of the polygon at hand, or else of the shape */
-    HIDDEN = 16, /* for generated code only */
-    COUNTS = 32, /* bounds a loop: 0, not NULL, once the rule has failed */
-    TELLS = 64   /* tells the user something, so it matters even if no symbol follows */
+    PURE = 1,     /* the result depends on the arguments alone */
+    NULLS = 2,    /* the binding takes NULL arguments */
+    CHANCE = 4,   /* draws by chance */
+    BY_ROW = 8,   /* reads the source row of the polygon at hand, or else of the shape */
+    HIDDEN = 16,  /* for generated code only */
+    COUNTS = 32,  /* bounds a loop: 0 or empty, not NULL, once the rule has failed */
+    DIRECT = 128, /* its binding reads SQL's arguments itself: see BIND_DIRECT */
+    TELLS = 64    /* tells the user something, so it matters even if no symbol follows */
 };
 
 /* What an argument stands for, so that a run can prepare. A signature gives these as types. */

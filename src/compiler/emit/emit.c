@@ -1,105 +1,13 @@
 /*
- * Successors. A rule's function takes the shape `s` and the rule's arguments, names successors through
- * pg3d_core.emit, and returns how many it made. Shapes and polygons are handles (server/runtime/value.h), so
+ * Successors. A rule's function takes the working copy `s` and the rule's arguments. Operations change `s` in
+ * place, and pg3d_core.emit names successors. Shapes and polygons are handles (server/runtime/value.h), so
  * assigning one copies nothing.
  */
 #include "compiler/emit/emit.h"
-
+#include "compiler/emit/emitter.h"
 #include "compiler/syntax/parse.h"
 
 static void emit_steps(Emitter *emitter, const Steps *steps);
-static void line(Emitter *emitter, const char *format, ...) PRINTF_LIKE(2, 3);
-
-static void line(Emitter *emitter, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    bytes_printf(&emitter->body, "%*s", 4 * (emitter->indent < 20 ? emitter->indent : 20), "");
-    bytes_vprintf(&emitter->body, format, arguments);
-    bytes_u8(&emitter->body, '\n');
-    va_end(arguments);
-}
-
-static const char *declare(Emitter *emitter, const char *name, Kind kind)
-{
-    if (!dictionary_get(&emitter->declared, name))
-        bytes_printf(&emitter->declarations, "    %s %s;\n", name, kind_sql(kind));
-    dictionary_set(&emitter->declared, name, emitter);
-    return name;
-}
-
-static bool varies_by_polygon(const Term *term)
-{
-    return term && term->uses & (USES_POLYGON | USES_VERTEX | USES_ROW);
-}
-
-/* Works out, before a loop, the parts of a term that read the whole shape. Returns the term to use in it. */
-static Term *hoisted(Emitter *emitter, Term *term)
-{
-    if (!term || !(term->uses & USES_SHAPE) || term->type == TERM_CURRENT)
-        return term;
-    if (!varies_by_polygon(term) && !(term->uses & USES_CHANCE)) {
-        const char *name = declare(emitter, text_printf("once%d", ++emitter->hoisted), term->kind);
-        line(emitter, "%s := %s;", name, sql_of_term(emitter, term, false));
-        Term *variable = term_new(TERM_VARIABLE, term->at, name, term->kind);
-        variable->variable = -1;
-        return variable;
-    }
-    Term *copy = COPY(Term, term, 1);
-    copy->operands.items = COPY(Term *, term->operands.items, term->operands.count);
-    each_item (operand, copy->operands)
-        *operand = hoisted(emitter, *operand);
-    return copy;
-}
-
-static void begin_loop(Emitter *emitter)
-{
-    line(emitter, "FOR i IN 1 .. pg3d_core.polygon_count(s) LOOP");
-    emitter->indent++;
-    emitter->in_loop = true;
-    line(emitter, "%s := pg3d_core.polygon_at(s, i);", declare(emitter, "p", KIND_POLYGON));
-}
-
-static void end_loop(Emitter *emitter)
-{
-    emitter->indent--;
-    emitter->in_loop = false;
-    line(emitter, "END LOOP;");
-}
-
-static const char *holds(Emitter *emitter, const Term *condition)
-{
-    return text_printf("pg3d_core.holds(%s, line => %d)", sql_of_term(emitter, condition, false),
-                       condition->at.line);
-}
-
-/* An expression for the shape with the polygons that meet `condition` chosen. It may be `variable`. */
-static const char *selection(Emitter *emitter, Term *condition, const char *variable)
-{
-    if (!condition || (condition->type == TERM_LITERAL && strcmp(condition->text, "true") == 0))
-        return "s";
-    if (condition->builtin == &builtins()[BUILTIN_has_tag] &&
-        condition->operands.items[0]->type == TERM_CURRENT &&
-        condition->operands.items[1]->type == TERM_LITERAL && condition->operands.items[1]->text)
-        return text_printf("pg3d_core.tagged(s, %s)",
-                           sql_of_term(emitter, condition->operands.items[1], false));
-    if (!varies_by_polygon(condition) && !(condition->uses & USES_CHANCE))
-        return text_printf("CASE WHEN %s THEN s ELSE pg3d_core.pick_none(s) END", holds(emitter, condition));
-
-    condition = hoisted(emitter, condition);
-    line(emitter, "%s := pg3d_core.pick_none(s);", declare(emitter, variable, KIND_SHAPE));
-    begin_loop(emitter);
-    line(emitter, "%s := pg3d_core.pick(%s, i, %s);", variable, variable, holds(emitter, condition));
-    end_loop(emitter);
-    return variable;
-}
-
-static const char *stored(Emitter *emitter, const char *shape, const char *variable)
-{
-    if (strcmp(shape, variable) != 0)
-        line(emitter, "%s := %s;", declare(emitter, variable, KIND_SHAPE), shape);
-    return variable;
-}
 
 static const char *operation(Emitter *emitter, const Term *call, const char *subject)
 {
@@ -109,46 +17,51 @@ static const char *operation(Emitter *emitter, const Term *call, const char *sub
 
 static void emit_vertex_loop(Emitter *emitter, const Term *call, const Term *condition)
 {
-    line(emitter, "%s := pg3d_core.editable(p);", declare(emitter, "edited", KIND_POLYGON));
-    line(emitter, "FOR j IN 1 .. pg3d_core.vertex_count(p) LOOP");
-    line(emitter, "    %s := pg3d_core.vertex_at(p, j);", declare(emitter, "v", KIND_VERTEX));
-    line(emitter, "    CONTINUE WHEN NOT %s;", condition ? holds(emitter, condition) : "true");
-    line(emitter, "    edited := %s;", operation(emitter, call, "edited, j"));
-    line(emitter, "END LOOP;");
-    line(emitter, "parts := pg3d_core.gather(parts, pg3d_core.alone(edited));");
+    put_line(emitter, "%s := pg3d_core.editable(p);", declare(emitter, "edited", KIND_POLYGON));
+    put_line(emitter, "FOR j IN 1 .. pg3d_core.vertex_count(p) LOOP");
+    put_line(emitter, "    %s := pg3d_core.vertex_at(p, j);", declare(emitter, "v", KIND_VERTEX));
+    if (condition)
+        put_line(emitter, "    CONTINUE WHEN NOT %s;", sql_of_condition(emitter, condition));
+    put_line(emitter, "    edited := %s;", operation(emitter, call, "edited, j"));
+    put_line(emitter, "END LOOP;");
+    put_line(emitter, "parts := pg3d_core.gather(parts, pg3d_core.alone(edited));");
 }
 
 static void emit_operation(Emitter *emitter, const Step *step)
 {
     Role role = step->term->builtin->role;
     if (role == ROLE_SHAPE_OP || (role == ROLE_POLYGON_OP && !varies_by_polygon(step->term))) {
-        line(emitter, "s := %s;",
-             operation(emitter, step->term, selection(emitter, step->condition, "chosen")));
+        const char *subject = selection(emitter, step->condition);
+        put_step(emitter, "%s", operation(emitter, step->term, subject));
         return;
     }
     Term call = *step->term;
     call.uses |= USES_POLYGON;
     const Term *inner = hoisted(emitter, &call), *condition = hoisted(emitter, step->condition);
-    line(emitter, "%s := pg3d_core.gather_none(s);", declare(emitter, "parts", KIND_SHAPE));
-    begin_loop(emitter);
+    put_line(emitter, "%s := pg3d_core.gather_none(s);", declare(emitter, "parts", KIND_SHAPE));
+    begin_loop(emitter, "s");
     if (role == ROLE_VERTEX_OP)
         emit_vertex_loop(emitter, inner, condition);
     else if (condition)
-        line(emitter, "parts := pg3d_core.gather(parts, CASE WHEN %s THEN %s ELSE pg3d_core.alone(p) END);",
-             holds(emitter, condition), operation(emitter, inner, "pg3d_core.alone(p)"));
+        put_line(emitter,
+                 "parts := pg3d_core.gather(parts, CASE WHEN %s THEN %s ELSE pg3d_core.alone(p) END);",
+                 sql_of_condition(emitter, condition), operation(emitter, inner, "pg3d_core.alone(p)"));
     else
-        line(emitter, "parts := pg3d_core.gather(parts, %s);",
-             operation(emitter, inner, "pg3d_core.alone(p)"));
+        put_line(emitter, "parts := pg3d_core.gather(parts, %s);",
+                 operation(emitter, inner, "pg3d_core.alone(p)"));
     end_loop(emitter);
-    line(emitter, "s := parts;");
+    put_line(emitter, "s := parts;");
 }
 
 static void emit_name(Emitter *emitter, const Term *call, const char *function, const char *subject)
 {
     Bytes symbol = {0};
     put_sql_text(&symbol, call->text);
-    line(emitter, "made := pg3d_core.%s(%s, %s, %s, line => %d);", function, subject, bytes_text(&symbol),
-         sql_of_passing(emitter, call), call->at.line);
+    each_item (operand, call->operands)
+        emitter->keeping |= kind_item((*operand)->kind) == KIND_SHAPE;
+    put_step(emitter, "pg3d_core.%s(%s, %s, %s, line => %d)", function, subject, bytes_text(&symbol),
+             sql_of_passing(emitter, call), call->at.line);
+    emitter->keeping = false;
 }
 
 /* A variable that a successor within this one does not share. */
@@ -158,23 +71,29 @@ static const char *own(Emitter *emitter, const char *name, Kind kind)
 }
 
 /* The values that a successor hands down are saved and restored with its working copy. */
+static void save_values(Emitter *emitter, const char *name, bool always)
+{
+    if (always || emitter->definition->hands_down)
+        put_line(emitter, "%s := pg3d_core.mark();",
+                 own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
+}
+
 static void save_copy(Emitter *emitter, const char *name, bool with_mark)
 {
-    line(emitter, "%s := s;", own(emitter, name, KIND_SHAPE));
-    if (with_mark || emitter->definition->hands_down)
-        line(emitter, "%s := pg3d_core.mark();", own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
+    put_line(emitter, "%s := pg3d_core.copy(s);", own(emitter, name, KIND_SHAPE));
+    save_values(emitter, name, with_mark);
 }
 
 static void restore_values(Emitter *emitter, const char *name)
 {
     if (emitter->definition->hands_down)
-        line(emitter, "made := pg3d_core.take_back(%s);",
-             own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
+        put_step(emitter, "pg3d_core.take_back(%s)",
+                 own(emitter, text_printf("%s_mark", name), KIND_INTEGER));
 }
 
 static void restore_copy(Emitter *emitter, const char *name)
 {
-    line(emitter, "s := %s;", own(emitter, name, KIND_SHAPE));
+    put_step(emitter, "pg3d_core.restore(s, %s)", own(emitter, name, KIND_SHAPE));
     restore_values(emitter, name);
 }
 
@@ -192,8 +111,8 @@ static void emit_inline(Emitter *emitter, const Step *step)
         emit_inner_steps(emitter, &arm->steps);
         restore_copy(emitter, "whole");
     }
-    line(emitter, "s := pg3d_core.derive_inline(s, %s, line => %d);",
-         own(emitter, "whole_mark", KIND_INTEGER), step->at.line);
+    put_line(emitter, "s := pg3d_core.derive_inline(s, %s, line => %d);",
+             own(emitter, "whole_mark", KIND_INTEGER), step->at.line);
 }
 
 static void emit_groups(Emitter *emitter, const Arm *arm, const char *chosen)
@@ -201,17 +120,18 @@ static void emit_groups(Emitter *emitter, const Arm *arm, const char *chosen)
     static const char *const groupings[] = {
         [GROUP_ALL] = "all", [GROUP_EACH] = "each", [GROUP_ROW] = "row", [GROUP_PIECE] = "piece"};
     const char *outer = emitter->taken;
-    save_copy(emitter, "whole", false);
-    line(emitter, "FOREACH s IN ARRAY COALESCE(pg3d_core.groups(%s, %d /* %s */), '{}') LOOP", chosen,
-         arm->grouping, groupings[arm->grouping]);
-    emitter->indent++;
+    put_line(emitter, "%s := s;", own(emitter, "whole", KIND_SHAPE));
+    save_values(emitter, "whole", false);
+    put_line(emitter, "FOREACH s IN ARRAY pg3d_core.groups(%s, %d /* %s */) LOOP", chosen, arm->grouping,
+             groupings[arm->grouping]);
+    begin_block(emitter);
     emitter->taken = own(emitter, "first_taken", KIND_POLYGON);
-    line(emitter, "%s := pg3d_core.polygon_at(s, 1);", emitter->taken);
+    put_line(emitter, "%s := pg3d_core.first_polygon(s);", emitter->taken);
     emit_inner_steps(emitter, &arm->steps);
     restore_values(emitter, "whole");
     emitter->taken = outer;
     end_loop(emitter);
-    line(emitter, "s := %s;", own(emitter, "whole", KIND_SHAPE));
+    put_line(emitter, "s := %s;", own(emitter, "whole", KIND_SHAPE));
 }
 
 static void emit_arm(Emitter *emitter, const Arm *arm, const char *chosen)
@@ -222,12 +142,10 @@ static void emit_arm(Emitter *emitter, const Arm *arm, const char *chosen)
     if (!arm_only_names(arm)) {
         emit_groups(emitter, arm, chosen);
     } else if (!call) {
-        line(emitter, "made := pg3d_core.vanish(%s);", chosen);
+        put_step(emitter, "pg3d_core.vanish(%s)", chosen);
     } else if (arm->grouping == GROUP_EACH && (varies_by_polygon(call) || call->uses & USES_CHANCE)) {
-        chosen = stored(emitter, chosen, "chosen");
         call = hoisted(emitter, call);
-        begin_loop(emitter);
-        line(emitter, "CONTINUE WHEN NOT pg3d_core.is_picked(%s, i);", chosen);
+        begin_loop(emitter, chosen);
         emit_name(emitter, call, "emit", "pg3d_core.alone(p)");
         end_loop(emitter);
     } else {
@@ -237,22 +155,16 @@ static void emit_arm(Emitter *emitter, const Arm *arm, const char *chosen)
 
 static void emit_selector(Emitter *emitter, const Step *step)
 {
-    const Arm *last_rest = step->arms.items;
+    const Arm *rest = NULL;
     each_item (arm, step->arms)
-        if (!arm->test)
-            last_rest = arm;
-    const char *taken = last_rest > step->arms.items ? own(emitter, "taken", KIND_SHAPE) : NULL;
+        rest = rest || arm->test ? rest : arm;
     each_item (arm, step->arms) {
-        bool first = arm == step->arms.items;
-        const char *chosen = arm->test || first ? selection(emitter, arm->test, "chosen")
-                                                : text_printf("pg3d_core.pick_rest(%s)", taken);
-        if (arm < last_rest && first) {
-            chosen = stored(emitter, chosen, taken);
-        } else if (arm < last_rest) {
-            chosen = stored(emitter, chosen, "chosen");
-            line(emitter, "%s := pg3d_core.pick_either(%s, chosen);", taken, taken);
+        if (arm->test) {
+            const char *chosen = selection(emitter, arm->test);
+            emit_arm(emitter, arm, rest && arm < rest ? text_printf("pg3d_core.take(%s)", chosen) : chosen);
+        } else if (arm == rest) { /* it leaves nothing for another */
+            emit_arm(emitter, arm, arm == step->arms.items ? "s" : "pg3d_core.rest(s)");
         }
-        emit_arm(emitter, arm, chosen);
     }
 }
 
@@ -262,9 +174,10 @@ static void emit_draw(Emitter *emitter, const Step *step)
     each_item (arm, step->arms)
         if (arm->test)
             seq_push(weights->operands, arm->test);
-    line(emitter, "%s := pg3d_core.draw_branch(%s, %s, %d%s);", declare(emitter, "branch", KIND_FLOAT),
-         sql_of_term(emitter, weights, false), weights->operands.count < step->arms.count ? "true" : "false",
-         step->at.line, sql_of_at_hand(emitter));
+    put_line(emitter, "%s := pg3d_core.draw_branch(%s, %s, %d%s);", declare(emitter, "branch", KIND_FLOAT),
+             sql_of_term(emitter, weights, false),
+             weights->operands.count < step->arms.count ? "true" : "false", step->at.line,
+             sql_of_at_hand(emitter));
 }
 
 static void emit_branches(Emitter *emitter, const Step *step)
@@ -275,16 +188,17 @@ static void emit_branches(Emitter *emitter, const Step *step)
         const char *keyword = arm == step->arms.items ? "IF" : "ELSIF";
         bool last = arm == step->arms.items + step->arms.count - 1 && arm != step->arms.items;
         if (!arm->test || (last && step->type == STEP_STOC))
-            line(emitter, "ELSE");
+            put_line(emitter, "ELSE");
         else if (step->type == STEP_STOC)
-            line(emitter, "%s pg3d_core.equal(branch, %d) THEN", keyword, (int)(arm - step->arms.items) + 1);
+            put_line(emitter, "%s pg3d_core.equal(branch, %d) THEN", keyword,
+                     (int)(arm - step->arms.items) + 1);
         else
-            line(emitter, "%s %s THEN", keyword, holds(emitter, arm->test));
-        emitter->indent++;
+            put_line(emitter, "%s %s THEN", keyword, sql_of_condition(emitter, arm->test));
+        begin_block(emitter);
         emit_steps(emitter, &arm->steps);
-        emitter->indent--;
+        end_block(emitter);
     }
-    line(emitter, "END IF;");
+    put_line(emitter, "END IF;");
 }
 
 static void emit_steps(Emitter *emitter, const Steps *steps)
@@ -295,32 +209,31 @@ static void emit_steps(Emitter *emitter, const Steps *steps)
         case STEP_OPERATION: emit_operation(emitter, step); break;
         case STEP_NAME: emit_name(emitter, step->term, "emit", "s"); break;
         case STEP_ASSIGN:
-            line(emitter, "%s := %s;",
-                 declare(emitter, sql_of_variable(emitter->definition, step->slot), step->term->kind),
-                 sql_of_term(emitter, step->term, false));
+            put_line(emitter, "%s := %s;",
+                     declare(emitter, sql_of_variable(emitter->definition, step->slot), step->term->kind),
+                     sql_of_kept(emitter, step->term));
             break;
         case STEP_IF:
         case STEP_STOC: emit_branches(emitter, step); break;
         case STEP_SELECT: emit_selector(emitter, step); break;
         case STEP_INLINE: emit_inline(emitter, step); break;
         case STEP_HAND_DOWN:
-            line(emitter, "made := pg3d_core.hand_down(%d /* @%s */, %s);", step->attribute->order,
-                 step->name, sql_of_term(emitter, step->term, true));
+            put_step(emitter, "pg3d_core.hand_down(%d /* @%s */, %s)", step->attribute->order, step->name,
+                     sql_of_term(emitter, step->term, true));
             break;
         case STEP_PUSH: save_copy(emitter, text_printf("pushed%d", step->slot), false); break;
         case STEP_POP: restore_copy(emitter, text_printf("pushed%d", step->slot)); break;
-        case STEP_NIL: line(emitter, "made := pg3d_core.vanish(s);"); break;
+        case STEP_NIL: put_step(emitter, "pg3d_core.vanish(s)"); break;
         }
     }
 }
 
-static Emitter begin_routine(const Definition *definition)
+static Emitter begin_routine(const Definition *definition, Invoked *invoked)
 {
-    return (Emitter){.definition = definition, .indent = 1};
+    return (Emitter){.definition = definition, .invoked = invoked, .indent = 1};
 }
 
-static Routine end_routine(Emitter *emitter, const char *name, const char *title, Kind result,
-                           const char *value)
+static Routine end_routine(Emitter *emitter, const char *name, const char *title, Kind result)
 {
     const Definition *definition = emitter->definition;
     Bytes parameters = {0}, types = {0};
@@ -331,50 +244,59 @@ static Routine end_routine(Emitter *emitter, const char *name, const char *title
         bytes_printf(&parameters, ", %s %s", sql_of_variable(definition, i), type);
         bytes_printf(&types, ", %s", type);
     }
-    line(emitter, "RETURN %s;", value);
     const char *body =
         text_printf("\n-- %s\n%s%sBEGIN\n%sEND\n", title, emitter->declarations.size ? "DECLARE\n" : "",
                     bytes_text(&emitter->declarations), bytes_text(&emitter->body));
     return (Routine){name, bytes_text(&parameters), bytes_text(&types), kind_sql(result), body};
 }
 
-static Routine emit_successor(const Definition *definition, const char *title)
+static Routine emit_successor(const Definition *definition, Invoked *invoked, const char *title)
 {
-    Emitter emitter = begin_routine(definition);
-    declare(&emitter, "made", KIND_INTEGER);
+    Emitter emitter = begin_routine(definition, invoked);
     emit_steps(&emitter, &definition->steps);
-    return end_routine(&emitter, definition->function, title, KIND_INTEGER, "made");
+    put_return(&emitter);
+    return end_routine(&emitter, definition->function, title, KIND_INTEGER);
 }
 
-static Routine emit_attributes(const Program *program)
+static Routine emit_attributes(const Program *program, Invoked *invoked)
 {
-    Emitter emitter = begin_routine(NULL);
+    Emitter emitter = begin_routine(NULL, invoked);
     each_item (each, program->attributes)
-        line(&emitter, "s := pg3d_core.define(s, %d /* @%s */, %s);", (*each)->order, (*each)->name,
-             sql_of_term(&emitter, (*each)->value, true));
-    return end_routine(&emitter, program->attribute_function, "The attributes", KIND_SHAPE, "s");
+        put_step(&emitter, "pg3d_core.define(%d /* @%s */, %s)", (*each)->order, (*each)->name,
+                 sql_of_term(&emitter, (*each)->value, true));
+    put_return(&emitter);
+    return end_routine(&emitter, program->attribute_function, "The attributes", KIND_INTEGER);
+}
+
+static Routine emit_function(const Definition *function, Invoked *invoked)
+{
+    Emitter emitter = begin_routine(function, invoked);
+    put_line(&emitter, "RETURN %s;", sql_of_term(&emitter, function->value, true));
+    return end_routine(&emitter, function->function, text_printf("Function %s", function->name),
+                       function->value->kind);
+}
+
+static Routine emit_loading(const Definition *layer, Invoked *invoked)
+{
+    Emitter emitter = begin_routine(layer, invoked);
+    put_line(&emitter, "RETURN %s;", operation(&emitter, layer->value, "s"));
+    return end_routine(&emitter, layer->load_function, "A layer's source", KIND_SHAPE);
 }
 
 Routines emit_program(const Program *program)
 {
     Routines routines = {0};
+    Invoked invoked = {.listed = NEW_ZEROED(bool, program->functions.count)};
     if (program->attributes.count)
-        seq_push(routines, emit_attributes(program));
-    each_item (each, program->functions) {
-        const Definition *function = *each;
-        Emitter emitter = begin_routine(function);
-        seq_push(routines,
-                 end_routine(&emitter, function->function, text_printf("Function %s", function->name),
-                             function->value->kind, sql_of_term(&emitter, function->value, true)));
+        seq_push(routines, emit_attributes(program, &invoked));
+    each_item (layer, program->layers) {
+        seq_push(routines, emit_loading(*layer, &invoked));
+        seq_push(routines, emit_successor(*layer, &invoked, "A layer"));
     }
-    each_item (each, program->layers) {
-        Emitter emitter = begin_routine(*each);
-        seq_push(routines, end_routine(&emitter, (*each)->load_function, "A layer's source", KIND_SHAPE,
-                                       operation(&emitter, (*each)->value, "s")));
-        seq_push(routines, emit_successor(*each, "A layer"));
-    }
-    each_item (each, program->rules)
-        seq_push(routines,
-                 emit_successor(*each, text_printf("Rule %s, line %d", (*each)->name, (*each)->at.line)));
+    each_item (rule, program->rules)
+        seq_push(routines, emit_successor(*rule, &invoked,
+                                          text_printf("Rule %s, line %d", (*rule)->name, (*rule)->at.line)));
+    for (int i = 0; i < invoked.functions.count; i++)
+        seq_push(routines, emit_function(invoked.functions.items[i], &invoked));
     return routines;
 }

@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "compiler/emit/emit.h"
+#include "compiler/emit/emitter.h"
 
 void put_sql_text(Bytes *out, const char *text)
 {
@@ -72,16 +73,100 @@ const char *sql_of_at_hand(const Emitter *emitter)
     return polygon_at_hand(emitter) ? text_printf(", %s", polygon_at_hand(emitter)) : "";
 }
 
-static const char *function_call(Emitter *emitter, const Term *term)
+static const char *working_copy(const Emitter *emitter)
 {
-    return text_printf("pg3d_core.%s(%d /* %s */, s, %s, NULL::%s%s)",
+    return emitter->keeping ? "pg3d_core.copy(s)" : "s";
+}
+
+/* What is left of `allowance` after a term's parts, and those of the functions that it calls. */
+static int allowance_after(const Term *term, int allowance)
+{
+    if (term->type == TERM_CALL && term->definition && allowance > 0)
+        allowance = allowance_after(term->definition->value, allowance - 1);
+    for (int i = 0; i < term->operands.count && allowance > 0; i++)
+        allowance = term->type == TERM_ARRAY && term->operands.items[i]->type == TERM_LITERAL
+                        ? allowance
+                        : allowance_after(term->operands.items[i], allowance - 1);
+    return allowance;
+}
+
+static int times_read(const Term *term, int variable)
+{
+    int times = term->type == TERM_VARIABLE && term->variable == variable;
+    each_item (operand, term->operands)
+        times += times_read(*operand, variable);
+    return times;
+}
+
+static bool costs_nothing(const Term *term, const Expansion *expansion)
+{
+    if (term->type == TERM_VARIABLE && expansion)
+        return costs_nothing(expansion->call->operands.items[term->variable], expansion->outer);
+    return term->operands.count == 0 && term->type != TERM_CALL && term->type != TERM_SQL_CALL;
+}
+
+/* A small function's value stands in for a call, if no argument is then worked out twice, or draws out of
+ * turn. */
+static bool expands(const Emitter *emitter, const Term *call)
+{
+    enum { MOST_PARTS = 60 };
+    if (call->type != TERM_CALL || call->definition->recursive ||
+        allowance_after(call->definition->value, MOST_PARTS) <= 0)
+        return false;
+    for (int i = 0; i < call->operands.count; i++) {
+        const Term *argument = call->operands.items[i];
+        if (argument->uses & (USES_CHANCE | USES_SQL) ||
+            (times_read(call->definition->value, i) > 1 && !costs_nothing(argument, emitter->expansion)))
+            return false;
+    }
+    return true;
+}
+
+static const char *sql_within(Emitter *emitter, const Expansion *expansion, const Term *term, bool typed)
+{
+    const Expansion *present = emitter->expansion;
+    emitter->expansion = expansion;
+    const char *sql = sql_of_term(emitter, term, typed);
+    emitter->expansion = present;
+    return sql;
+}
+
+static const char *variable(Emitter *emitter, const Term *term, bool typed)
+{
+    const Expansion *expansion = emitter->expansion;
+    if (expansion)
+        return sql_within(emitter, expansion->outer, expansion->call->operands.items[term->variable], typed);
+    return term->variable < 0 ? term->text : sql_of_variable(emitter->definition, term->variable);
+}
+
+static const char *function_call(Emitter *emitter, const Term *term, bool typed)
+{
+    if (expands(emitter, term))
+        return text_printf(
+            "/* %s */ %s", term->definition->name,
+            sql_within(emitter, &(Expansion){term, emitter->expansion}, term->definition->value, typed));
+    if (!emitter->invoked->listed[term->definition->order])
+        seq_push(emitter->invoked->functions, term->definition);
+    emitter->invoked->listed[term->definition->order] = true;
+    return text_printf("pg3d_core.%s(%d /* %s */, %s, %s, NULL::%s%s)",
                        term->type == TERM_EACH ? "invoke_each" : "invoke", term->definition->order,
-                       term->definition->name, sql_of_passing(emitter, term), kind_sql(term->kind),
-                       sql_of_at_hand(emitter));
+                       term->definition->name, working_copy(emitter), sql_of_passing(emitter, term),
+                       kind_sql(term->kind), sql_of_at_hand(emitter));
+}
+
+/* SQL's own stops at the first value that is known, which saves the work of the others. */
+static const char *first_known(Emitter *emitter, const Terms *values)
+{
+    Bytes sql = {0};
+    each_item (value, *values)
+        bytes_printf(&sql, ", %s", sql_of_term(emitter, *value, true));
+    return text_printf("pg3d_core.settled(COALESCE(%s))", without_first_comma(bytes_text(&sql)));
 }
 
 static const char *builtin_call(Emitter *emitter, const Term *term)
 {
+    if (term->builtin == &builtins()[BUILTIN_first_known] && !(term->uses & USES_CHANCE))
+        return first_known(emitter, &term->operands.items[0]->operands);
     const char *arguments = sql_of_arguments(emitter, term);
     if (term->builtin->flags & (CHANCE | BY_ROW))
         arguments = text_printf("%s%s", arguments, sql_of_at_hand(emitter));
@@ -110,14 +195,15 @@ const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
     switch (term->type) {
     case TERM_LITERAL: return literal(term, typed);
     case TERM_CURRENT:
-        return term->kind == KIND_SHAPE ? "s" : term->kind == KIND_POLYGON ? polygon_at_hand(emitter) : "v";
-    case TERM_VARIABLE:
-        return term->variable < 0 ? term->text : sql_of_variable(emitter->definition, term->variable);
+        return term->kind == KIND_SHAPE     ? working_copy(emitter)
+               : term->kind == KIND_POLYGON ? polygon_at_hand(emitter)
+                                            : "v";
+    case TERM_VARIABLE: return variable(emitter, term, typed);
     case TERM_ATTRIBUTE:
         return text_printf("pg3d_core.attribute(%d, NULL::%s) /* @%s */", term->definition->order,
                            kind_sql(term->kind), term->text);
     case TERM_CALL:
-    case TERM_EACH: return term->builtin ? builtin_call(emitter, term) : function_call(emitter, term);
+    case TERM_EACH: return term->builtin ? builtin_call(emitter, term) : function_call(emitter, term, typed);
     case TERM_SQL_CALL: return sql_call(emitter, term);
     case TERM_ARRAY:
         return text_printf("ARRAY[%s]::%s", without_first_comma(sql_of_arguments(emitter, term)),
@@ -135,4 +221,18 @@ const char *sql_of_term(Emitter *emitter, const Term *term, bool typed)
         return text_printf("(%s)::%s", sql_of_term(emitter, operands[0], false), kind_sql(term->kind));
     }
     return NULL;
+}
+
+const char *sql_of_kept(Emitter *emitter, const Term *term)
+{
+    emitter->keeping = kind_item(term->kind) == KIND_SHAPE;
+    const char *sql = sql_of_term(emitter, term, false);
+    emitter->keeping = false;
+    return sql;
+}
+
+const char *sql_of_condition(Emitter *emitter, const Term *condition)
+{
+    return text_printf("pg3d_core.holds(%s, line => %d)", sql_of_term(emitter, condition, false),
+                       condition->at.line);
 }

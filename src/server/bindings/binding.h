@@ -14,6 +14,12 @@
 
 #define BIND_FUNCTION(id) Val bind_##id(UNUSED Call *call, UNUSED const Val *a)
 
+/*
+ * For the few built-ins that rules call most, and that do so little that the way in would be most of their
+ * cost. Such a binding sees NULLs, runs after the rule has failed, and must not refuse.
+ */
+#define BIND_DIRECT(id) Datum direct_##id(UNUSED FunctionCallInfo fcinfo)
+
 /* Appends what becomes of `face`. */
 #define BIND_POLYGON_OP(id)                                                                                  \
     void bind_##id(UNUSED Call *call, Mesh *out, const Face *face, UNUSED const Val *a)
@@ -25,7 +31,9 @@
 /* Changes a face in place. Its points and corner colours are its own copies. */
 #define BIND_VERTEX_OP(id) void bind_##id(UNUSED Call *call, Face *face, int corner, const Val *a)
 
-#define BUILTIN(id, role, ...) BIND_##role(id);
+#define BUILTIN(id, role, ...)                                                                               \
+    BIND_##role(id);                                                                                         \
+    BIND_DIRECT(id);
 #define BIND_ROLE_FUNCTION BIND_FUNCTION
 #define BIND_ROLE_POLYGON_OP BIND_POLYGON_OP
 #define BIND_ROLE_SHAPE_OP BIND_SHAPE_OP

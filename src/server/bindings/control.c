@@ -1,17 +1,21 @@
-/* Values, calls, loops and selections in generated code. */
+/* Values, calls and loops in generated code. */
 #include "server/bindings/control.h"
 
 #include "geometry/ewkb.h"
 #include "base/hash.h"
 #include "server/project/parts.h"
+#include "server/project/types.h"
 #include "server/runtime/region.h"
 
-BIND_FUNCTION(holds)
+BIND_DIRECT(holds)
 {
-    call->line = (int)a[1].integer;
-    if (a[0].null)
-        call_fail_null(call, "a condition");
-    return val_boolean(!a[0].null && a[0].truth);
+    Call *call = running_call();
+    return BoolGetDatum(call_decides(call, PG_ARGISNULL(0), PG_GETARG_BOOL(0), PG_GETARG_INT64(1)));
+}
+
+BIND_DIRECT(steps)
+{
+    return Int64GetDatum(running_call()->successors.count);
 }
 
 BIND_FUNCTION(whole)
@@ -40,20 +44,25 @@ BIND_FUNCTION(fixed_sizes)
     return val_array(KIND_PIECE, sizes, a[0].count);
 }
 
-BIND_FUNCTION(attribute)
+BIND_DIRECT(attribute)
 {
-    int index = index_within(a[0].integer + 1, call->grammar->program->attributes.count);
-    return call->handed && call->handed[index] ? *call->handed[index] : call->grammar->attributes[index];
+    const Call *call = running_call();
+    int index = index_within(PG_GETARG_INT64(0) + 1, call->grammar->program->attributes.count);
+    if (!fcinfo->flinfo->fn_extra) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        fcinfo->flinfo->fn_extra = (void *)(intptr_t)kind_of_type(get_fn_expr_rettype(fcinfo->flinfo));
+    const Val *value =
+        call->handed && call->handed[index] ? call->handed[index] : &call->grammar->attributes[index];
+    return datum_of_val(value, (Kind)(intptr_t)fcinfo->flinfo->fn_extra, &fcinfo->isnull);
 }
 
 BIND_FUNCTION(define)
 {
     const Definitions *attributes = &call->grammar->program->attributes;
-    int index = index_within(a[1].integer + 1, attributes->count);
+    int index = index_within(a[0].integer + 1, attributes->count);
     const Definition *attribute = attributes->items[index];
-    require(!call->run->unit && (a[2].kind == attribute->value->kind));
+    require(!call->run->unit && (a[1].kind == attribute->value->kind));
     const Val *given = param_value(call->run, attribute);
-    Val value = given ? *given : a[2];
+    Val value = given ? *given : a[1];
     call->grammar->attributes[index] =
         value.kind == KIND_INTEGER && !value.null ? val_float((double)value.integer) : value;
     return a[0];
@@ -164,14 +173,26 @@ BIND_FUNCTION(draw_branch)
     return val_float(branch + 1);
 }
 
-BIND_FUNCTION(polygon_count)
+BIND_FUNCTION(copy)
 {
-    return val_integer(a[0].view->mesh.count);
+    return val_shape(a[0].view->shape, a[0].view->mesh);
 }
 
-BIND_FUNCTION(polygon_at)
+BIND_FUNCTION(restore)
 {
-    return val_polygon(&a[0].view->mesh.faces[index_within(a[1].integer, a[0].view->mesh.count)]);
+    view_set(a[0].view, a[1].view->mesh);
+    return a[0];
+}
+
+BIND_FUNCTION(polygons)
+{
+    const View *view = a[0].view;
+    Val *polygons = NEW_ARRAY(Val, view->mesh.count);
+    int count = 0;
+    for (int i = 0; i < view->mesh.count; i++)
+        if (view_picks(view, i))
+            polygons[count++] = val_polygon(&view->mesh.faces[i]);
+    return val_array(KIND_POLYGON, polygons, count);
 }
 
 BIND_FUNCTION(vertex_count)
@@ -212,59 +233,8 @@ BIND_FUNCTION(gather_none)
 BIND_FUNCTION(gather)
 {
     View *parts = a[0].view;
-    require(parts->editor == call->serial && !parts->picked);
+    require(parts->editor == call->serial && !parts->picked && !parts->taken);
     mesh_append(&parts->mesh, &a[1].view->mesh);
     parts->has_scope = false;
     return a[0];
-}
-
-BIND_FUNCTION(pick_none)
-{
-    Val picking = val_shape(a[0].view->shape, a[0].view->mesh);
-    picking.view->picked = NEW_ZEROED(bool, a[0].view->mesh.count);
-    picking.view->editor = call->serial;
-    return picking;
-}
-
-BIND_FUNCTION(tagged)
-{
-    Val picking = bind_pick_none(call, a);
-    TagPattern pattern = tag_pattern(a[1].text);
-    for (int i = 0; i < picking.view->mesh.count; i++)
-        picking.view->picked[i] = tags_match(picking.view->mesh.faces[i].tags, pattern);
-    return picking;
-}
-
-BIND_FUNCTION(pick)
-{
-    require(a[0].view->editor == call->serial && a[0].view->picked);
-    a[0].view->picked[index_within(a[1].integer, a[0].view->mesh.count)] = a[2].truth;
-    return a[0];
-}
-
-static bool is_picked(const View *view, int index)
-{
-    return !view->picked || view->picked[index];
-}
-
-BIND_FUNCTION(pick_either)
-{
-    require(a[0].view->mesh.count == a[1].view->mesh.count);
-    Val picking = bind_pick_none(call, a);
-    for (int i = 0; i < picking.view->mesh.count; i++)
-        picking.view->picked[i] = is_picked(a[0].view, i) || is_picked(a[1].view, i);
-    return picking;
-}
-
-BIND_FUNCTION(pick_rest)
-{
-    Val picking = bind_pick_none(call, a);
-    for (int i = 0; i < picking.view->mesh.count; i++)
-        picking.view->picked[i] = !is_picked(a[0].view, i);
-    return picking;
-}
-
-BIND_FUNCTION(is_picked)
-{
-    return val_boolean(is_picked(a[0].view, index_within(a[1].integer, a[0].view->mesh.count)));
 }

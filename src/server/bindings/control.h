@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/bindings/binding.h"
+#include "server/runtime/datum.h"
 
 static inline int index_within(int64 number, int64 count)
 {

@@ -2,11 +2,12 @@
 #include "server/bindings/binding.h"
 #include "server/runtime/dispatch.h"
 
-#define BUILTIN(id, role, ...)                                                                               \
+#define BUILTIN(id, role, signature, flags, ...)                                                             \
     extern PGDLLEXPORT Datum pg3d_builtin_##id(PG_FUNCTION_ARGS);                                            \
     PG_FUNCTION_INFO_V1(pg3d_builtin_##id);                                                                  \
     Datum pg3d_builtin_##id(PG_FUNCTION_ARGS)                                                                \
     {                                                                                                        \
-        return dispatch_builtin(fcinfo, BUILTIN_##id, (Binding){.role = bind_##id});                         \
+        return (flags)&DIRECT ? direct_##id(fcinfo)                                                          \
+                              : dispatch_builtin(fcinfo, BUILTIN_##id, (Binding){.role = bind_##id});        \
     }
 #include "builtins.inc"

@@ -19,24 +19,68 @@ static double divisor(double value)
     return value;
 }
 
+static Datum float_result(FunctionCallInfo fcinfo, double number)
+{
+    fcinfo->isnull = PG_ARGISNULL(0) || PG_ARGISNULL(1) || !isfinite(number);
+    return Float8GetDatum(number);
+}
+
+static Datum boolean_result(FunctionCallInfo fcinfo, bool truth)
+{
+    fcinfo->isnull = PG_ARGISNULL(0) || PG_ARGISNULL(1);
+    return BoolGetDatum(truth);
+}
+
+#define BIND_OPERATOR(id, operator, result)                                                                  \
+    BIND_DIRECT(id)                                                                                          \
+    {                                                                                                        \
+        return result##_result(fcinfo, PG_GETARG_FLOAT8(0) operator PG_GETARG_FLOAT8(1));                    \
+    }
+
+BIND_OPERATOR(add, +, float)
+BIND_OPERATOR(subtract, -, float)
+BIND_OPERATOR(multiply, *, float)
+BIND_OPERATOR(equal, ==, boolean)
+BIND_OPERATOR(unequal, !=, boolean)
+BIND_OPERATOR(less, <, boolean)
+BIND_OPERATOR(at_most, <=, boolean)
+BIND_OPERATOR(more, >, boolean)
+BIND_OPERATOR(at_least, >=, boolean)
+
+BIND_DIRECT(divide)
+{
+    if (PG_GETARG_FLOAT8(1) == 0 && !PG_ARGISNULL(0) && !PG_ARGISNULL(1) && current_call)
+        current_call->null_reason = "division by zero";
+    return float_result(fcinfo, PG_GETARG_FLOAT8(0) / PG_GETARG_FLOAT8(1));
+}
+
+static bool texts_equal(FunctionCallInfo fcinfo)
+{
+    if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+        return false;
+    const text *a = PG_GETARG_TEXT_PP(0), *b = PG_GETARG_TEXT_PP(1);
+    return VARSIZE_ANY_EXHDR(a) == VARSIZE_ANY_EXHDR(b) &&
+           memcmp(VARDATA_ANY(a), VARDATA_ANY(b), VARSIZE_ANY_EXHDR(a)) == 0;
+}
+
+BIND_DIRECT(same_text)
+{
+    return boolean_result(fcinfo, texts_equal(fcinfo));
+}
+
+BIND_DIRECT(different_text)
+{
+    return boolean_result(fcinfo, !texts_equal(fcinfo));
+}
+
 BIND_FUNCTION(add_integers)
 {
     return checked(pg_add_s64_overflow, a[0].integer, a[1].integer);
 }
 
-BIND_FUNCTION(add)
-{
-    return val_float(a[0].number + a[1].number);
-}
-
 BIND_FUNCTION(subtract_integers)
 {
     return checked(pg_sub_s64_overflow, a[0].integer, a[1].integer);
-}
-
-BIND_FUNCTION(subtract)
-{
-    return val_float(a[0].number - a[1].number);
 }
 
 BIND_FUNCTION(negate_integer)
@@ -54,16 +98,6 @@ BIND_FUNCTION(multiply_integers)
     return checked(pg_mul_s64_overflow, a[0].integer, a[1].integer);
 }
 
-BIND_FUNCTION(multiply)
-{
-    return val_float(a[0].number * a[1].number);
-}
-
-BIND_FUNCTION(divide)
-{
-    return val_float(a[0].number / divisor(a[1].number));
-}
-
 BIND_FUNCTION(remainder_integers)
 {
     return val_integer(divisor((double)a[1].integer) == -1 ? 0 : a[0].integer % a[1].integer);
@@ -74,36 +108,6 @@ BIND_FUNCTION(remainder)
     return val_float(fmod(a[0].number, divisor(a[1].number)));
 }
 
-BIND_FUNCTION(equal)
-{
-    return val_boolean(a[0].number == a[1].number);
-}
-
-BIND_FUNCTION(unequal)
-{
-    return val_boolean(a[0].number != a[1].number);
-}
-
-BIND_FUNCTION(less)
-{
-    return val_boolean(a[0].number < a[1].number);
-}
-
-BIND_FUNCTION(at_most)
-{
-    return val_boolean(a[0].number <= a[1].number);
-}
-
-BIND_FUNCTION(more)
-{
-    return val_boolean(a[0].number > a[1].number);
-}
-
-BIND_FUNCTION(at_least)
-{
-    return val_boolean(a[0].number >= a[1].number);
-}
-
 BIND_FUNCTION(same)
 {
     if (a[0].kind > KIND_UV)
@@ -111,7 +115,7 @@ BIND_FUNCTION(same)
     if (a[0].kind == KIND_INTEGER)
         return val_boolean(a[0].integer == a[1].integer);
     if (a[0].kind == KIND_FLOAT)
-        return bind_equal(call, a);
+        return val_boolean(a[0].number == a[1].number);
     return val_boolean(strcmp(val_to_text(&a[0]), val_to_text(&a[1])) == 0);
 }
 

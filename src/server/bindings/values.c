@@ -3,10 +3,19 @@
 
 #include "base/hash.h"
 
-BIND_FUNCTION(is_null)
+BIND_DIRECT(is_null)
 {
-    call->null_reason = NULL;
-    return val_boolean(a[0].null);
+    if (current_call)
+        current_call->null_reason = NULL;
+    return BoolGetDatum(PG_ARGISNULL(0));
+}
+
+BIND_DIRECT(settled)
+{
+    fcinfo->isnull = PG_ARGISNULL(0);
+    if (current_call && !fcinfo->isnull)
+        current_call->null_reason = NULL;
+    return PG_GETARG_DATUM(0);
 }
 
 BIND_FUNCTION(first_known)
@@ -57,7 +66,8 @@ BIND_FUNCTION(item_count)
 BIND_FUNCTION(index_of)
 {
     for (int i = 0; i < a[0].count; i++)
-        if (bind_same(call, (Val[]){a[0].items[i], a[1]}).truth)
+        if (a[1].kind == KIND_TEXT ? text_equal(a[0].items[i].text, a[1].text)
+                                   : bind_same(call, (Val[]){a[0].items[i], a[1]}).truth)
             return val_integer(i + 1);
     return val_integer(0);
 }
@@ -100,8 +110,9 @@ BIND_FUNCTION(within)
     return a[0].number > 0 && a[0].number <= a[1].number ? val_float(a[0].number) : NULL_VAL;
 }
 
-BIND_FUNCTION(draw)
+BIND_DIRECT(draw)
 {
-    double seed = a[0].number + 0.0; /* -0 is 0 */
-    return val_float(unit_chance(mix(mix_bytes(0, &seed, sizeof seed), (uint64_t)a[1].integer)));
+    double seed = PG_GETARG_FLOAT8(0) + 0.0; /* -0 is 0 */
+    fcinfo->isnull = PG_ARGISNULL(0) || PG_ARGISNULL(1);
+    return Float8GetDatum(unit_chance(mix(mix_bytes(0, &seed, sizeof seed), PG_GETARG_INT64(1))));
 }

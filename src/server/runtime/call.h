@@ -87,6 +87,26 @@ void call_fail(Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Likewise, because `what` is NULL. */
 void call_fail_null(Call *call, const char *what);
 
+_Noreturn void raise_outside_rule(void);
+
+static inline Call *running_call(void)
+{
+    if (unlikely(!current_call))
+        raise_outside_rule();
+    return current_call;
+}
+
+/* Whether a condition holds. NULL fails the application, and after a failure none holds. */
+static inline bool call_decides(Call *call, bool null, bool truth, int64 line)
+{
+    if (call->failure)
+        return false;
+    call->line = (int)line;
+    if (null)
+        call_fail_null(call, "a condition");
+    return !null && truth;
+}
+
 /* 64 bits of chance, which depend only on the seed, layer, row and path. */
 uint64 call_chance(Call *call);
 

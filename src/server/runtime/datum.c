@@ -1,5 +1,4 @@
-/* Carries values between bindings and generated code. */
-#include "server/runtime/call.h"
+#include "server/runtime/datum.h"
 
 #include "catalog/pg_type.h"
 #include "utils/arrayaccess.h"
@@ -42,42 +41,31 @@ static void read_array(Val *value, Datum datum, Kind item)
     value->count = count;
 }
 
-static void read_handle(Val *value, Datum datum, Kind kind)
+void raise_foreign_handle(Kind kind)
 {
-    const Call *call = current_call;
-    uint64 handle = DatumGetUInt64(datum), slot = handle & PG_UINT32_MAX;
-    if (handle >> 32 != call->serial || slot >= (uint64)call->handles.count ||
-        call->handles.items[slot].kind != kind)
-        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "this %s does not belong to the rule that is running",
-                    kind_name(kind));
-    *value = call->handles.items[slot];
+    raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "this %s does not belong to the rule that is running",
+                kind_name(kind));
 }
 
-/* Field by field: copying a struct that was just written in parts stalls the processor. */
-void val_read(Val *value, Datum datum, bool null, Kind kind)
+void val_read_other(Val *value, Datum datum, Kind kind)
 {
-    *value = (Val){.kind = kind, .null = null};
-    if (null)
-        return;
     switch (kind) {
-    case KIND_INTEGER: value->integer = DatumGetInt64(datum); break;
     case KIND_BOOLEAN: value->truth = DatumGetBool(datum); break;
     case KIND_TEXT: value->text = text_of_datum(datum); break;
     case KIND_COLOR: value->color = (Color){datum >> 24, datum >> 16, datum >> 8, datum}; break;
-    case KIND_FLOAT:
-        value->number = DatumGetFloat8(datum);
-        value->null = !isfinite(value->number);
-        break;
     case KIND_PIECE:
         value->piece = (Piece){DatumGetPointP(datum)->x, DatumGetPointP(datum)->y};
         value->null = !isfinite(value->piece.size + value->piece.share);
         break;
-    default:
-        if (kind & KIND_ARRAY)
-            read_array(value, datum, kind_item(kind));
-        else
-            read_handle(value, datum, kind);
+    default: read_array(value, datum, kind_item(kind));
     }
+}
+
+static Oid type_in_run(Run *run, Kind kind)
+{
+    if (!run->types[kind])
+        run->types[kind] = type_of_kind(kind);
+    return run->types[kind];
 }
 
 static Datum datum_of_array(const Val *array, Kind item)
@@ -88,29 +76,18 @@ static Datum datum_of_array(const Val *array, Kind item)
         datums[i] = datum_of_val(&array->items[i], item, &nulls[i]);
     Storage storage = storage_of(item);
     return PointerGetDatum(construct_md_array(datums, nulls, 1, (int[]){array->count}, (int[]){1},
-                                              type_of_kind(item), storage.length, storage.by_value,
-                                              storage.align));
+                                              type_in_run(current_call->run, item), storage.length,
+                                              storage.by_value, storage.align));
 }
 
-Datum datum_of_val(const Val *value, Kind kind, bool *null)
+Datum datum_of_other(const Val *value, Kind kind)
 {
-    *null = value->null;
-    if (value->null)
-        return 0;
     if (kind == KIND_FLOAT && value->kind == KIND_INTEGER)
         return Float8GetDatum((double)value->integer);
     if (kind != value->kind)
         raise_error(ERRCODE_DATATYPE_MISMATCH, "a rule wants %s and was given %s", kind_name(kind),
                     kind_name(value->kind));
-    if (kind_is_handle(kind)) {
-        Call *call = current_call;
-        seq_push(call->handles, *value);
-        return UInt64GetDatum((uint64)call->serial << 32 | (call->handles.count - 1));
-    }
     switch (kind) {
-    case KIND_INTEGER: return Int64GetDatum(value->integer);
-    case KIND_FLOAT: return Float8GetDatum(value->number);
-    case KIND_BOOLEAN: return BoolGetDatum(value->truth);
     case KIND_TEXT: return CStringGetTextDatum(value->text);
     case KIND_COLOR:
         return (Datum)value->color.r << 24 | value->color.g << 16 | value->color.b << 8 | value->color.a;

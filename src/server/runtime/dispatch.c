@@ -1,6 +1,9 @@
 #include "server/runtime/dispatch.h"
 
+#include "utils/array.h"
+
 #include "server/project/types.h"
+#include "server/runtime/datum.h"
 
 /* What is known of one place in the generated code, kept in its fn_extra. Each call reads it, so it is small.
  */
@@ -49,12 +52,19 @@ static bool holds_null(const Val *value)
     return value->null;
 }
 
-static bool is_constant(FunctionCallInfo fcinfo, int number, Kind kind)
+static bool may_be_null(const Builtin *builtin, int number)
+{
+    const Parameters *parameters = &builtin->parameters;
+    return text_equal(parameters->items[Min(number, parameters->count - 1)].fallback, "null");
+}
+
+static bool is_constant(FunctionCallInfo fcinfo, int number, Kind kind, bool optional)
 {
     const Node *call = fcinfo->flinfo->fn_expr;
-    if (!call || !IsA(call, FuncExpr) || !IsA(list_nth(((const FuncExpr *)call)->args, number), Const) ||
-        kind_is_handle(kind_item(kind)))
+    if (!call || !IsA(call, FuncExpr) || !IsA(list_nth(((const FuncExpr *)call)->args, number), Const))
         return false;
+    if (PG_ARGISNULL(number) || kind_is_handle(kind_item(kind)))
+        return PG_ARGISNULL(number) && optional;
     Val value = argument(fcinfo, number, kind);
     return !holds_null(&value);
 }
@@ -80,7 +90,9 @@ static Site *prepare_site(FunctionCallInfo fcinfo, BuiltinId id, Binding binding
         if (builtin->variadic && !site.spread && i == declared - 1)
             kind |= KIND_ARRAY;
         site.kinds[i] = actual_kind(kind, get_fn_expr_argtype(fcinfo->flinfo, site.first + i));
-        site.constants |= is_constant(fcinfo, site.first + i, site.kinds[i]) << i;
+        site.constants |= is_constant(fcinfo, site.first + i, site.kinds[i],
+                                      builtin->flags & NULLS || may_be_null(builtin, i))
+                          << i;
     }
     fcinfo->flinfo->fn_extra = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof site);
     return memcpy(fcinfo->flinfo->fn_extra, &site, sizeof site);
@@ -117,9 +129,8 @@ static const Parameter *read_arguments(const Dispatch *dispatch, Val *values)
         val_read(&values[i], given->value, given->isnull, site->kinds[i]);
         if (site->flags & NULLS || !holds_null(&values[i]))
             continue;
-        const Parameter *parameter = &parameters->items[Min(i, parameters->count - 1)];
-        if (!(values[i].null && text_equal(parameter->fallback, "null")))
-            return parameter;
+        if (!(values[i].null && may_be_null(site->builtin, i)))
+            return &parameters->items[Min(i, parameters->count - 1)];
     }
     if (site->spread) {
         int last = parameters->count - 1, count = site->count - last;
@@ -134,9 +145,13 @@ static void set_row(Call *call, const Face *face)
     call->row = face ? row_of(face) : own->count ? row_of(own->faces) : NULL;
 }
 
-static void check_faces(const Mesh *mesh)
+/* Those from `first` on, but for any that have just the points of `sound`. */
+static void check_faces(const Mesh *mesh, int first, const Face *sound)
 {
-    each_face (face, mesh) {
+    for (int number = first; number < mesh->count; number++) {
+        const Face *face = &mesh->faces[number];
+        if (sound && face->points == sound->points)
+            continue;
         if (face->count > MAX_FACE_POINTS)
             refuse(FAULT_LIMIT, "a polygon passes the limit of %d points", MAX_FACE_POINTS);
         for (int i = 0; i < face->count; i++)
@@ -155,7 +170,9 @@ static void apply_to_polygons(const Dispatch *dispatch, Mesh *out, const View *v
             mesh_add(out, face);
         } else {
             dispatch->call->row = row_of(face);
+            int before = out->count;
             dispatch->site->binding.ROLE_POLYGON_OP(dispatch->call, out, face, values);
+            check_faces(out, before, face);
         }
     }
 }
@@ -175,6 +192,7 @@ static void apply_to_shape(const Dispatch *dispatch, Mesh *out, const View *view
     if (in.count || dispatch->call->loading) {
         set_row(dispatch->call, in.faces);
         dispatch->site->binding.ROLE_SHAPE_OP(dispatch->call, &result, &in, values);
+        check_faces(&result, 0, NULL);
     }
     if (!dispatch->call->shape->row && !is_of_one_row(&in) && is_of_one_row(&result))
         for (int i = 0; i < result.count; i++) /* what replaces several rows, as extent does, is none's */
@@ -193,11 +211,6 @@ static void apply_to_shape(const Dispatch *dispatch, Mesh *out, const View *view
         }
 }
 
-static bool picks_any(const View *view)
-{
-    return view->picked ? memchr(view->picked, true, view->mesh.count) != NULL : view->mesh.count > 0;
-}
-
 static Val operate(const Dispatch *dispatch, Val *values)
 {
     FunctionCallInfo fcinfo = dispatch->fcinfo;
@@ -208,8 +221,8 @@ static Val operate(const Dispatch *dispatch, Val *values)
     call->line = (int)argument(fcinfo, PG_NARGS() - 1, KIND_INTEGER).integer;
     if (subject.null)
         refuse(FAULT_VALUE, "there is no shape");
-    if (role != ROLE_VERTEX_OP && !picks_any(subject.view) && !call->loading)
-        return val_shape(subject.view->shape, subject.view->mesh);
+    if (role != ROLE_VERTEX_OP && !view_picks_any(subject.view) && !call->loading)
+        return (Val){KIND_SHAPE, .view = subject.view->whole};
     const Parameter *missing = read_arguments(dispatch, values);
     if (missing) {
         call_fail_null(call, text_printf("%s: %s", site->builtin->names.items[0], missing->name));
@@ -225,10 +238,10 @@ static Val operate(const Dispatch *dispatch, Val *values)
         return subject;
     }
     Mesh out = {.pivot = subject.view->mesh.pivot};
-    call->whole = &subject.view->mesh;
+    call->whole = COPY(Mesh, &subject.view->mesh, 1); /* its address tells one operation from the next */
     (role == ROLE_SHAPE_OP ? apply_to_shape : apply_to_polygons)(dispatch, &out, subject.view, values);
-    check_faces(&out);
-    return val_shape(subject.view->shape, out);
+    view_set(subject.view->whole, out);
+    return (Val){KIND_SHAPE, .view = subject.view->whole};
 }
 
 static Val evaluate(const Dispatch *dispatch, Val *values)
@@ -273,11 +286,7 @@ static void take_failure(Call *call, const Builtin *builtin, const Failure *fail
 
 Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
 {
-    Call *call = current_call;
-    if (!call)
-        raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        "Use pg3d_derive to apply rules to a geometry.",
-                        "pg3d's built-ins run only inside a rule");
+    Call *call = running_call();
     Site *site = fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : prepare_site(fcinfo, id, binding);
     Dispatch dispatch = {fcinfo, site, call, 0};
 
@@ -294,5 +303,7 @@ Datum dispatch_builtin(FunctionCallInfo fcinfo, BuiltinId id, Binding binding)
             take_failure(call, site->builtin, &failure);
     }
     fcinfo->isnull = !(site->flags & COUNTS);
+    if (!fcinfo->isnull && site->result & KIND_ARRAY)
+        return PointerGetDatum(construct_empty_array(type_of_kind(kind_item(site->result))));
     return 0;
 }

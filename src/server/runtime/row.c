@@ -42,7 +42,7 @@ uint64 row_hash(const Row *row)
  */
 static int laundered(char c)
 {
-    return c == ':' || c == '-' || c == ' ' ? '_' : pg_ascii_tolower(c);
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == ':' || c == '-' || c == ' ' ? '_' : c;
 }
 
 static bool names_alike(const char *column, const char *name)
@@ -56,13 +56,17 @@ static bool names_alike(const char *column, const char *name)
 
 const Column *source_column(const Source *source, const char *name)
 {
-    each_item (column, source->columns)
+    const Column *alike = NULL;
+    int first = laundered(*name);
+    each_item (column, source->columns) {
+        if (laundered(*column->name) != first && *column->name != ' ')
+            continue;
         if (strcmp(column->name, name) == 0)
             return column;
-    each_item (column, source->columns)
-        if (names_alike(column->name, name))
-            return column;
-    return NULL;
+        if (!alike && names_alike(column->name, name))
+            alike = column;
+    }
+    return alike;
 }
 
 /* Moves past the next quoted word of hstore's text form, and returns where its inside starts. */

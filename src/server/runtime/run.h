@@ -48,6 +48,7 @@ typedef struct Run {
     struct Unit *unit;       /* being derived */
     RuleCost *costs;         /* for each rule, or NULL */
     Names warnings;
+    Oid types[KIND_COUNT]; /* each looked up when first needed */
 } Run;
 
 /* A binding's state, zeroed at first and kept for the run. It must point only into `run->arena` or its

@@ -11,12 +11,14 @@
 #include "geometry/planar/prepared.h"
 #include "modelling/faces/slice.h"
 
-/* A shape as it stands part of the way through a successor. */
+/* A working copy, which operations change in place; or a choice among the polygons of one. */
 typedef struct View {
     const struct Shape *shape;
     Mesh mesh;
-    bool *picked;  /* for each face; NULL for all */
-    uint32 editor; /* the application that may still add to it, or pick */
+    bool *picked;       /* for each face; NULL for all */
+    struct View *whole; /* the working copy that it picks from, or itself */
+    bool *taken;        /* by the arms of the selector at hand; NULL for none */
+    uint32 editor;      /* the application that may still add to it */
     bool has_scope;
     Scope scope;
 } View;
@@ -114,11 +116,27 @@ static inline Val val_array(Kind item, const Val *items, int count)
     return (Val){item | KIND_ARRAY, .items = items, .count = count};
 }
 
+static inline void view_set(View *view, Mesh mesh)
+{
+    view->mesh = mesh, view->picked = view->taken = NULL, view->editor = 0, view->has_scope = false;
+}
+
+static inline bool view_picks(const View *view, int face)
+{
+    return !view->picked || view->picked[face];
+}
+
+static inline bool view_picks_any(const View *view)
+{
+    return view->picked ? memchr(view->picked, true, view->mesh.count) != NULL : view->mesh.count > 0;
+}
+
 /* With every polygon picked. */
 static inline Val val_shape(const struct Shape *shape, Mesh mesh)
 {
     View *view = NEW_ARRAY(View, 1);
-    view->shape = shape, view->mesh = mesh, view->picked = NULL, view->editor = 0, view->has_scope = false;
+    view->shape = shape, view->whole = view;
+    view_set(view, mesh);
     return (Val){KIND_SHAPE, .view = view};
 }
 
@@ -141,7 +159,3 @@ Val val_or_default(const char *text, Val fallback);
 
 /* The items of a text array that holds no NULL. */
 const char **val_texts(const Val *array);
-
-/* datum.c: to and from generated code, within the current call. */
-void val_read(Val *value, Datum datum, bool null, Kind kind);
-Datum datum_of_val(const Val *value, Kind kind, bool *null);
