@@ -12,9 +12,10 @@ static void put_text(Bytes *out, const char *text)
 
 static void put_floats(Bytes *out, const double *values, int count)
 {
+    char *at = bytes_extend(out, count * sizeof(float));
     for (int i = 0; i < count; i++) {
         float value = (float)clamped(values[i], -1e30, 1e30);
-        bytes_put(out, &value, sizeof value);
+        memcpy(at + i * sizeof value, &value, sizeof value);
     }
 }
 
@@ -77,20 +78,41 @@ static void put_look(Bytes *out, const Look *look, bool with_material)
     put_floats(out, (double[]){look->cutoff}, 1);
 }
 
+static int tag_count(const Tag *tags)
+{
+    int count = 0;
+    for (; tags; tags = tags->next)
+        count++;
+    return count;
+}
+
+static void put_newest_tags(Bytes *out, const Tag *tags, int count)
+{
+    enum { AT_ONCE = 16 };
+    const Tag *few[AT_ONCE], **newest = count <= AT_ONCE ? few : NEW_ARRAY(const Tag *, count);
+    for (int i = 0; i < count; i++, tags = tags->next)
+        newest[i] = tags;
+    while (count-- > 0) {
+        put_text(out, newest[count]->rule);
+        put_text(out, newest[count]->name);
+    }
+}
+
 /* As how many of the previous face's tags to drop, newest first, and which to add. */
 static void put_tags(Bytes *out, const Tag *tags, const Tag *previous)
 {
-    int count = 0, before = 0, shared = 0;
-    const Tag **now = tags_in_order(tags, &count), **then = tags_in_order(previous, &before);
-    while (shared < count && shared < before && text_equal(now[shared]->name, then[shared]->name) &&
-           text_equal(now[shared]->rule, then[shared]->rule))
-        shared++;
+    int count = tag_count(tags), before = tag_count(previous), shared = count < before ? count : before;
+    const Tag *now = tags, *then = previous;
+    for (int i = count; i > shared; i--)
+        now = now->next;
+    for (int i = before; i > shared; i--)
+        then = then->next;
+    for (int left = shared; now != then; now = now->next, then = then->next, left--)
+        if (!text_equal(now->name, then->name) || !text_equal(now->rule, then->rule))
+            shared = left - 1;
     bytes_varint(out, before - shared);
     bytes_varint(out, count - shared);
-    for (int i = shared; i < count; i++) {
-        put_text(out, now[i]->rule);
-        put_text(out, now[i]->name);
-    }
+    put_newest_tags(out, tags, count - shared);
 }
 
 static const char *key_of(const Face *face)
@@ -123,6 +145,20 @@ static unsigned flags_of(const Face *face, const Face *previous, bool with_keys)
            (face->form == FORM_INSTANCE && face->original ? HAS_ORIGINAL : 0);
 }
 
+/* As varints, with one check for room. */
+static void put_numbers(Bytes *out, const int *numbers, int count)
+{
+    enum { LONGEST = 5 };
+    char *at = bytes_extend(out, (size_t)count * LONGEST);
+    for (int i = 0; i < count; i++) {
+        unsigned value = numbers[i];
+        for (; value >= 0x80; value >>= 7)
+            *at++ = (char)(value | 0x80);
+        *at++ = (char)value;
+    }
+    out->size = at - out->data;
+}
+
 static void put_face(Bytes *out, const Face *face, const Face *previous, const int *numbers, bool with_keys)
 {
     unsigned flags = flags_of(face, previous, with_keys);
@@ -133,8 +169,7 @@ static void put_face(Bytes *out, const Face *face, const Face *previous, const i
         for (int ring = 0; ring < face->rings; ring++)
             bytes_varint(out, face->ends[ring]);
     }
-    for (int i = 0; i < face->count; i++)
-        bytes_varint(out, numbers[i]);
+    put_numbers(out, numbers, face->count);
     if (flags & NEW_TAGS)
         put_tags(out, face->tags, previous->tags);
     if (flags & NEW_LOOK)

@@ -26,8 +26,9 @@ static void insert(Weld *weld, int number)
 
 static void make_slots(Weld *weld)
 {
+    enum { SPARE = 4 }; /* so that it seldom grows, and most searches end at their first slot */
     weld->capacity = 64;
-    while (weld->capacity / 2 <= weld->points.count || weld->capacity < weld->points.capacity)
+    while (weld->capacity / SPARE <= weld->points.count || weld->capacity < weld->points.capacity)
         weld->capacity *= 2;
     weld->slots = NEW_ZEROED(int, weld->capacity);
     for (int i = 0; i < weld->points.count; i++)
@@ -52,39 +53,50 @@ static bool is_at(const Weld *weld, int number, Vec3 p)
            (fabs(p.z - q->z) <= weld->tolerance);
 }
 
-static int find(const Weld *weld, Vec3 p)
+/* The slot in a cell's run that holds such a point, or else the empty one that ends it. */
+static int *probe(const Weld *weld, int64_t x, int64_t y, int64_t z, Vec3 p)
 {
-    if (!weld->slots) {
-        int number = weld->points.count - 1;
-        while (number >= 0 && !is_at(weld, number, p))
-            number--;
-        return number;
+    for (unsigned slot = first_slot(x, y, z);; slot++) {
+        int *held = &weld->slots[slot & (weld->capacity - 1)];
+        if (!*held || is_at(weld, *held - 1, p))
+            return held;
     }
+}
+
+/* The slot that holds such a point, or else the one for it. */
+static int *slot_of(const Weld *weld, Vec3 p)
+{
     double t = weld->tolerance;
-    for (int64_t x = cell(weld, p.x - t), last_x = cell(weld, p.x + t); x <= last_x; x++)
-        for (int64_t y = cell(weld, p.y - t), last_y = cell(weld, p.y + t); y <= last_y; y++)
-            for (int64_t z = cell(weld, p.z - t), last_z = cell(weld, p.z + t); z <= last_z; z++)
-                for (unsigned slot = first_slot(x, y, z), held;
-                     (held = weld->slots[slot & (weld->capacity - 1)]); slot++)
-                    if (is_at(weld, (int)held - 1, p))
-                        return (int)held - 1;
-    return -1;
+    int64_t low[] = {cell(weld, p.x - t), cell(weld, p.y - t), cell(weld, p.z - t)};
+    if (t == 0)
+        return probe(weld, low[0], low[1], low[2], p);
+    int64_t high[] = {cell(weld, p.x + t), cell(weld, p.y + t), cell(weld, p.z + t)};
+    if (((low[0] ^ high[0]) | (low[1] ^ high[1]) | (low[2] ^ high[2])) == 0)
+        return probe(weld, low[0], low[1], low[2], p);
+    for (int64_t x = low[0]; x <= high[0]; x++)
+        for (int64_t y = low[1]; y <= high[1]; y++)
+            for (int64_t z = low[2]; z <= high[2]; z++)
+                if (*probe(weld, x, y, z, p))
+                    return probe(weld, x, y, z, p);
+    return probe(weld, cell(weld, p.x), cell(weld, p.y), cell(weld, p.z), p);
 }
 
 int weld_add(Weld *weld, Vec3 point)
 {
-    enum { POLL_EVERY = 4096 };
     if (!vec3_in_range(point))
         refuse(FAULT_VALUE, "a point lies more than %g m from the origin", MAX_COORDINATE);
-    int number = find(weld, point);
-    if (number >= 0)
-        return number;
+    int *slot = weld->slots ? slot_of(weld, point) : NULL;
+    if (slot && *slot)
+        return *slot - 1;
+    for (int number = slot ? -1 : weld->points.count - 1; number >= 0; number--)
+        if (is_at(weld, number, point))
+            return number;
 
-    number = weld->points.count;
+    int number = weld->points.count;
     seq_push(weld->points, point);
     if (number >= FEW && number >= weld->capacity / 2)
         make_slots(weld);
-    else if (weld->slots)
-        insert(weld, number);
+    else if (slot)
+        *slot = number + 1;
     return number;
 }

@@ -63,14 +63,6 @@ Datum geometry_of_ewkb(Bytes *ewkb)
     return FunctionCall1(&postgis()->from_bytea, varlena_finish(ewkb));
 }
 
-Datum multipolygon_of_mesh(const Mesh *mesh, int srid)
-{
-    Mesh surfaces = mesh_surfaces(mesh);
-    Bytes ewkb = varlena_begin();
-    ewkb_write_multipolygon(&ewkb, &surfaces, srid);
-    return geometry_of_ewkb(&ewkb);
-}
-
 Bytes ewkb_of_geometry(Datum geometry)
 {
     bytea *value = DatumGetByteaPP(FunctionCall1(&postgis()->to_bytea, geometry));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/pg/module.h"
+#include "server/pg/serialized.h"
 
 #include "geometry/mesh.h"
 
@@ -19,9 +20,6 @@ Oid type_in(Oid namespace, const char *name);
 
 /* Geometry in palloc'd memory, of EWKB that was appended to varlena_begin(). */
 Datum geometry_of_ewkb(Bytes *ewkb);
-
-/* Of the mesh's polygons. */
-Datum multipolygon_of_mesh(const Mesh *mesh, int srid);
 
 /* In the current arena. */
 Bytes ewkb_of_geometry(Datum geometry);

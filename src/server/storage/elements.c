@@ -6,7 +6,6 @@
 #include "utils/tuplestore.h"
 
 #include "geometry/color.h"
-#include "geometry/ewkb.h"
 #include "server/pg/mesh_type.h"
 #include "server/pg/postgis.h"
 
@@ -46,18 +45,7 @@ void polygon_values(Datum *values, const Face *face, const Face *previous, int64
         ids[i] = Int64GetDatum(base + vertices[i]);
     values[POLYGON_VERTEX_IDS] =
         PointerGetDatum(construct_array(ids, face->count, INT8OID, sizeof(int64), true, TYPALIGN_DOUBLE));
-    Bytes ewkb = varlena_begin();
-    bytes_reserve(&ewkb, 32 + (face->count + 2 * (size_t)face->rings) * sizeof(Vec3));
-    ewkb_write_face(&ewkb, face, srid);
-    values[POLYGON_GEOM] = geometry_of_ewkb(&ewkb);
-}
-
-Datum point_geometry(Vec3 point, int srid)
-{
-    int64 room[8];
-    Bytes ewkb = {(char *)room, VARHDRSZ, sizeof room};
-    ewkb_write_point(&ewkb, point, srid);
-    return geometry_of_ewkb(&ewkb);
+    values[POLYGON_GEOM] = polygon_geometry(face, srid);
 }
 
 static int corner_count(const Mesh *surfaces)

@@ -28,5 +28,3 @@ enum { POLYGON_TAGS, POLYGON_COLOR, POLYGON_VERTEX_IDS, POLYGON_GEOM, POLYGON_VA
 /* Fills those values. With a `previous` face, `values` holds its, and what is the same is kept. */
 void polygon_values(Datum *values, const Face *face, const Face *previous, int64 base, const int *vertices,
                     int srid);
-
-Datum point_geometry(Vec3 point, int srid);
