@@ -125,10 +125,10 @@ static void shape(Mesh *out, const Face *face, Operation operation, const uint8_
 
 typedef struct Terrain {
     Surface surface;
-    Facets facets;
+    GroundFacets facets;
 } Terrain;
 
-static Facets all_facets(Surface *surface, Ring over)
+static GroundFacets all_facets(Surface *surface, Ring over)
 {
     return ((const Terrain *)surface)->facets;
 }

@@ -3,6 +3,7 @@
 #include "analysis/roofs/fit.h"
 #include "geometry/clip.h"
 #include "geometry/raster_cover.h"
+#include "geometry/solid/validity.h"
 
 typedef double Relief(Vec2 at);
 
@@ -80,7 +81,8 @@ static RoofFit fitted(Mesh *solid, const Face *plain, Relief *relief, double cel
         }
     *solid = (Mesh){0};
     RoofFit fit = roof_fit(solid, &outline, &(RoofSurvey){&surface, NULL, 4}, "R");
-    assert_near(vec3_length(mesh_area_vector(solid)), 0, 0.01);
+    Solid welded = solid_of(solid, SNAP);
+    assert_int_equal(solid_check(&welded).flaw, FLAW_NONE);
     assert_near(plan_area(solid, "Top"), face_area(plain), 0.01);
     assert_int_equal(count_tagged(solid, "Side"), plain->count);
     return fit;
@@ -151,14 +153,16 @@ static double jumbled(Vec2 at)
 static void any_outline_over_any_planes_is_closed(void **state)
 {
     uint64_t seed = 7;
+    int measured = 0;
     for (int i = 0; i < 150; i++) {
         ArenaMark mark = arena_mark(current_arena);
         Face outline = i % 2 ? random_outline(&seed) : star_outline(i, 5 + i % 20, 12, 0.4);
         Mesh solid;
-        fitted(&solid, &outline, jumbled, i % 3 ? 0.5 : 1, i);
+        measured += fitted(&solid, &outline, jumbled, i % 3 ? 0.5 : 1, i).result == FIT_MEASURED;
         assert_true(mesh_volume(&solid) > face_area(&outline));
         arena_release(current_arena, mark);
     }
+    assert_in_range(measured, 145, 150);
 }
 
 static void cells_are_covered_by_their_centres(void **state)

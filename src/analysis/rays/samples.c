@@ -3,13 +3,13 @@
 
 #define GOLDEN_STEP 0.6180339887498949
 
-Vec3 facet_area_vector(const Facet *facet)
+Vec3 facet_area_vector(const GroundFacet *facet)
 {
     const Vec3 *p = facet->corners;
     return vec3_scale(vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0])), 0.5);
 }
 
-Sampler sampler_begin(const Facet *facets, int count, double area, int64_t points)
+Sampler sampler_begin(const GroundFacet *facets, int count, double area, int64_t points)
 {
     double step = area / (double)points;
     return (Sampler){facets, facets + count - 1, step, step / 2, 0.5};

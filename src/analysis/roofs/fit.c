@@ -1,8 +1,9 @@
 #include "analysis/roofs/fit.h"
 
-#include "analysis/roofs/solid.h"
+#include "analysis/roofs/closing.h"
 #include "geometry/measure.h"
 #include "geometry/raster_cover.h"
+#include "geometry/solid/validity.h"
 #include "geometry/transform.h"
 #include "modelling/faces/extrude.h"
 
@@ -43,6 +44,10 @@ static void require_sound(const Mesh *solid, const Face *outline)
         each_edge (a, b, face)
             if (vec3_distance(face->points[a], face->points[b]) < shortest)
                 refuse(FAULT_VALUE, "an edge of the roof would not survive rounding");
+    Solid welded = solid_of(solid, SNAP);
+    Verdict verdict = solid_check(&welded);
+    if (verdict.flaw)
+        refuse(FAULT_VALUE, "%s", verdict_text(verdict));
 }
 
 static void build(void *argument)

@@ -2,7 +2,7 @@
  * A building measured from a surface raster. The steps, a file each: the cells within the outline are
  * gathered (samples), planes are grown in them (planes), the lines where planes meet or step are found
  * (borders), those lines cut the outline into regions (partition), each region takes the plane that fits it
- * best with the shortest borders (labels), and the result is closed with walls and a base (solid).
+ * best with the shortest borders (labels), and the result is closed with walls and a base (closing).
  */
 #pragma once
 

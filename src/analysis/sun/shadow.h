@@ -10,7 +10,7 @@ typedef struct Lighting {
     Vec3 sun;        /* towards it, and up */
     Surface *ground; /* NULL: it is flat, at `level` */
     double level;
-    Facets (*model)(const Face *instance, void *data); /* its triangles, in the unit cube */
+    GroundFacets (*model)(const Face *instance, void *data); /* its triangles, in the unit cube */
     void *data;
 } Lighting;
 

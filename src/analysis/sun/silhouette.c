@@ -58,7 +58,7 @@ static void add_runs(Mesh *out, Picture picture, const Scope *view, Vec2 pixel)
         }
 }
 
-void silhouette_add(Mesh *out, const Face *instance, Facets model, Vec3 sun)
+void silhouette_add(Mesh *out, const Face *instance, GroundFacets model, Vec3 sun)
 {
     Vec3(*corners)[3] = allocate(model.count, sizeof *corners);
     Scope view = sun_view(instance->points[0], sun);

@@ -7,4 +7,4 @@
 Scope sun_view(Vec3 origin, Vec3 sun);
 
 /* Appends polygons that block the sun as the instance does. `model` is triangles in the unit cube. */
-void silhouette_add(Mesh *out, const Face *instance, Facets model, Vec3 sun);
+void silhouette_add(Mesh *out, const Face *instance, GroundFacets model, Vec3 sun);

@@ -1,8 +1,8 @@
 #include "modelling/terrain/shapes.h"
 
-static Facets facets_within(const Others *shapes, Bounds box)
+static GroundFacets facets_within(const Others *shapes, Bounds box)
 {
-    Facets facets = {0};
+    GroundFacets facets = {0};
     Mesh nearby = others_gather(shapes, bounds_column(box));
     each_face (face, &nearby)
         if (face->normal.z > EPSILON)
@@ -10,7 +10,7 @@ static Facets facets_within(const Others *shapes, Bounds box)
     return facets;
 }
 
-static Facets shape_facets(Surface *surface, Ring over)
+static GroundFacets shape_facets(Surface *surface, Ring over)
 {
     return facets_within(&((ShapeSurface *)surface)->shapes, bounds_grown(ring_bounds(over), 10 * EPSILON));
 }
@@ -21,7 +21,7 @@ static double nearest_on_shapes(Surface *surface, Vec3 point)
     for (int64_t reach = 2; reach < 8 * (int64_t)MAX_COORDINATE; reach *= 2) {
         double least = (double)reach, height = NAN;
         ArenaMark mark = arena_mark(current_arena);
-        Facets facets = facets_within(shapes, bounds_grown((Bounds){point, point}, least));
+        GroundFacets facets = facets_within(shapes, bounds_grown((Bounds){point, point}, least));
         each_item (facet, facets) {
             Vec3 nearest = facet_nearest(facet, point);
             double distance = hypot(nearest.x - point.x, nearest.y - point.y);

@@ -9,7 +9,7 @@
 /* A polygon that is steeper than this has no plan worth standing on. */
 #define UPRIGHT 0.01
 
-static Ring facet_ring(const Facet *facet)
+static Ring facet_ring(const GroundFacet *facet)
 {
     return (Ring){facet->corners, 3};
 }
@@ -19,20 +19,20 @@ static bool is_upright(const Face *face)
     return face->form == FORM_POLYGON && fabs(face->normal.z) < UPRIGHT;
 }
 
-void facets_add(Facets *facets, const Face *face)
+void facets_add(GroundFacets *facets, const Face *face)
 {
     Rings parts = convex_parts(face);
     each_item (part, parts) {
         Ring ring = ring_facing_up(*part);
         for (int i = 2; i < ring.count; i++) {
-            Facet facet = {{ring.points[0], ring.points[i - 1], ring.points[i]}};
+            GroundFacet facet = {{ring.points[0], ring.points[i - 1], ring.points[i]}};
             if (ring_area(facet_ring(&facet)) > EPSILON * EPSILON)
                 seq_push(*facets, facet);
         }
     }
 }
 
-static double facet_height(const Facet *facet, Vec3 point)
+static double facet_height(const GroundFacet *facet, Vec3 point)
 {
     const Vec3 *c = facet->corners;
     Vec3 normal = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]));
@@ -44,7 +44,7 @@ static double plan_distance(Vec3 a, Vec3 b)
     return vec2_length((Vec2){a.x - b.x, a.y - b.y});
 }
 
-Vec3 facet_nearest(const Facet *facet, Vec3 point)
+Vec3 facet_nearest(const GroundFacet *facet, Vec3 point)
 {
     Vec3 best = facet->corners[0];
     bool inside = true;
@@ -62,7 +62,7 @@ Vec3 facet_nearest(const Facet *facet, Vec3 point)
 /* On the facets themselves; where they lie one over another, on the highest. */
 static double faceted_height(Surface *surface, Vec3 point)
 {
-    Facets facets = surface->facets(surface, (Ring){&point, 1});
+    GroundFacets facets = surface->facets(surface, (Ring){&point, 1});
     double height = -INFINITY;
     each_item (facet, facets) {
         Vec3 nearest = facet_nearest(facet, point);
@@ -80,13 +80,13 @@ double surface_height(Surface *surface, Vec3 point)
     return surface->height ? surface->height(surface, point) : faceted_height(surface, point);
 }
 
-static Vec3 on_facet(const Facet *facet, Vec3 point, double offset)
+static Vec3 on_facet(const GroundFacet *facet, Vec3 point, double offset)
 {
     return (Vec3){point.x, point.y, facet_height(facet, point) + offset};
 }
 
 /* Adds the part of a convex ring over a facet, unless it is a sliver. Returns its area in plan. */
-static double add_piece(Mesh *out, const Face *parent, Ring part, const Facet *facet, double offset)
+static double add_piece(Mesh *out, const Face *parent, Ring part, const GroundFacet *facet, double offset)
 {
     Ring clipped = ring_clip_to(part, facet_ring(facet), 0);
     Vec3 *points = NEW_ARRAY(Vec3, clipped.count);
@@ -112,7 +112,7 @@ static void add_overhang(Mesh *out, Surface *surface, const Face *part, int firs
     planar_to_faces(&rest,
                     planar_difference(planar_valid(planar_of_face(part, NULL)), planar_cover(&covered, NULL)),
                     NULL, part);
-    Facets facets = {0};
+    GroundFacets facets = {0};
     for (int i = 0; i < rest.count; i++) {
         face_orient(&rest.faces[i], UP);
         facets_add(&facets, &rest.faces[i]);
@@ -132,7 +132,7 @@ static void drape_polygon(Mesh *out, Surface *surface, const Face *face, double 
     Rings parts = convex_parts(face);
     each_item (ring, parts) {
         Face part = face_piece(face, ring->points, ring->count);
-        Facets facets = surface->facets(surface, *ring);
+        GroundFacets facets = surface->facets(surface, *ring);
         int first_piece = out->count;
         double left = fabs(ring_area(*ring));
         each_item (facet, facets)
@@ -153,7 +153,7 @@ typedef SEQ(Vec3) Path;
 static void follow(Path *path, Surface *surface, Vec3 a, Vec3 b, double offset)
 {
     SEQ(Vec2) crossings = {0}; /* how far along, and how high */
-    Facets facets = surface->facets(surface, (Ring){(Vec3[]){a, b}, 2});
+    GroundFacets facets = surface->facets(surface, (Ring){(Vec3[]){a, b}, 2});
     each_item (facet, facets) {
         double ends[] = {0, 1};
         bool meets = segment_clip_to(a, b, facet_ring(facet), &ends[0], &ends[1]);

@@ -6,11 +6,11 @@
 #include "geometry/raster.h"
 
 /* Three points, anticlockwise from above. */
-typedef struct Facet {
+typedef struct GroundFacet {
     Vec3 corners[3];
-} Facet;
+} GroundFacet;
 
-typedef SEQ(Facet) Facets;
+typedef SEQ(GroundFacet) GroundFacets;
 
 typedef struct Range {
     double low, high;
@@ -27,7 +27,7 @@ typedef struct Lattice {
 
 typedef struct Surface {
     /* At least those under a convex ring, a segment or a point; each once, in a repeatable order. */
-    Facets (*facets)(struct Surface *surface, Ring over);
+    GroundFacets (*facets)(struct Surface *surface, Ring over);
     /* The height of the nearest ground, for a point that has none under it. */
     double (*nearest)(struct Surface *surface, Vec3 point);
     /* A surface that its facets only approximate gives its true heights here. Either may be NULL. */
@@ -45,10 +45,10 @@ static inline Range range_with(Range range, double z)
 #define NO_RANGE ((Range){INFINITY, -INFINITY})
 
 /* Appends a polygon's triangles, unless it is upright. */
-void facets_add(Facets *facets, const Face *face);
+void facets_add(GroundFacets *facets, const Face *face);
 
 /* The point of a facet that is nearest in plan. */
-Vec3 facet_nearest(const Facet *facet, Vec3 point);
+Vec3 facet_nearest(const GroundFacet *facet, Vec3 point);
 
 double surface_height(Surface *surface, Vec3 point);
 

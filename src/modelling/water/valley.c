@@ -44,11 +44,11 @@ static Vec3 valley_node(Valley *valley, double column, double row)
     return node;
 }
 
-static Facets valley_facets(Surface *surface, Ring over)
+static GroundFacets valley_facets(Surface *surface, Ring over)
 {
     Valley *valley = (Valley *)surface;
     Bounds box = ring_bounds(over);
-    Facets facets = {0};
+    GroundFacets facets = {0};
     for (int64_t row = (int64_t)floor(box.low.y / VALLEY_CELL); (double)row * VALLEY_CELL <= box.high.y;
          row++)
         for (int64_t column = (int64_t)floor(box.low.x / VALLEY_CELL);
@@ -57,8 +57,8 @@ static Facets valley_facets(Surface *surface, Ring over)
             Vec3 nodes[4];
             for (int i = 0; i < 4; i++)
                 nodes[i] = valley_node(valley, (double)(column + (i & 1)), (double)(row + (i >> 1)));
-            seq_push(facets, (Facet){{nodes[0], nodes[1], nodes[3]}});
-            seq_push(facets, (Facet){{nodes[0], nodes[3], nodes[2]}});
+            seq_push(facets, (GroundFacet){{nodes[0], nodes[1], nodes[3]}});
+            seq_push(facets, (GroundFacet){{nodes[0], nodes[3], nodes[2]}});
         }
     return facets;
 }

@@ -91,7 +91,7 @@ static void add_target(Batch *batch, const Target *target, Finding *finding)
     if (!question->of_sight)
         exposure_begin(&batch->pending.items[batch->pending.count - 1].exposure, batch->study->sky,
                        target->normal);
-    Sampler sampler = sampler_begin((const Facet *)(target + 1), target->facets, target->area, samples);
+    Sampler sampler = sampler_begin((const GroundFacet *)(target + 1), target->facets, target->area, samples);
     for (int64 i = 0; i < samples; i++) {
         if (batch->count == BATCH)
             trace_batch(batch);

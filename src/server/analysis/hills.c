@@ -46,24 +46,24 @@ Hills hills_of(const City *city)
     if (ground->source->raster) {
         Vec3 centre = bounds_empty(built) ? (Vec3){hills.extent.low.x, hills.extent.low.y, 0}
                                           : vec3_lerp(built.low, built.high, 0.5);
-        Facets facets = hills.surface->facets(hills.surface, (Ring){&centre, 1});
+        GroundFacets facets = hills.surface->facets(hills.surface, (Ring){&centre, 1});
         hills.cell = facets.count ? sqrt(2 * facet_area_vector(facets.items).z) : 1;
     }
     return hills;
 }
 
-static Vec3 facet_centre(const Facet *facet)
+static Vec3 facet_centre(const GroundFacet *facet)
 {
     return vec3_scale(vec3_add(vec3_add(facet->corners[0], facet->corners[1]), facet->corners[2]), 1.0 / 3);
 }
 
-static Facets own_facets(const Hills *hills, Bounds box)
+static GroundFacets own_facets(const Hills *hills, Bounds box)
 {
     Vec3 ring[] = {box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}};
-    Facets facets = hills->surface->facets(hills->surface, (Ring){ring, 4});
+    GroundFacets facets = hills->surface->facets(hills->surface, (Ring){ring, 4});
     if (hills->cell == 0) /* a large polygon's centre may be in a square that is coarse, or out of reach */
         return facets;
-    Facets kept = {0};
+    GroundFacets kept = {0};
     each_item (facet, facets)
         if (bounds_plan_gap(box, facet_centre(facet)) <= hills->cell &&
             bounds_plan_gap(hills->extent, facet_centre(facet)) == 0)
@@ -72,7 +72,7 @@ static Facets own_facets(const Hills *hills, Bounds box)
 }
 
 /* Nearby, gaps such as those under buildings are filled as they are for rules. Far away they stay open. */
-static Facets sampled_facets(const Hills *hills, Bounds box, int steps, bool fill)
+static GroundFacets sampled_facets(const Hills *hills, Bounds box, int steps, bool fill)
 {
     Vec3 *nodes = NEW_ARRAY(Vec3, (size_t)(steps + 1) * (steps + 1)), *node = nodes;
     double step = (box.high.x - box.low.x) / steps;
@@ -85,14 +85,14 @@ static Facets sampled_facets(const Hills *hills, Bounds box, int steps, bool fil
                 bounds_plan_gap(hills->extent, *node) <= step ? surface_height(hills->surface, *node) : NAN;
             node->z = hills->surface->missed && !fill ? NAN : z;
         }
-    Facets facets = {0};
+    GroundFacets facets = {0};
     for (int row = 0; row < steps; row++)
         for (const Vec3 *p = nodes + (size_t)row * (steps + 1), *end = p + steps; p < end; p++) {
             const Vec3 *q = p + steps + 1;
             if (!isnan(p[0].z + p[1].z + q[1].z))
-                seq_push(facets, (Facet){{p[0], p[1], q[1]}});
+                seq_push(facets, (GroundFacet){{p[0], p[1], q[1]}});
             if (!isnan(p[0].z + q[1].z + q[0].z))
-                seq_push(facets, (Facet){{p[0], q[1], q[0]}});
+                seq_push(facets, (GroundFacet){{p[0], q[1], q[0]}});
         }
     return facets;
 }
@@ -100,7 +100,7 @@ static Facets sampled_facets(const Hills *hills, Bounds box, int steps, bool fil
 typedef struct Covering {
     const Bounds *centres;
     bool *covered;
-    Facet shape;
+    GroundFacet shape;
 } Covering;
 
 static bool cover_centre(int item, void *data)
@@ -133,7 +133,7 @@ static void cover_with(Covering *covering, const BoxTree *tree, const Obstacles 
 }
 
 /* The ground gives way where the city has its own, which may be lower: a lake, or a cutting. */
-static bool *find_covered(const Obstacles *obstacles, Facets facets)
+static bool *find_covered(const Obstacles *obstacles, GroundFacets facets)
 {
     Bounds *centres = NEW_ARRAY(Bounds, facets.count), all = NO_BOUNDS;
     for (int i = 0; i < facets.count; i++) {
@@ -158,7 +158,7 @@ Shelf *hills_file(const Hills *hills, Obstacles *obstacles, Square square)
     Bounds box = square_bounds(square);
     bool fine = square.level == 0;
     double cells = hills->cell > 0 ? (box.high.x - box.low.x) / hills->cell : FINE_STEPS;
-    Facets facets =
+    GroundFacets facets =
         fine && cells <= FINE_STEPS
             ? own_facets(hills, box)
             : sampled_facets(hills, box,

@@ -34,17 +34,17 @@ typedef struct Shadows {
     SEQ(Object *) objects;
 } Shadows;
 
-static Facets model_facets(const Face *instance, void *data)
+static GroundFacets model_facets(const Face *instance, void *data)
 {
     Shadows *shadows = data;
-    Facets *facets = dictionary_get(&shadows->models, instance->model);
+    GroundFacets *facets = dictionary_get(&shadows->models, instance->model);
     if (facets)
         return *facets;
     Model model = model_of_instance(shadows->city->project, instance);
     Arena *outer = arena_switch(shadows->home);
-    facets = NEW(Facets);
+    facets = NEW(GroundFacets);
     each_face (face, &model.mesh)
-        seq_push(*facets, (Facet){{face->points[0], face->points[1], face->points[2]}});
+        seq_push(*facets, (GroundFacet){{face->points[0], face->points[1], face->points[2]}});
     dictionary_set(&shadows->models, text_printf("%s", instance->model), facets);
     arena_switch(outer);
     return *facets;

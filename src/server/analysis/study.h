@@ -57,7 +57,7 @@ typedef struct Study {
 
 static inline const char *target_symbol(const Target *target)
 {
-    return (const char *)((const Facet *)(target + 1) + target->facets);
+    return (const char *)((const GroundFacet *)(target + 1) + target->facets);
 }
 
 /* Empty if it has none. */

@@ -29,11 +29,11 @@ Study *study_begin(City *city, Question question)
     return study;
 }
 
-static void put_target(Study *study, Target target, const Facet *facets, const char *symbol, const char *key,
-                       Bounds box)
+static void put_target(Study *study, Target target, const GroundFacet *facets, const char *symbol,
+                       const char *key, Bounds box)
 {
     Shelves *shelves = study->obstacles.shelves;
-    size_t bytes = target.facets * sizeof(Facet), symbol_size = strlen(symbol) + 1,
+    size_t bytes = target.facets * sizeof(GroundFacet), symbol_size = strlen(symbol) + 1,
            key_size = strlen(key) + 1;
     target.size = (int)MAXALIGN(sizeof target + bytes + symbol_size + key_size);
     Shelf *shelf =
@@ -72,7 +72,7 @@ static bool is_chosen(const Choice *choice, const Face *face, const char *symbol
 static void add_polygon(Study *study, const Leaf *leaf, int number, const Face *face, const char *symbol)
 {
     Triangles triangles = triangulate(face);
-    Facet *facets = NEW_ARRAY(Facet, triangles.count);
+    GroundFacet *facets = NEW_ARRAY(GroundFacet, triangles.count);
     Target target = {leaf->first_polygon + number, leaf->id, vec3_unit(face_area_vector(face), UP),
                      .spot = face->points[0], .facets = triangles.count};
     for (int i = 0; i < triangles.count; i++) {

@@ -15,7 +15,7 @@ typedef struct Polygons {
 } Polygons;
 
 typedef struct FacetPage {
-    Facets facets;
+    GroundFacets facets;
     BoxTree tree;
 } FacetPage;
 
@@ -23,11 +23,11 @@ typedef struct Filling {
     Polygons *polygons;
     Bounds box;
     Arena *scratch;
-    Facets facets;
+    GroundFacets facets;
     Field ewkb;
 } Filling;
 
-static Bounds facet_bounds(const Facet *facet)
+static Bounds facet_bounds(const GroundFacet *facet)
 {
     return ring_bounds((Ring){facet->corners, 3});
 }
@@ -36,7 +36,7 @@ static void load_row(void *data)
 {
     Filling *filling = data;
     Mesh mesh = {0};
-    Facets facets = {0};
+    GroundFacets facets = {0};
     Arena *cache = arena_switch(filling->scratch);
     arena_reset(filling->scratch);
     crs_load(&mesh, filling->ewkb.data, filling->ewkb.size, filling->polygons->ground.run->srid, 0);
@@ -84,7 +84,7 @@ typedef struct Finding {
     const FacetPage *page;
     int64 column, row;
     Bounds box;
-    Facets facets;
+    GroundFacets facets;
     Vec3 point;
     double distance, height; /* of the nearest */
 } Finding;
@@ -93,7 +93,7 @@ typedef struct Finding {
 static bool take_facet(int item, void *data)
 {
     Finding *finding = data;
-    const Facet *facet = &finding->page->facets.items[item];
+    const GroundFacet *facet = &finding->page->facets.items[item];
     Vec3 low = facet_bounds(facet).low;
     double size = finding->polygons->page_size;
     if ((int64)floor(greater(low.x, finding->box.low.x) / size) == finding->column &&
@@ -102,7 +102,7 @@ static bool take_facet(int item, void *data)
     return false;
 }
 
-static Facets facets_under(Surface *surface, Ring over)
+static GroundFacets facets_under(Surface *surface, Ring over)
 {
     Polygons *polygons = (Polygons *)surface;
     Finding finding = {.polygons = polygons,

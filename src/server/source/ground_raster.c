@@ -338,13 +338,13 @@ static Range range_under(Surface *surface, const Face *face)
     return range;
 }
 
-static void add_facet(Facets *facets, Vec3 a, Vec3 b, Vec3 c)
+static void add_facet(GroundFacets *facets, Vec3 a, Vec3 b, Vec3 c)
 {
     bool anticlockwise = vec3_cross(vec3_sub(b, a), vec3_sub(c, a)).z > 0;
-    seq_push(*facets, (Facet){{a, anticlockwise ? b : c, anticlockwise ? c : b}});
+    seq_push(*facets, (GroundFacet){{a, anticlockwise ? b : c, anticlockwise ? c : b}});
 }
 
-static void add_cell(Facets *facets, Grid *grid, int64 x, int64 y)
+static void add_cell(GroundFacets *facets, Grid *grid, int64 x, int64 y)
 {
     Vec3 c[] = {node_point(grid, x, y), node_point(grid, x + 1, y), node_point(grid, x + 1, y + 1),
                 node_point(grid, x, y + 1)};
@@ -358,7 +358,7 @@ static void add_cell(Facets *facets, Grid *grid, int64 x, int64 y)
     }
 }
 
-static Facets facets_under(Surface *surface, Ring over)
+static GroundFacets facets_under(Surface *surface, Ring over)
 {
     Grid *grid = (Grid *)surface;
     Ring ring = in_nodes(grid, over);
@@ -366,7 +366,7 @@ static Facets facets_under(Surface *surface, Ring over)
     /* A long straight edge bends a little in another CRS. */
     double slack =
         0.001 + (grid->ground.srid == grid->ground.run->srid ? 0 : vec3_distance(box.low, box.high) / 500);
-    Facets facets = {0};
+    GroundFacets facets = {0};
     for (int i = 0; i < ring.count; i++)
         bilinear(grid, ring.points[i]); /* notes ground that is missing */
     for (int64 y = (int64)floor(box.low.y - slack); (double)y <= box.high.y + slack; y++) {

@@ -3,7 +3,7 @@
  * Each point then has a few levels, one for each height of the planes around it. Every upright edge passes
  * through all the levels between its ends, so that walls share their corners.
  */
-#include "analysis/roofs/solid.h"
+#include "analysis/roofs/closing.h"
 
 #include "geometry/clip.h"
 
