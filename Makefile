@@ -12,7 +12,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # Debian's names for what the build needs; % is PostgreSQL's version.
 BUILD_PACKAGES := gcc libc6-dev bison flex postgresql-% postgresql-server-dev-% postgresql-%-postgis-3 \
-	libgeos-dev libproj-dev libpng-dev libmeshoptimizer-dev libcglm-dev libjansson-dev libembree-dev
+	libgeos-dev libproj-dev libpng-dev libjpeg-dev libmeshoptimizer-dev libcglm-dev libjansson-dev libembree-dev
 
 # These need no server, so the unit tests, the fuzzers and the build's own tools link them too.
 sources_in = $(sort $(shell find $(1) -name tools -prune -o -name '*.c' -print))
@@ -24,7 +24,7 @@ GENERATED := build/builtins.inc build/parser.h
 
 # Geometry must not differ between machines, so floating point is left as written.
 CORE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Isrc -Ibuild -ffp-contract=off -fno-math-errno $(WERROR)
-CORE_LIBS := -lgeos_c -lproj -lpng -lmeshoptimizer -ljansson -ldl -lm
+CORE_LIBS := -lgeos_c -lproj -lpng -ljpeg -lmeshoptimizer -ljansson -ldl -lm
 
 MODULE_big = pg3d
 EXTENSION = pg3d

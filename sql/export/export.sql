@@ -8,7 +8,8 @@ CREATE FUNCTION pg3d_export(
     instancing text = NULL, compress boolean = NULL, embed boolean = NULL, vertical_crs text = NULL,
     globe boolean = NULL, lods text[] = NULL, lod_error double precision = NULL, tile_size integer = NULL,
     paths text[] = NULL, since jsonb = NULL, features int8range = NULL, tree boolean = false, unfinished boolean = false,
-    colors text = NULL)
+    colors text = NULL, symbols text[] = NULL, quantize double precision = NULL, height_offset double precision = NULL,
+    levels integer = NULL, chunk_size integer = NULL, collision boolean = NULL, weld boolean = NULL)
 RETURNS TABLE (path text, content bytea) LANGUAGE c STABLE ROWS 10 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION pg3d_export IS 'A generation as files. A file longer than 15 MB goes on in the rows that follow.';
 

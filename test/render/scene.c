@@ -17,12 +17,13 @@ static void to_floats(float *floats, const double *numbers, int count)
         floats[i] = (float)numbers[i];
 }
 
-static const Material *read_material(const Reading *reading, const GltfMaterial *source)
+static const Material *read_material(const Reading *reading, const GltfPart *part)
 {
+    const GltfMaterial *source = &part->material;
     Material *material = NEW(Material);
-    if (source->image >= 0) {
-        Reader file = source->image_file;
-        Material *image = &reading->images[source->image];
+    if (source->image) {
+        Reader file = gltf_image(part->input, source->image);
+        Material *image = &reading->images[(size_t)json_number_value(source->image)];
         if (!image->texels)
             image->texels = stbi_load_from_memory((const uint8_t *)file.at, (int)(file.end - file.at),
                                                   &image->width, &image->height, NULL, 4);
@@ -40,12 +41,12 @@ static const Material *read_material(const Reading *reading, const GltfMaterial 
 /* `across` holds the axes by which normals turn. */
 static Vertex read_vertex(const GltfPart *part, const GltfFrame *across, size_t row)
 {
-    double position[4] = {0}, normal[4] = {0}, color[4] = {1, 1, 1, 1};
-    gltf_row(&part->positions, row, position);
-    gltf_row(&part->normals, row, normal);
+    double color[4] = {1, 1, 1, 1};
+    Vec3 position, normal;
+    gltf_vertex(part, row, &position, &normal);
     gltf_row(&part->colors, row, color);
-    Vec3 point = gltf_frame_point(&part->frame, (Vec3){position[0], position[1], position[2]});
-    Vec3 facing = gltf_frame_point(across, (Vec3){normal[0], normal[1], normal[2]});
+    Vec3 point = gltf_frame_point(&part->frame, position);
+    Vec3 facing = gltf_frame_point(across, normal);
     Vec2 uv = gltf_uv(part, row);
     Vertex vertex = {{(float)point.x, (float)point.y, (float)point.z},
                      {(float)facing.x, (float)facing.y, (float)facing.z},
@@ -63,7 +64,7 @@ static void add_part(const GltfPart *part, void *data)
         return;
     const Material **material = &reading->materials[part->material.number + 1];
     if (!*material)
-        *material = read_material(reading, &part->material);
+        *material = read_material(reading, part);
 
     GltfFrame across = {vec3_scale(vec3_cross(frame->y, frame->z), 1 / volume),
                         vec3_scale(vec3_cross(frame->z, frame->x), 1 / volume),

@@ -3,14 +3,17 @@
 #include "formats/gltf/gltf.h"
 #include "formats/text/spelling.h"
 
+typedef SEQ(int) Nodes;
+
 typedef struct Glb {
     Batcher batcher;
     Gltf gltf;
     const char *path;
     bool is_tile;
-    Dictionary materials, textures, models; /* to their numbers in the file */
-    Dictionary material_names;
-    uint16_t linear[256];
+    Dictionary models; /* to their meshes' numbers */
+    Nodes grouped;     /* the current group's batches */
+    Nodes coarser;     /* the levels of the group to come, the coarsest first */
+    Bytes errors;      /* theirs, each after a comma, the finest first */
 } Glb;
 
 static const char *json_floats(const float *values, int count)
@@ -21,209 +24,42 @@ static const char *json_floats(const float *values, int count)
     return bytes_text(&json);
 }
 
-static int texture_number(Glb *glb, const Texture *texture)
+static void list_number(Bytes *list, int number)
 {
-    const int *known = dictionary_get(&glb->textures, texture->path);
-    if (known)
-        return *known;
-    Gltf *gltf = &glb->gltf;
-    const char *source = gltf->scene->embed || texture->of_model
-                             ? text_printf("\"bufferView\":%d",
-                                           gltf_add_view(gltf, texture->content.data, texture->content.size))
-                             : text_printf("\"uri\":\"%s%s\"", glb->is_tile ? "../" : "", texture->path);
-    int image = gltf_add(gltf, GLTF_IMAGES, "{\"name\":%s,\"mimeType\":\"%s\",%s}",
-                         json_quoted(texture->name), texture->mime, source);
-    return remember(glb->batcher.home, &glb->textures, texture->path,
-                    gltf_add(gltf, GLTF_TEXTURES, "{\"sampler\":0,\"source\":%d}", image));
+    bytes_printf(list, "%s%d", list->size ? "," : "", number);
 }
 
-/* Engines save materials by name, so two must not share one. */
-static const char *material_name(Glb *glb, const SceneMaterial *material)
+static void put_children(Bytes *node, Bytes *children)
 {
-    const char *name = material->texture ? material->texture->name
-                       : material->blend ? "translucent"
-                                         : "opaque";
-    while (dictionary_get(&glb->material_names, name))
-        name = text_printf("%s %d", name, glb->materials.count);
-    remember(glb->batcher.home, &glb->material_names, name, 0);
-    return name;
+    if (children->size)
+        bytes_printf(node, ",\"children\":[%s]", bytes_text(children));
 }
 
-static int material_number(Glb *glb, const SceneMaterial *material)
-{
-    const int *known = dictionary_get(&glb->materials, material->key);
-    if (known)
-        return *known;
-    const Texture *texture = material->texture;
-    Color color = material->look.color, glow = material->look.emission;
-    Bytes json = {0};
-    bytes_printf(&json, "\"name\":%s,\"pbrMetallicRoughness\":{\"metallicFactor\":%g,\"roughnessFactor\":%g",
-                 json_quoted(material_name(glb, material)), material->look.metalness,
-                 material->look.roughness);
-    if (glb->batcher.coloring == COLOR_MATERIALS)
-        bytes_printf(&json, ",\"baseColorFactor\":[%g,%g,%g,%g]", linear_light(color.r),
-                     linear_light(color.g), linear_light(color.b), color.a / 255.0);
-    if (texture)
-        bytes_printf(&json, ",\"baseColorTexture\":{\"index\":%d}", texture_number(glb, texture));
-    bytes_u8(&json, '}');
-    if (glow.r || glow.g || glow.b)
-        bytes_printf(&json, ",\"emissiveFactor\":[%g,%g,%g]", linear_light(glow.r), linear_light(glow.g),
-                     linear_light(glow.b));
-    if (material->blend)
-        bytes_puts(&json, ",\"alphaMode\":\"BLEND\"");
-    else if (texture && texture->has_alpha)
-        bytes_puts(&json, ",\"alphaMode\":\"MASK\"");
-    if (material->two_sided)
-        bytes_puts(&json, ",\"doubleSided\":true");
-    return remember(glb->batcher.home, &glb->materials, material->key,
-                    gltf_add(&glb->gltf, GLTF_MATERIALS, "{%s}", bytes_text(&json)));
-}
-
-/* The `components` floats at `offset` in each vertex. `room` has space for three of each. */
-static inline Accessor float_attribute(const Primitive *primitive, size_t offset, int components, float *room)
-{
-    float *next = room;
-    each_vertex (vertex, primitive) {
-        memcpy(next, (const char *)vertex + offset, components * sizeof *next);
-        next += components;
-    }
-    return (Accessor){room, primitive->vertex_count, GL_FLOAT, components, VIEW_VERTICES, NULL};
-}
-
-static int add_positions(Glb *glb, const Primitive *primitive, float *room)
-{
-    Accessor accessor = float_attribute(primitive, offsetof(Vertex, position), 3, room);
-    Bounds bounds = NO_BOUNDS;
-    for (size_t i = 0; i < (size_t)accessor.count; i++)
-        bounds = bounds_with(bounds, vec3_of_floats(room + 3 * i));
-    accessor.more = text_printf(",\"min\":[%.17g,%.17g,%.17g],\"max\":[%.17g,%.17g,%.17g]", bounds.low.x,
-                                bounds.low.y, bounds.low.z, bounds.high.x, bounds.high.y, bounds.high.z);
-    return gltf_add_accessor(&glb->gltf, accessor);
-}
-
-static int add_uvs(Glb *glb, const Primitive *primitive, float *room)
-{
-    Accessor accessor = float_attribute(primitive, offsetof(Vertex, uv), 2, room);
-    for (int i = 0; i < accessor.count; i++)
-        room[2 * i + 1] = 1 - room[2 * i + 1];
-    return gltf_add_accessor(&glb->gltf, accessor);
-}
-
-/* Linear light needs more than eight bits to keep dark colours apart. */
-static int add_colors(Glb *glb, const Primitive *primitive, void *room)
-{
-    char *next = room;
-    each_vertex (vertex, primitive) {
-        Color color = vertex->color;
-        uint16_t parts[] = {glb->linear[color.r], glb->linear[color.g], glb->linear[color.b], color.a * 257};
-        memcpy(next, parts, sizeof parts);
-        next += sizeof parts;
-    }
-    return gltf_add_accessor(&glb->gltf, (Accessor){room, primitive->vertex_count, GL_UNSIGNED_SHORT, 4,
-                                                    VIEW_VERTICES, ",\"normalized\":true"});
-}
-
-static int add_indices(Glb *glb, const Primitive *primitive)
-{
-    bool wide = primitive->vertex_count > UINT16_MAX;
-    uint32_t *longs = NEW_ARRAY(uint32_t, wide ? primitive->index_count : 0);
-    uint16_t *shorts = NEW_ARRAY(uint16_t, wide ? 0 : primitive->index_count);
-    int count = 0;
-    each_index (index, primitive)
-        if (wide)
-            longs[count++] = *index;
-        else
-            shorts[count++] = *index;
-    return gltf_add_accessor(
-        &glb->gltf,
-        (Accessor){wide ? (void *)longs : shorts, count, wide ? GL_UNSIGNED_INT : GL_UNSIGNED_SHORT, 1,
-                   primitive->form == FORM_POLYGON ? VIEW_TRIANGLES : VIEW_INDICES, NULL});
-}
-
-/* As EXT_mesh_features and EXT_instance_features both have it. A feature's ids are consecutive. */
-static const char *feature_ids_json(const float *ids, int count, int table)
-{
-    int distinct = 1;
-    for (int i = 1; i < count; i++)
-        distinct += ids[i] != ids[i - 1];
-    return text_printf("{\"featureIds\":[{\"featureCount\":%d,\"attribute\":0,\"propertyTable\":%d}]}",
-                       distinct, table);
-}
-
-/* `table` is the features' property table, or -1. */
-static void put_primitive(Glb *glb, Bytes *json, const Primitive *primitive, int table)
-{
-    static const int modes[] = {[FORM_POLYGON] = 4, [FORM_LINE] = 1, [FORM_POINT] = 0};
-    Gltf *gltf = &glb->gltf;
-    float *room = NEW_ARRAY(float, 3 * (size_t)primitive->vertex_count);
-    bytes_printf(json, "{\"attributes\":{\"POSITION\":%d", add_positions(glb, primitive, room));
-    if (primitive->form == FORM_POLYGON)
-        bytes_printf(json, ",\"NORMAL\":%d",
-                     gltf_add_accessor(gltf, float_attribute(primitive, offsetof(Vertex, normal), 3, room)));
-    if (primitive->material->texture)
-        bytes_printf(json, ",\"TEXCOORD_0\":%d", add_uvs(glb, primitive, room));
-    if (primitive->colored)
-        bytes_printf(json, ",\"COLOR_0\":%d", add_colors(glb, primitive, room));
-    if (table >= 0) {
-        int ids = gltf_add_accessor(gltf, float_attribute(primitive, offsetof(Vertex, feature), 1, room));
-        bytes_printf(json, ",\"_FEATURE_ID_0\":%d},\"extensions\":{\"EXT_mesh_features\":%s", ids,
-                     feature_ids_json(room, primitive->vertex_count, table));
-        gltf->uses_mesh_features = true;
-    }
-    bytes_printf(json, "},\"indices\":%d", add_indices(glb, primitive));
-    bytes_printf(json, ",\"material\":%d,\"mode\":%d}", material_number(glb, primitive->material),
-                 modes[primitive->form]);
-}
-
-static int add_mesh(Glb *glb, const Batch *batch, const char *name, int table)
+/* Of the batch's primitives on that lattice. -1 if there are none. */
+static int add_mesh(Glb *glb, const Batch *batch, Lattice lattice, const char *name, int table)
 {
     Bytes json = {0};
-    each_item (primitive, batch->primitives) {
-        bytes_put(&json, ",", json.size > 0);
-        put_primitive(glb, &json, *primitive, table);
-    }
-    return gltf_add(&glb->gltf, GLTF_MESHES, "{\"name\":%s,\"primitives\":[%s]}", json_quoted(name),
-                    bytes_text(&json));
+    each_item (primitive, batch->primitives)
+        if ((*primitive)->lattice == lattice)
+            bytes_printf(&json, "%s%s", json.size ? "," : "",
+                         gltf_primitive(&glb->gltf, *primitive, batch->steps[lattice] > 0,
+                                        batch->group && batch->group->collision, table));
+    return json.size ? gltf_add(&glb->gltf, GLTF_MESHES, "{\"name\":%s,\"primitives\":[%s]}",
+                                json_quoted(name), bytes_text(&json))
+                     : -1;
 }
 
 static int model_number(Glb *glb, const Crowd *crowd)
 {
+    if (crowd->motif)
+        return gltf_add(&glb->gltf, GLTF_MESHES, "{\"primitives\":[%s]}",
+                        gltf_primitive(&glb->gltf, crowd->motif, true, false, -1));
     const int *known = dictionary_get(&glb->models, crowd->key);
     if (known)
         return *known;
     Batch batch = batch_of_model(&glb->batcher, crowd);
     return remember(glb->batcher.home, &glb->models, crowd->key,
-                    add_mesh(glb, &batch, crowd->prototype->name, -1));
-}
-
-static int add_instance_attribute(Glb *glb, const Crowd *crowd, size_t offset, int components, float *room)
-{
-    for (int i = 0; i < crowd->placements.count; i++)
-        memcpy(room + (size_t)i * components, (const char *)&crowd->placements.items[i] + offset,
-               components * sizeof *room);
-    return gltf_add_accessor(&glb->gltf,
-                             (Accessor){room, crowd->placements.count, GL_FLOAT, components, VIEW_INSTANCES});
-}
-
-static int add_gpu_node(Glb *glb, const Crowd *crowd, int table)
-{
-    float *room = NEW_ARRAY(float, 4 * (size_t)crowd->placements.count);
-    int mesh = model_number(glb, crowd);
-    int translation = add_instance_attribute(glb, crowd, offsetof(Placement, translation), 3, room);
-    int rotation = add_instance_attribute(glb, crowd, offsetof(Placement, rotation), 4, room);
-    int scale = add_instance_attribute(glb, crowd, offsetof(Placement, scale), 3, room);
-    const char *rest = "}}";
-    if (table >= 0) {
-        int ids = add_instance_attribute(glb, crowd, offsetof(Placement, feature), 1, room);
-        rest = text_printf(",\"_FEATURE_ID_0\":%d}},\"EXT_instance_features\":%s", ids,
-                           feature_ids_json(room, crowd->placements.count, table));
-        glb->gltf.uses_instance_features = true;
-    }
-    glb->gltf.uses_gpu_instances = true;
-    return gltf_add(&glb->gltf, GLTF_NODES,
-                    "{\"name\":%s,\"mesh\":%d,\"extensions\":{\"EXT_mesh_gpu_instancing\":{\"attributes\":{"
-                    "\"TRANSLATION\":%d,\"ROTATION\":%d,\"SCALE\":%d%s}}",
-                    json_quoted(crowd->prototype->name), mesh, translation, rotation, scale, rest);
+                    add_mesh(glb, &batch, LATTICE_SHARED, crowd->prototype->name, -1));
 }
 
 static int add_instance_node(Glb *glb, const Crowd *crowd, const Placement *placement, int table)
@@ -238,35 +74,137 @@ static int add_instance_node(Glb *glb, const Crowd *crowd, const Placement *plac
                     json_floats(placement->scale, 3), extras);
 }
 
-static void put_children(Glb *glb, Bytes *node, const Batch *batch, int table)
+static void add_crowd(Glb *glb, Bytes *children, const Crowd *crowd, bool coarse, int table)
 {
-    const char *before = ",\"children\":[";
-    each_item (crowd, batch->crowds) {
-        bool at_once = glb->gltf.scene->instancing == INSTANCE_GPU;
-        for (int i = 0; i < (at_once ? 1 : (*crowd)->placements.count); i++, before = ",")
-            bytes_printf(node, "%s%d", before,
-                         at_once ? add_gpu_node(glb, *crowd, table)
-                                 : add_instance_node(glb, *crowd, &(*crowd)->placements.items[i], table));
+    if (glb->gltf.scene->instancing != INSTANCE_GPU) {
+        each_item (placement, crowd->placements)
+            list_number(children, add_instance_node(glb, crowd, placement, table));
+        return;
     }
-    bytes_put(node, "]", batch->crowds.count > 0);
+    const char *name = crowd->motif ? "" : text_printf("\"name\":%s,", json_quoted(crowd->prototype->name));
+    int mesh = model_number(glb, crowd);
+    list_number(children, gltf_add(&glb->gltf, GLTF_NODES, "{%s\"mesh\":%d,\"extensions\":{%s}}", name, mesh,
+                                   gltf_instances(&glb->gltf, crowd, coarse, table)));
+}
+
+/* A node that turns steps into metres, if anything lies on the lattice. */
+static void add_lattice(Glb *glb, Bytes *children, const Batch *batch, Lattice lattice, const char *name,
+                        int table)
+{
+    Bytes node = {0}, motifs = {0};
+    double step = batch->steps[lattice];
+    bytes_printf(&node, "\"scale\":[%s]", JSON_NUMBERS(step, step, step));
+    if (lattice == LATTICE_UPRIGHT) {
+        float rotation[4];
+        rotation_of_axes(rotation, batch->upright.x, batch->upright.y, batch->upright.z);
+        bytes_printf(&node, ",\"rotation\":[%s]", json_floats(rotation, 4));
+        each_item (crowd, batch->crowds)
+            if ((*crowd)->motif)
+                add_crowd(glb, &motifs, *crowd, batch->group->coarseness > 2, table);
+        put_children(&node, &motifs);
+    }
+    int mesh = add_mesh(glb, batch, lattice, name, table);
+    if (mesh >= 0)
+        bytes_printf(&node, ",\"mesh\":%d", mesh);
+    if (mesh >= 0 || motifs.size)
+        list_number(children, gltf_add(&glb->gltf, GLTF_NODES, "{%s}", bytes_text(&node)));
+}
+
+/* Unity's names for levels of detail, and Godot's for what only collides. */
+static const char *group_name(const NodeGroup *group)
+{
+    return group->collision ? text_printf("%s-colonly", group->name)
+           : group->level   ? text_printf("%s_LOD%d", group->name, group->level)
+                            : group->name;
+}
+
+/* What ties a group's own node to its coarser levels. */
+static void put_levels(Glb *glb, Bytes *node, Bytes *extras)
+{
+    if (glb->coarser.count == 0)
+        return;
+    Bytes ids = {0};
+    for (int i = glb->coarser.count - 1; i >= 0; i--)
+        list_number(&ids, glb->coarser.items[i]);
+    bytes_printf(node, ",\"extensions\":{\"MSFT_lod\":{\"ids\":[%s]}}", bytes_text(&ids));
+    bytes_printf(extras, "%s\"geometricErrors\":[0%s]", extras->size ? "," : "", bytes_text(&glb->errors));
+    gltf_use(&glb->gltf, "MSFT_lod");
+    glb->coarser.count = 0;
+    glb->errors.size = 0;
+}
+
+/* Lists a group's own node, which is `node` and `extras` so far. */
+static void add_top(Glb *glb, const NodeGroup *group, Bytes *node, Bytes *extras)
+{
+    bool coarse = group->name && group->level > 0 && !group->collision;
+    if (group->collision)
+        bytes_printf(extras, "%s\"collision\":true", extras->size ? "," : "");
+    else if (!coarse)
+        put_levels(glb, node, extras);
+    if (extras->size)
+        bytes_printf(node, ",\"extras\":{%s}", bytes_text(extras));
+    int number = gltf_add(&glb->gltf, GLTF_NODES, "{%s}", bytes_text(node));
+    if (!coarse) {
+        gltf_add(&glb->gltf, GLTF_ROOTS, "%d", number);
+        return;
+    }
+    const char *errors = text_printf(",%.3g%s", *group->error, bytes_text(&glb->errors));
+    Arena *outer = arena_switch(glb->batcher.home);
+    seq_push(glb->coarser, number);
+    glb->errors.size = 0;
+    bytes_puts(&glb->errors, errors);
+    arena_switch(outer);
 }
 
 static void take(Batcher *batcher, const Batch *batch)
 {
     Glb *glb = (Glb *)batcher;
     const Scene *scene = batcher->scene;
-    const char *name = batch_name(batcher, batch);
+    const NodeGroup *group = batch->group;
+    const char *name = group->name ? group_name(group) : batch_name(batcher, batch);
     int table = scene->fields.count && !scene->by_feature ? gltf_add_table(&glb->gltf, batch) : -1;
-    Bytes node = {0};
+    Bytes node = {0}, children = {0}, extras = {0};
     bytes_printf(&node, "\"name\":%s", json_quoted(name));
     if (vec3_length(batch->anchor) > 0)
         bytes_printf(&node, ",\"translation\":[%s]", json_numbers(&batch->anchor.x, 3));
-    if (batch->primitives.count)
-        bytes_printf(&node, ",\"mesh\":%d", add_mesh(glb, batch, name, table));
-    put_children(glb, &node, batch, table);
-    if (scene->by_feature && scene->fields.count)
-        bytes_printf(&node, ",\"extras\":%s", feature_json(scene, batch->features.items));
-    gltf_add(&glb->gltf, GLTF_ROOTS, "%d", gltf_add(&glb->gltf, GLTF_NODES, "{%s}", bytes_text(&node)));
+    for (Lattice lattice = 0; scene->precision > 0 && lattice < LATTICES; lattice++)
+        add_lattice(glb, &children, batch, lattice, name, table);
+    if (scene->precision == 0 && batch->primitives.count)
+        bytes_printf(&node, ",\"mesh\":%d", add_mesh(glb, batch, LATTICE_SHARED, name, table));
+    each_item (crowd, batch->crowds)
+        if (!(*crowd)->motif)
+            add_crowd(glb, &children, *crowd, false, table);
+    put_children(&node, &children);
+    gltf_settle(&glb->gltf);
+    if (scene->by_feature && scene->fields.count) {
+        const char *values = feature_json(scene, batch->features.items);
+        bytes_put(&extras, values + 1, strlen(values) - 2);
+    }
+    if (!group->name || (batch->ends_group && glb->grouped.count == 0)) {
+        add_top(glb, group, &node, &extras);
+        return;
+    }
+    if (extras.size)
+        bytes_printf(&node, ",\"extras\":{%s}", bytes_text(&extras));
+    int number = gltf_add(&glb->gltf, GLTF_NODES, "{%s}", bytes_text(&node));
+    Arena *outer = arena_switch(batcher->home);
+    seq_push(glb->grouped, number);
+    arena_switch(outer);
+}
+
+/* A group that took several batches gets a node above theirs. */
+static void end_group(Batcher *batcher, const NodeGroup *group)
+{
+    Glb *glb = (Glb *)batcher;
+    Bytes node = {0}, children = {0};
+    each_item (number, glb->grouped)
+        list_number(&children, *number);
+    glb->grouped.count = 0;
+    if (children.size == 0 && (group->level > 0 || group->collision || glb->coarser.count == 0))
+        return;
+    bytes_printf(&node, "\"name\":%s", json_quoted(group_name(group)));
+    put_children(&node, &children);
+    add_top(glb, group, &node, &(Bytes){0});
 }
 
 static void finish(Batcher *batcher)
@@ -274,7 +212,7 @@ static void finish(Batcher *batcher)
     Glb *glb = (Glb *)batcher;
     gltf_deliver(&glb->gltf, batcher->scene->output, glb->path);
     if (!batcher->scene->embed && !glb->is_tile)
-        scene_write_textures(batcher->scene, false);
+        scene_write_textures(batcher->scene);
 }
 
 static Writer *begin(Scene *scene, const char *path, bool is_tile)
@@ -282,13 +220,14 @@ static Writer *begin(Scene *scene, const char *path, bool is_tile)
     Glb *glb = NEW(Glb);
     glb->batcher = (Batcher){.scene = scene,
                              .coloring = scene->colored_materials ? COLOR_MATERIALS : COLOR_VERTICES,
+                             .whole_models = true,
+                             .end_group = end_group,
                              .take = take,
                              .finish = finish};
     glb->gltf = gltf_begin(scene, scene->output->spill ? scene->output : NULL);
+    glb->gltf.to_textures = is_tile ? "../" : "";
     glb->path = path;
     glb->is_tile = is_tile;
-    for (int i = 0; i < COUNT_OF(glb->linear); i++)
-        glb->linear[i] = (uint16_t)lrint(linear_light(i) * UINT16_MAX);
     return batcher_begin(&glb->batcher);
 }
 

@@ -3,15 +3,17 @@
 #include <inttypes.h>
 #include <meshoptimizer.h>
 
+#include "base/hash.h"
 #include "formats/text/spelling.h"
 
 #define MAX_GLB_BYTES ((uint64_t)UINT32_MAX)
 
+enum { SMALL_ACCESSOR = 512 };
 enum { GL_ARRAY_BUFFER = 34962, GL_ELEMENT_ARRAY_BUFFER = 34963 };
 
 Gltf gltf_begin(const Scene *scene, Output *scratch)
 {
-    Gltf gltf = {.scene = scene, .binary = stream_begin(scratch)};
+    Gltf gltf = {.scene = scene, .home = current_arena, .binary = stream_begin(scratch)};
     for (int i = 0; i < GLTF_LISTS; i++)
         gltf.lists[i] = stream_begin(scratch);
     return gltf;
@@ -68,11 +70,26 @@ static const uint32_t *widened(const Accessor *indices)
     return wide;
 }
 
-/* As EXT_meshopt_compression has it. */
-static const char *store_compressed(Gltf *gltf, const Accessor *accessor, size_t stride)
+static bool is_indices(const Accessor *accessor)
 {
-    size_t count = accessor->count, size = count * stride;
-    bool indices = accessor->use == VIEW_TRIANGLES || accessor->use == VIEW_INDICES;
+    return accessor->use == VIEW_TRIANGLES || accessor->use == VIEW_INDICES;
+}
+
+static size_t stride_of(const Accessor *accessor)
+{
+    size_t size = accessor->component <= GL_UNSIGNED_BYTE    ? 1
+                  : accessor->component <= GL_UNSIGNED_SHORT ? 2
+                                                             : 4;
+    return is_indices(accessor) ? size : (size * accessor->components + 3) / 4 * 4;
+}
+
+/* As EXT_meshopt_compression has it. */
+static const char *store_compressed(Gltf *gltf, const Accessor *accessor)
+{
+    static const char *const filters[] = {"", ",\"filter\":\"OCTAHEDRAL\"", ",\"filter\":\"QUATERNION\"",
+                                          ",\"filter\":\"EXPONENTIAL\""};
+    size_t count = accessor->count, stride = stride_of(accessor), size = count * stride;
+    bool indices = is_indices(accessor);
     size_t bound = accessor->use == VIEW_TRIANGLES ? meshopt_encodeIndexBufferBound(count, UINT32_MAX)
                    : indices                       ? meshopt_encodeIndexSequenceBound(count, UINT32_MAX)
                                                    : meshopt_encodeVertexBufferBound(count, stride);
@@ -86,42 +103,104 @@ static const char *store_compressed(Gltf *gltf, const Accessor *accessor, size_t
     const char *mode = accessor->use == VIEW_TRIANGLES ? "TRIANGLES" : indices ? "INDICES" : "ATTRIBUTES";
     const char *place =
         text_printf("\"buffer\":1,\"byteOffset\":%" PRIu64 ",\"byteLength\":%zu,\"extensions\":{"
-                    "\"EXT_meshopt_compression\":{%s,\"byteStride\":%zu,\"count\":%zu,\"mode\":\"%s\"}}",
-                    gltf->decoded_size, size, store(gltf, packed, packed_size), stride, count, mode);
+                    "\"EXT_meshopt_compression\":{%s,\"byteStride\":%zu,\"count\":%zu,\"mode\":\"%s\"%s}}",
+                    gltf->decoded_size, size, store(gltf, packed, packed_size), stride, count, mode,
+                    filters[accessor->filter]);
     gltf->decoded_size += (size + 3) / 4 * 4;
+    gltf_use(gltf, "EXT_meshopt_compression");
     return place;
+}
+
+static int add_view_for(Gltf *gltf, const Accessor *accessor, const char *place, bool shared)
+{
+    if (accessor->use == VIEW_INSTANCES)
+        return gltf_add(gltf, GLTF_VIEWS, "{%s}", place);
+    return gltf_add(gltf, GLTF_VIEWS, "{%s%s,\"target\":%d}", place,
+                    shared && !is_indices(accessor) ? text_printf(",\"byteStride\":%zu", stride_of(accessor))
+                                                    : "",
+                    is_indices(accessor) ? GL_ELEMENT_ARRAY_BUFFER : GL_ARRAY_BUFFER);
+}
+
+static int list_accessor(Gltf *gltf, const Accessor *accessor, int view, size_t offset)
+{
+    static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
+    return gltf_add(gltf, GLTF_ACCESSORS,
+                    "{\"bufferView\":%d%s,\"componentType\":%d,\"count\":%d,\"type\":\"%s\"%s}", view,
+                    offset ? text_printf(",\"byteOffset\":%zu", offset) : "", accessor->component,
+                    accessor->count, types[accessor->components], accessor->more ? accessor->more : "");
+}
+
+static bool pool_suits(const Pool *pool, const Accessor *accessor)
+{
+    return pool->kind.use == accessor->use && pool->kind.filter == accessor->filter &&
+           pool->kind.component == accessor->component && pool->kind.components == accessor->components;
 }
 
 int gltf_add_accessor(Gltf *gltf, Accessor accessor)
 {
-    static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
-    size_t stride = (size_t)accessor.components * (accessor.component == GL_UNSIGNED_SHORT ? 2 : 4);
-    const char *place = gltf->scene->compress ? store_compressed(gltf, &accessor, stride)
-                                              : store(gltf, accessor.items, accessor.count * stride);
-    int view = accessor.use == VIEW_INSTANCES
-                   ? gltf_add(gltf, GLTF_VIEWS, "{%s}", place)
-                   : gltf_add(gltf, GLTF_VIEWS, "{%s,\"target\":%d}", place,
-                              accessor.use == VIEW_VERTICES ? GL_ARRAY_BUFFER : GL_ELEMENT_ARRAY_BUFFER);
-    return gltf_add(
-        gltf, GLTF_ACCESSORS, "{\"bufferView\":%d,\"componentType\":%d,\"count\":%d,\"type\":\"%s\"%s}", view,
-        accessor.component, accessor.count, types[accessor.components], accessor.more ? accessor.more : "");
+    size_t size = accessor.count * stride_of(&accessor);
+    if (!gltf->scene->compress)
+        return list_accessor(gltf, &accessor,
+                             add_view_for(gltf, &accessor, store(gltf, accessor.items, size), false), 0);
+    int pool = 0;
+    while (pool < gltf->pools.count && !pool_suits(&gltf->pools.items[pool], &accessor))
+        pool++;
+    if (pool == gltf->pools.count)
+        seq_push(gltf->pools, (Pool){accessor});
+    int number = gltf->lists[GLTF_ACCESSORS].items + gltf->pooled.count;
+    if (size <= SMALL_ACCESSOR) { /* motifs differ in little but their colour */
+        const char *key =
+            text_printf("%d %" PRIx64, pool, mix_bytes(accessor.more != NULL, accessor.items, size));
+        const int *same = dictionary_get(&gltf->small, key);
+        if (same)
+            return *same;
+        dictionary_set(&gltf->small, key, COPY(int, &number, 1));
+    }
+    Bytes *items = &gltf->pools.items[pool].items;
+    seq_push(gltf->pooled, (Pooled){accessor, pool, items->size});
+    bytes_put(items, accessor.items, size);
+    return number;
+}
+
+void gltf_settle(Gltf *gltf)
+{
+    each_item (pool, gltf->pools) {
+        Accessor all = pool->kind;
+        all.items = pool->items.data;
+        all.count = (int)(pool->items.size / stride_of(&all));
+        pool->view = add_view_for(gltf, &all, store_compressed(gltf, &all), true);
+    }
+    each_item (pooled, gltf->pooled)
+        list_accessor(gltf, &pooled->accessor, gltf->pools.items[pooled->pool].view, pooled->offset);
+    gltf->small = (Dictionary){0};
+    memset(&gltf->pools, 0, sizeof gltf->pools);
+    memset(&gltf->pooled, 0, sizeof gltf->pooled);
+}
+
+void gltf_use(Gltf *gltf, const char *extension)
+{
+    each_item (used, gltf->extensions)
+        if (text_equal(*used, extension))
+            return;
+    Arena *outer = arena_switch(gltf->home);
+    seq_push(gltf->extensions, text_printf("%s", extension));
+    arena_switch(outer);
+}
+
+/* A file is whole without the others. */
+static bool is_required(const char *extension)
+{
+    return text_equal(extension, "EXT_mesh_gpu_instancing") ||
+           text_equal(extension, "EXT_meshopt_compression") || text_equal(extension, "KHR_mesh_quantization");
 }
 
 static void put_extensions(Bytes *json, const Gltf *gltf)
 {
-    const struct {
-        const char *name;
-        bool used, required;
-    } extensions[] = {{"EXT_instance_features", gltf->uses_instance_features, false},
-                      {"EXT_mesh_features", gltf->uses_mesh_features, false},
-                      {"EXT_mesh_gpu_instancing", gltf->uses_gpu_instances, true},
-                      {"EXT_meshopt_compression", gltf->decoded_size > 0, true},
-                      {"EXT_structural_metadata", gltf->lists[GLTF_TABLES].items > 0, false}};
     for (int required = 0; required < 2; required++) {
         Bytes names = {0};
-        for (int i = 0; i < COUNT_OF(extensions); i++)
-            if (extensions[i].used && extensions[i].required >= required)
-                bytes_printf(&names, "%s\"%s\"", names.size ? "," : "", extensions[i].name);
+        each_item (name, gltf->extensions)
+            if (!required || is_required(*name))
+                bytes_printf(&names, "%s%s", names.size ? "," : "", json_quoted(*name));
         if (names.size)
             bytes_printf(json, ",\"extensions%s\":[%s]", required ? "Required" : "Used", bytes_text(&names));
     }
@@ -142,8 +221,6 @@ static const char *opening(const Gltf *gltf)
                          gltf->decoded_size);
         bytes_u8(&json, ']');
     }
-    if (gltf->lists[GLTF_TEXTURES].items)
-        bytes_puts(&json, ",\"samplers\":[{\"magFilter\":9729,\"minFilter\":9987}]"); /* trilinear */
     if (gltf->lists[GLTF_ROOTS].items == 0)
         bytes_puts(&json, ",\"scenes\":[{}]");
     return bytes_text(&json);
@@ -157,6 +234,7 @@ void gltf_deliver(const Gltf *gltf, Output *output, const char *path)
         [GLTF_MESHES] = {",\"meshes\":[", "]"},
         [GLTF_MATERIALS] = {",\"materials\":[", "]"},
         [GLTF_TEXTURES] = {",\"textures\":[", "]"},
+        [GLTF_SAMPLERS] = {",\"samplers\":[", "]"},
         [GLTF_IMAGES] = {",\"images\":[", "]"},
         [GLTF_ACCESSORS] = {",\"accessors\":[", "]"},
         [GLTF_VIEWS] = {",\"bufferViews\":[", "]"},

@@ -4,6 +4,7 @@
 
 #include "geometry/vec.h"
 
+enum { MAX_EXPANDED_BYTES = 256 << 20 };
 enum { GLTF_INT8 = 5120, GLTF_UINT8, GLTF_INT16, GLTF_UINT16, GLTF_UINT32 = 5125, GLTF_FLOAT };
 
 _Noreturn void gltf_refuse(const char *why)
@@ -58,7 +59,12 @@ GltfInput gltf_open(const char *glb, size_t size, size_t max_json)
     if (!root)
         gltf_refuse(text_printf("its JSON is broken at byte %d", error.position));
     require_known_extensions(arena_own(root, release_json));
-    return (GltfInput){root, binary.at, binary.end - binary.at};
+    return (GltfInput){root,
+                       binary.at,
+                       binary.end - binary.at,
+                       NEW_ZEROED(Reader, json_array_size(json_object_get(root, "buffers"))),
+                       NEW_ZEROED(GltfRows, json_array_size(json_object_get(root, "accessors"))),
+                       NEW(size_t)};
 }
 
 /* A count, offset or index. An absent one is 0. */
@@ -93,16 +99,50 @@ void gltf_numbers(const json_t *object, const char *key, double *numbers, size_t
         numbers[i] = json_number_value(json_array_get(array, i));
 }
 
+/* Base64, as RFC 2397 has it. */
+static Reader data_of_uri(const json_t *uri)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const char *text = json_is_string(uri) ? json_string_value(uri) : "";
+    const char *at = strncmp(text, "data:", 5) == 0 ? strstr(text, ";base64,") : NULL;
+    if (!at)
+        refuse(FAULT_VALUE,
+               "the model refers to the file \"%s\"; `pg3d load` takes that in, or else embed it",
+               strlen(text) < 200 ? text : "...");
+    Bytes data = {0};
+    bytes_reserve(&data, strlen(at));
+    uint32_t bits = 0, held = 0;
+    for (at += strlen(";base64,"); *at && *at != '='; at++) {
+        const char *digit = strchr(digits, *at);
+        if (!digit)
+            gltf_refuse("a data: URI is not base64");
+        bits = bits << 6 | (digit - digits);
+        if ((held += 6) >= 8)
+            bytes_u8(&data, bits >> (held -= 8));
+    }
+    return (Reader){data.data, data.data + data.size, "model"};
+}
+
 Reader gltf_view(const GltfInput *input, const json_t *index)
 {
-    const json_t *view = index ? gltf_item(input, "bufferViews", index) : NULL;
-    if (!view || json_object_get(gltf_item(input, "buffers", json_object_get(view, "buffer")), "uri"))
-        gltf_refuse("it refers to data outside itself; save it with buffers and images embedded");
+    if (!index)
+        gltf_refuse("an image or accessor has no data");
+    const json_t *view = gltf_item(input, "bufferViews", index), *number = json_object_get(view, "buffer");
+    const json_t *uri = json_object_get(gltf_item(input, "buffers", number), "uri");
+    Reader *buffer = &input->buffers[whole(number)];
+    if (!buffer->at)
+        *buffer = uri ? data_of_uri(uri) : (Reader){input->binary, input->binary + input->binary_size};
     size_t offset = whole(json_object_get(view, "byteOffset")),
            size = whole(json_object_get(view, "byteLength"));
-    if (offset + size > input->binary_size)
+    if (offset + size > (size_t)(buffer->end - buffer->at))
         gltf_refuse("a buffer view ends after its buffer");
-    return (Reader){input->binary + offset, input->binary + offset + size, "model"};
+    return (Reader){buffer->at + offset, buffer->at + offset + size, "model"};
+}
+
+Reader gltf_image(const GltfInput *input, const json_t *index)
+{
+    const json_t *image = gltf_item(input, "images", index), *uri = json_object_get(image, "uri");
+    return uri ? data_of_uri(uri) : gltf_view(input, json_object_get(image, "bufferView"));
 }
 
 static size_t component_size(int component)
@@ -118,31 +158,78 @@ static size_t component_size(int component)
     }
 }
 
+/* Finds the rows that `holder` has in a buffer view. */
+static GltfRows rows_in_view(const GltfInput *input, const json_t *holder, GltfRows rows)
+{
+    const json_t *index = json_object_get(holder, "bufferView");
+    Reader view = gltf_view(input, index);
+    size_t row_size = rows.width * component_size(rows.component);
+    size_t stride = whole(json_object_get(gltf_item(input, "bufferViews", index), "byteStride"));
+    rows.stride = stride ? stride : row_size;
+    reader_take(&view, whole(json_object_get(holder, "byteOffset")));
+    rows.data = reader_take(&view, (rows.count - 1) * rows.stride + row_size);
+    return rows;
+}
+
+/* A copy of the rows, or zeros if they are absent, with a sparse accessor's changes. */
+static GltfRows with_changes(const GltfInput *input, GltfRows rows, const json_t *sparse)
+{
+    enum { MAX_SPARSE_ROWS = 1 << 21 };
+    size_t row_size = rows.width * component_size(rows.component);
+    size_t changes = whole(json_object_get(sparse, "count"));
+    if (rows.count > MAX_SPARSE_ROWS)
+        refuse(FAULT_LIMIT, "a sparse accessor passes the limit of %d rows", MAX_SPARSE_ROWS);
+    char *data = allocate_zeroed(rows.count, row_size);
+    for (size_t i = 0; rows.data && i < rows.count; i++)
+        memcpy(data + i * row_size, rows.data + i * rows.stride, row_size);
+    if (changes) {
+        const json_t *indices = json_object_get(sparse, "indices");
+        GltfRows places = {
+            .count = changes, .component = (int)whole(json_object_get(indices, "componentType")), .width = 1};
+        places = rows_in_view(input, indices, places);
+        GltfRows values = {.count = changes, .component = rows.component, .width = rows.width};
+        values = rows_in_view(input, json_object_get(sparse, "values"), values);
+        for (size_t i = 0; i < changes; i++) {
+            double place = 0;
+            gltf_row(&places, i, &place);
+            if (place < 0 || place >= (double)rows.count)
+                gltf_refuse("an index lies past the end of an accessor");
+            memcpy(data + (size_t)place * row_size, values.data + i * values.stride, row_size);
+        }
+    }
+    rows.data = data;
+    rows.stride = row_size;
+    return rows;
+}
+
 GltfRows gltf_rows(const GltfInput *input, const json_t *index, int width)
 {
-    static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    static const char *const types[] = {[1] = "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     if (!index)
         return (GltfRows){0};
     const json_t *accessor = gltf_item(input, "accessors", index);
-    const json_t *view_index = json_object_get(accessor, "bufferView");
-    if (json_object_get(accessor, "sparse") || !view_index)
-        gltf_refuse("it has a sparse accessor; save it without those");
-    GltfRows rows = {.count = whole(json_object_get(accessor, "count")),
-                     .component = (int)whole(json_object_get(accessor, "componentType")),
-                     .normalized = json_is_true(json_object_get(accessor, "normalized"))};
-    for (int i = 0; i < COUNT_OF(types); i++)
-        if (text_equal(json_string_value(json_object_get(accessor, "type")), types[i]))
-            rows.width = i + 1;
-    if (rows.width < width || rows.count == 0)
+    GltfRows *known = &input->accessors[whole(index)], rows = *known;
+    if (!rows.data) {
+        rows = (GltfRows){.count = whole(json_object_get(accessor, "count")),
+                          .component = (int)whole(json_object_get(accessor, "componentType")),
+                          .normalized = json_is_true(json_object_get(accessor, "normalized"))};
+        for (int i = 0; i < COUNT_OF(types); i++)
+            if (types[i] && text_equal(json_string_value(json_object_get(accessor, "type")), types[i]))
+                rows.width = i;
+    }
+    if (rows.width < width || (rows.width > 4 && rows.width != width) || rows.count == 0)
         gltf_refuse("an accessor is empty or of the wrong type");
-
-    size_t row_size = rows.width * component_size(rows.component);
-    size_t stride = whole(json_object_get(gltf_item(input, "bufferViews", view_index), "byteStride"));
-    rows.stride = stride ? stride : row_size;
-    Reader view = gltf_view(input, view_index);
-    reader_take(&view, whole(json_object_get(accessor, "byteOffset")));
-    rows.data = reader_take(&view, (rows.count - 1) * rows.stride + row_size);
-    return rows;
+    if (rows.data)
+        return rows;
+    if (json_object_get(accessor, "bufferView"))
+        rows = rows_in_view(input, accessor, rows);
+    if (!rows.data || json_object_get(accessor, "sparse")) {
+        rows = with_changes(input, rows, json_object_get(accessor, "sparse"));
+        if ((*input->expanded += rows.count * rows.stride) > MAX_EXPANDED_BYTES)
+            refuse(FAULT_LIMIT, "the model's sparse accessors pass the limit of %d MB",
+                   MAX_EXPANDED_BYTES >> 20);
+    }
+    return *known = rows;
 }
 
 static double read_component(const GltfRows *rows, const char *at)
@@ -166,7 +253,7 @@ static double read_component(const GltfRows *rows, const char *at)
     }
 }
 
-void gltf_row(const GltfRows *rows, size_t row, double numbers[4])
+void gltf_row(const GltfRows *rows, size_t row, double *numbers)
 {
     if (rows->data && row >= rows->count)
         gltf_refuse("an index lies past the end of an accessor");

@@ -9,6 +9,9 @@ typedef struct GltfInput {
     const json_t *root;
     const char *binary;
     size_t binary_size;
+    Reader *buffers;            /* those in data: URIs, once they are decoded */
+    struct GltfRows *accessors; /* once they are read */
+    size_t *expanded;           /* the bytes that sparse ones have taken */
 } GltfInput;
 
 /* Rows of numbers. Absent when zeroed. */
@@ -35,8 +38,12 @@ void gltf_numbers(const json_t *object, const char *key, double *numbers, size_t
 /* The bytes of the buffer view that `index` refers to. */
 Reader gltf_view(const GltfInput *input, const json_t *index);
 
-/* The accessor that `index` refers to, which must be at least `width` wide. Absent if `index` is NULL. */
+/* The file of the image that `index` refers to. */
+Reader gltf_image(const GltfInput *input, const json_t *index);
+
+/* The accessor that `index` refers to, at least `width` wide and at most 4, or a matrix if that is 16. Absent
+ * if `index` is NULL. */
 GltfRows gltf_rows(const GltfInput *input, const json_t *index, int width);
 
-/* Overwrites as many of four numbers as a row has: none if the rows are absent. */
-void gltf_row(const GltfRows *rows, size_t row, double numbers[4]);
+/* Overwrites as many numbers as a row has: none if the rows are absent. */
+void gltf_row(const GltfRows *rows, size_t row, double *numbers);

@@ -34,8 +34,6 @@ static json_t *property_class(const Property *field)
     if (field->type == PROPERTY_TEXT)
         return document_pack("{ss ss ss*}", "name", field->name, "type", "STRING", "noData",
                              field->nullable ? "" : NULL);
-    if (field->type == PROPERTY_BOOLEAN && !field->nullable) /* BOOLEAN cannot be NULL */
-        return document_pack("{ss ss}", "name", field->name, "type", "BOOLEAN");
     json_t *absent = field->type == PROPERTY_FLOAT
                          ? document_number(-DBL_MAX)
                          : document_pack("I", field->type == PROPERTY_INT64   ? NO_INT64
@@ -54,7 +52,7 @@ const char *gltf_schema(const Scene *scene)
         document_pack("{ss s{s{sO}}}", "id", "pg3d", "classes", "feature", "properties", properties));
 }
 
-static void put_value(Bytes *out, const Property *field, const char *text, int row)
+static void put_value(Bytes *out, const Property *field, const char *text)
 {
     bool truth = text && *text == 't';
     switch (field->type) {
@@ -68,13 +66,8 @@ static void put_value(Bytes *out, const Property *field, const char *text, int r
         bytes_put(out, &value, sizeof value);
         break;
     }
-    case PROPERTY_BOOLEAN:
-        if (field->nullable)
-            bytes_u8(out, text ? truth : NO_FLAG);
-        else if (row % 8 == 0)
-            bytes_u8(out, truth);
-        else
-            ((uint8_t *)out->data)[row / 8] |= truth << row % 8;
+    case PROPERTY_BOOLEAN: /* loaders.gl cannot read glTF's BOOLEAN, which also cannot be NULL */
+        bytes_u8(out, text ? truth : NO_FLAG);
         break;
     }
 }
@@ -87,7 +80,7 @@ int gltf_add_table(Gltf *gltf, const Batch *batch)
         Bytes values = {0};
         uint32_t *offsets = NEW_ZEROED(uint32_t, batch->features.count + 1);
         for (int row = 0; row < batch->features.count; row++) {
-            put_value(&values, field, batch->features.items[row].values[column], row);
+            put_value(&values, field, batch->features.items[row].values[column]);
             offsets[row + 1] = values.size;
         }
         if (values.size == 0) /* a view cannot be empty, and a property that is left out reads as NULL */
@@ -99,6 +92,7 @@ int gltf_add_table(Gltf *gltf, const Batch *batch)
                          gltf_add_view(gltf, offsets, (batch->features.count + 1) * sizeof *offsets));
         bytes_u8(&properties, '}');
     }
+    gltf_use(gltf, "EXT_structural_metadata");
     return gltf_add(gltf, GLTF_TABLES, "{\"class\":\"feature\",\"count\":%d,\"properties\":{%s}}",
                     batch->features.count, bytes_text(&properties));
 }

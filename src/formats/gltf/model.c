@@ -1,5 +1,6 @@
 #include "formats/gltf/model.h"
 
+#include "base/hash.h"
 #include "formats/gltf/walk.h"
 #include "geometry/color.h"
 #include "geometry/planar/tidy.h"
@@ -9,6 +10,9 @@
 
 typedef struct Reading {
     Model model;
+    const GltfInput *input;
+    ModelMaterial *materials; /* for each of the file's, once it is used */
+    int uv_sets;              /* of the material at hand */
     const char *name;
     const char **image_names; /* for each image, once it is used */
     size_t work;              /* triangles read, with those that have no area */
@@ -25,9 +29,14 @@ static Color color_of_linear(const double *light, double alpha)
                             255 * alpha);
 }
 
-static const char *use_image(Reading *reading, int number, Reader file)
+static const char *use_image(Reading *reading, const json_t *index)
 {
+    if (!index)
+        return NULL;
+    gltf_item(reading->input, "images", index);
+    int number = (int)json_number_value(index);
     if (!reading->image_names[number]) {
+        Reader file = gltf_image(reading->input, index);
         size_t size = file.end - file.at;
         if (size < 4 || (memcmp(file.at, "\x89PNG", 4) != 0 && memcmp(file.at, "\xff\xd8\xff", 3) != 0))
             gltf_refuse("an image is neither PNG nor JPEG");
@@ -37,28 +46,100 @@ static const char *use_image(Reading *reading, int number, Reader file)
     return reading->image_names[number];
 }
 
-static void apply_material(Reading *reading, Look *look, const GltfMaterial *material)
+static void each_texture(json_t *object, int depth, void (*visit)(json_t *reference, void *data), void *data)
 {
-    reading->model.two_sided |= material->two_sided;
+    enum { DEEPEST = 3 }; /* extensions, one of them, and its texture */
+    for (void *at = json_object_iter(object); at && depth < DEEPEST; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at), *suffix = strstr(key, "Texture");
+        json_t *value = json_object_iter_value(at);
+        if (suffix && strcmp(suffix, "Texture") == 0 && json_object_get(value, "index"))
+            visit(value, data);
+        else if (strcmp(key, "extras") != 0)
+            each_texture(value, depth + 1, visit, data);
+    }
+}
+
+void material_each_texture(json_t *material, void (*visit)(json_t *reference, void *data), void *data)
+{
+    each_texture(material, 0, visit, data);
+}
+
+static void use_texture(json_t *reference, void *data)
+{
+    Reading *reading = data;
+    const json_t *texture = gltf_item(reading->input, "textures", json_object_get(reference, "index"));
+    const json_t *transform =
+        json_object_get(json_object_get(reference, "extensions"), "KHR_texture_transform");
+    use_image(reading, json_object_get(texture, "source"));
+    if (json_object_get(texture, "sampler"))
+        gltf_item(reading->input, "samplers", json_object_get(texture, "sampler"));
+    int sets = gltf_number(transform, "texCoord", gltf_number(reference, "texCoord", 0)) > 0 ? 2 : 1;
+    reading->uv_sets = sets > reading->uv_sets ? sets : reading->uv_sets;
+}
+
+static const ModelMaterial *use_material(Reading *reading, const GltfMaterial *material)
+{
+    ModelMaterial *kept = &reading->materials[material->number];
+    if (kept->json)
+        return kept;
+    Look *look = COPY(Look, &plain_look, 1);
     look->color = color_of_linear(material->tint, material->blended ? material->tint[3] : 1);
-    look->texture = material->image >= 0 ? use_image(reading, material->image, material->image_file) : NULL;
+    look->texture = use_image(reading, material->image);
     look->emission = color_of_linear(material->emission, 1);
+    look->alpha = material->blended ? ALPHA_BLEND : material->masked ? ALPHA_MASK : ALPHA_OPAQUE;
+    look->cutoff = (float)clamped(gltf_number(material->json, "alphaCutoff", 0.5), 0, 1);
     if (!isnan(material->roughness))
         look->roughness = (float)material->roughness;
     if (!isnan(material->metalness))
         look->metalness = (float)material->metalness;
+    reading->uv_sets = 0;
+    material_each_texture((json_t *)material->json, use_texture, reading);
+    *kept = (ModelMaterial){.json = material->json,
+                            .root = reading->input->root,
+                            .image_names = reading->image_names,
+                            .name = json_string_value(json_object_get(material->json, "name")),
+                            .identity = mix(mix_text(0, reading->name), material->number),
+                            .uv_sets = reading->uv_sets,
+                            .two_sided = material->two_sided,
+                            .look = look};
+    return kept;
 }
 
-static Color read_color(const GltfPart *part, size_t vertex)
+static Color read_color(const GltfPart *part, size_t vertex, bool with_tint)
 {
     double light[4] = {1, 1, 1, 1};
     gltf_row(&part->colors, vertex, light);
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; with_tint && i < 4; i++)
         light[i] *= part->material.tint[i];
-    return color_of_linear(light, part->material.blended ? light[3] : 1);
+    return color_of_linear(light, part->material.blended || part->material.masked ? light[3] : 1);
 }
 
-static void add_triangle(Reading *reading, const GltfPart *part, const Face *blank, size_t triangle)
+static void read_source(const GltfPart *part, size_t vertex, ModelTriangle *source, int corner)
+{
+    for (int set = 0; set < 2; set++) {
+        double uv[4] = {0};
+        gltf_row(&part->uv_sets[set], vertex, uv);
+        source->uvs[set][corner] = (Vec2){uv[0], 1 - uv[1]};
+    }
+    source->colors[corner] = part->colors.data ? read_color(part, vertex, false) : plain_look.color;
+}
+
+/* As face_reversed() orders its corners. */
+static ModelTriangle reversed(const ModelTriangle *triangle)
+{
+    ModelTriangle back = *triangle;
+    for (int set = 0; set < 2; set++) {
+        Face face = face_new(NEW_ZEROED(Vec3, 3), 3);
+        face.corners = &(Corners){triangle->colors, NULL, triangle->uvs[set]};
+        face = face_reversed(&face);
+        memcpy(back.uvs[set], face.corners->uvs, sizeof back.uvs[set]);
+        memcpy(back.colors, face.corners->colors, sizeof back.colors);
+    }
+    return back;
+}
+
+static void add_triangle(Reading *reading, const GltfPart *part, const Face *blank, size_t triangle,
+                         const ModelMaterial *material)
 {
     const GltfFrame *frame = &part->frame;
     size_t vertices[3];
@@ -67,14 +148,10 @@ static void add_triangle(Reading *reading, const GltfPart *part, const Face *bla
     Vec2 uvs[3];
     Color colors[3];
     for (int i = 0; i < 3; i++) {
-        double position[4] = {0}, normal[4] = {0};
-        gltf_row(&part->positions, vertices[i], position);
-        gltf_row(&part->normals, vertices[i], normal);
-        points[i] = (Vec3){position[0], position[1], position[2]};
-        normals[i] = (Vec3){normal[0], normal[1], normal[2]};
+        gltf_vertex(part, vertices[i], &points[i], &normals[i]);
         uvs[i] = gltf_uv(part, vertices[i]);
         uvs[i].y = 1 - uvs[i].y;
-        colors[i] = part->colors.data ? read_color(part, vertices[i]) : plain_look.color;
+        colors[i] = part->colors.data ? read_color(part, vertices[i], true) : plain_look.color;
     }
     Face local = face_offshoot(blank, points, 3);
     for (int i = 0; i < 3; i++)
@@ -89,8 +166,15 @@ static void add_triangle(Reading *reading, const GltfPart *part, const Face *bla
     for (int i = 0; i < 3; i++)
         if (!vec3_in_range(placed.points[i]))
             gltf_refuse("a point lies too far from its origin");
-    if (vec3_length(face_area_vector(&placed)) > EPSILON * EPSILON)
-        mesh_add(&reading->model.mesh, &placed);
+    if (!(vec3_length(face_area_vector(&placed)) > EPSILON * EPSILON))
+        return;
+    ModelTriangle source = {material};
+    for (int i = 0; i < 3; i++)
+        read_source(part, vertices[i], &source, i);
+    if (vec3_dot(frame->x, vec3_cross(frame->y, frame->z)) < 0)
+        source = reversed(&source);
+    mesh_add(&reading->model.mesh, &placed);
+    seq_push(reading->model.triangles, source);
 }
 
 static void add_part(const GltfPart *part, void *data)
@@ -99,11 +183,14 @@ static void add_part(const GltfPart *part, void *data)
     reading->work += part->triangles ? part->triangles : 1;
     if (reading->work > MAX_MODEL_TRIANGLES)
         refuse(FAULT_LIMIT, "the model passes the limit of %d triangles", MAX_MODEL_TRIANGLES);
-    Face blank = {.normal = UP, .x = EAST, .look = &plain_look, .siblings = 1};
-    if (part->triangles && part->material.number >= 0)
-        apply_material(reading, face_edit_look(&blank), &part->material);
-    for (size_t i = 0; i < part->triangles; i++)
-        add_triangle(reading, part, &blank, i);
+    const ModelMaterial *material =
+        part->triangles && part->material.number >= 0 ? use_material(reading, &part->material) : NULL;
+    Face blank = {.normal = UP, .x = EAST, .look = material ? material->look : &plain_look, .siblings = 1};
+    for (size_t i = 0; i < part->triangles; i++) {
+        add_triangle(reading, part, &blank, i, material);
+        if (i % 4096 == 0)
+            poll_host();
+    }
 }
 
 static void fit_to_unit_cube(Model *model)
@@ -124,7 +211,8 @@ Model model_read(const char *glb, size_t size, const char *name)
     if (size > MAX_MODEL_BYTES)
         refuse(FAULT_LIMIT, "the model passes the limit of %d MB", MAX_MODEL_BYTES >> 20);
     GltfInput input = gltf_open(glb, size, MAX_MODEL_JSON);
-    Reading reading = {.name = name};
+    Reading reading = {.name = name, .input = &input};
+    reading.materials = NEW_ZEROED(ModelMaterial, json_array_size(json_object_get(input.root, "materials")));
     reading.image_names = NEW_ZEROED(const char *, json_array_size(json_object_get(input.root, "images")));
     gltf_walk(&input, add_part, &reading);
     if (reading.model.mesh.count == 0)
@@ -143,24 +231,19 @@ Model model_of_original(const Original *original)
     for (Face *face = model.mesh.faces; face < model.mesh.faces + model.mesh.count; face++) {
         *face = face_transformed(face, &shrink);
         face_edit_corners(face);
+        seq_push(model.triangles, (ModelTriangle){0});
     }
     return model;
-}
-
-static Color tinted(Color color, Color tint)
-{
-    return (Color){color.r * tint.r / 255, color.g * tint.g / 255, color.b * tint.b / 255,
-                   color.a * tint.a / 255};
 }
 
 static void tint_face(Face *face, Color tint)
 {
     Look *look = face_edit_look(face);
-    look->color = tinted(look->color, tint);
+    look->color = color_tinted(look->color, tint);
     if (face->corners->colors) {
         Color *colors = COPY(Color, face->corners->colors, face->count);
         for (int i = 0; i < face->count; i++)
-            colors[i] = tinted(colors[i], tint);
+            colors[i] = color_tinted(colors[i], tint);
         face_edit_corners(face)->colors = colors;
     }
 }
@@ -180,4 +263,22 @@ void model_place(Mesh *out, const Model *model, const Face *instance)
             tint_face(&placed, instance->look->color);
         mesh_add(out, &placed);
     }
+}
+
+const ModelTriangle *model_unbake(Face *face, const ModelTriangle *source, const Face *instance)
+{
+    const Vec3 *p = instance->points;
+    if (vec3_dot(vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0])), vec3_sub(p[3], p[0])) < 0) {
+        ModelTriangle mirrored = reversed(source);
+        source = COPY(ModelTriangle, &mirrored, 1);
+    }
+    Color tint = instance->look->color;
+    Color *colors = face->corners->colors ? NEW_ARRAY(Color, 3) : NULL;
+    for (int i = 0; colors && i < 3; i++)
+        colors[i] = color_tinted(source->colors[i], tint);
+    face_edit_look(face)->color = tint;
+    Corners *corners = face_edit_corners(face);
+    corners->colors = colors;
+    corners->uvs = source->uvs[0];
+    return source;
 }

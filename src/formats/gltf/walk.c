@@ -4,10 +4,16 @@ enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 
 typedef struct Walk {
     const GltfInput *input;
-    bool *visited; /* for each node */
+    bool *visited;                   /* for each node */
+    GltfFrame *frames;               /* likewise, in the file's own axes */
+    SEQ(const json_t *) with_meshes; /* their numbers */
     void (*visit)(const GltfPart *part, void *data);
     void *data;
 } Walk;
+
+enum { MAX_MORPHS = 256 };
+
+static const GltfFrame z_up = {.x = {1, 0, 0}, .y = {0, 0, 1}, .z = {0, -1, 0}};
 
 static Vec3 as_vector(const double *numbers)
 {
@@ -39,6 +45,12 @@ static GltfFrame frame_of_parts(const double *translation, const double *quatern
                        vec3_rotate((Vec3){0, 0, scale[2]}, axis, angle), as_vector(translation)};
 }
 
+static GltfFrame frame_of_matrix(const double *matrix)
+{
+    return (GltfFrame){as_vector(matrix), as_vector(matrix + 4), as_vector(matrix + 8),
+                       as_vector(matrix + 12)};
+}
+
 static GltfFrame frame_of_node(const json_t *node)
 {
     double matrix[16] = {0}, translation[3] = {0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
@@ -47,8 +59,7 @@ static GltfFrame frame_of_node(const json_t *node)
     gltf_numbers(node, "rotation", rotation, 4);
     gltf_numbers(node, "scale", scale, 3);
     if (json_object_get(node, "matrix"))
-        return (GltfFrame){as_vector(matrix), as_vector(matrix + 4), as_vector(matrix + 8),
-                           as_vector(matrix + 12)};
+        return frame_of_matrix(matrix);
     return frame_of_parts(translation, rotation, scale);
 }
 
@@ -59,7 +70,7 @@ static const json_t *extension(const json_t *object, const char *name)
 
 static void read_texture(const GltfInput *input, GltfMaterial *material, const json_t *reference)
 {
-    const json_t *source =
+    material->image =
         json_object_get(gltf_item(input, "textures", json_object_get(reference, "index")), "source");
     const json_t *transform = extension(reference, "KHR_texture_transform");
     gltf_numbers(transform, "offset", material->uv_offset, 2);
@@ -67,11 +78,6 @@ static void read_texture(const GltfInput *input, GltfMaterial *material, const j
     material->uv_turn = gltf_number(transform, "rotation", 0);
     material->uv_set =
         (int)clamped(gltf_number(transform, "texCoord", gltf_number(reference, "texCoord", 0)), 0, 99);
-    if (source) {
-        material->image_file =
-            gltf_view(input, json_object_get(gltf_item(input, "images", source), "bufferView"));
-        material->image = (int)json_number_value(source);
-    }
 }
 
 static GltfMaterial read_material(const GltfInput *input, const json_t *index)
@@ -89,7 +95,7 @@ static GltfMaterial read_material(const GltfInput *input, const json_t *index)
                              .blended = text_equal(mode, "BLEND"),
                              .masked = text_equal(mode, "MASK"),
                              .two_sided = json_is_true(json_object_get(json, "doubleSided")),
-                             .image = -1,
+                             .json = json,
                              .uv_scale = {1, 1}};
     gltf_numbers(pbr, "baseColorFactor", material.tint, 4);
     gltf_numbers(glossy, "diffuseFactor", material.tint, 4);
@@ -107,11 +113,26 @@ static GltfMaterial read_material(const GltfInput *input, const json_t *index)
     return material;
 }
 
-static void visit_part(const Walk *walk, const json_t *json, const GltfFrame *frame)
+static void read_morphs(GltfPart *part, const json_t *targets, const json_t *weights)
+{
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        double weight = json_number_value(json_array_get(weights, i));
+        if (weight != 0)
+            seq_push(part->morphs,
+                     (GltfMorph){gltf_rows(part->input, json_object_get(target, "POSITION"), 3),
+                                 gltf_rows(part->input, json_object_get(target, "NORMAL"), 3), weight});
+    }
+    if (part->morphs.count > MAX_MORPHS)
+        refuse(FAULT_LIMIT, "a mesh of the model passes the limit of %d morph targets in use", MAX_MORPHS);
+}
+
+/* `part` has its frame and its bones. */
+static void visit_part(const Walk *walk, GltfPart part, const json_t *json, const json_t *weights)
 {
     const GltfInput *input = walk->input;
     const json_t *attributes = json_object_get(json, "attributes");
-    GltfPart part = {.frame = *frame, .mode = gltf_number(json, "mode", MODE_TRIANGLES)};
+    part.mode = gltf_number(json, "mode", MODE_TRIANGLES);
     part.positions = gltf_rows(input, json_object_get(attributes, "POSITION"), 3);
     part.indices = gltf_rows(input, json_object_get(json, "indices"), 1);
     size_t places = part.indices.data ? part.indices.count : part.positions.count;
@@ -122,20 +143,51 @@ static void visit_part(const Walk *walk, const json_t *json, const GltfFrame *fr
         part.colors = gltf_rows(input, json_object_get(attributes, "COLOR_0"), 3);
         part.uvs = gltf_rows(
             input, json_object_get(attributes, text_printf("TEXCOORD_%d", part.material.uv_set)), 2);
+        for (int i = 0; i < 2; i++) {
+            part.uv_sets[i] =
+                gltf_rows(input, json_object_get(attributes, i ? "TEXCOORD_1" : "TEXCOORD_0"), 2);
+            part.joints[i] = gltf_rows(input, json_object_get(attributes, i ? "JOINTS_1" : "JOINTS_0"), 4);
+            part.weights[i] = gltf_rows(input, json_object_get(attributes, i ? "WEIGHTS_1" : "WEIGHTS_0"), 4);
+        }
+        read_morphs(&part, json_object_get(json, "targets"), weights);
     }
     walk->visit(&part, walk->data);
 }
 
+/* A skin's joints place its mesh, and the node that has it does not. */
+static void read_skin(const Walk *walk, GltfPart *part, const json_t *skin)
+{
+    const json_t *joints = json_object_get(skin, "joints");
+    GltfRows inverses = gltf_rows(walk->input, json_object_get(skin, "inverseBindMatrices"), 16);
+    GltfFrame *bones = NEW_ARRAY(GltfFrame, json_array_size(joints));
+    for (size_t i = 0; i < json_array_size(joints); i++) {
+        double matrix[16] = {[0] = 1, [5] = 1, [10] = 1};
+        gltf_row(&inverses, i, matrix);
+        gltf_item(walk->input, "nodes", json_array_get(joints, i));
+        bones[i] = frame_within(&walk->frames[(size_t)json_number_value(json_array_get(joints, i))],
+                                frame_of_matrix(matrix));
+    }
+    *part = (GltfPart){
+        .frame = z_up, .input = walk->input, .bones = bones, .bone_count = json_array_size(joints)};
+}
+
 /* Once, or once for each of the node's own instances. */
-static void visit_mesh(const Walk *walk, const json_t *node, const GltfFrame *frame)
+static void visit_mesh(const Walk *walk, const json_t *number)
 {
     const GltfInput *input = walk->input;
-    const json_t *primitives =
-        json_object_get(gltf_item(input, "meshes", json_object_get(node, "mesh")), "primitives");
+    const json_t *node = gltf_item(input, "nodes", number), *skin = json_object_get(node, "skin");
+    const json_t *mesh = gltf_item(input, "meshes", json_object_get(node, "mesh"));
+    const json_t *primitives = json_object_get(mesh, "primitives");
+    const json_t *weights = json_object_get(json_object_get(node, "weights") ? node : mesh, "weights");
     const json_t *copies = json_object_get(extension(node, "EXT_mesh_gpu_instancing"), "attributes");
     GltfRows rows[] = {gltf_rows(input, json_object_get(copies, "TRANSLATION"), 3),
                        gltf_rows(input, json_object_get(copies, "ROTATION"), 4),
                        gltf_rows(input, json_object_get(copies, "SCALE"), 3)};
+    GltfPart part = {.frame = frame_within(&z_up, walk->frames[(size_t)json_number_value(number)]),
+                     .input = input};
+    if (skin)
+        read_skin(walk, &part, gltf_item(input, "skins", skin));
+    GltfFrame frame = part.frame;
     size_t count = json_array_size(primitives) > 0;
     for (int k = 0; k < 3 && count; k++)
         count = rows[k].count > count ? rows[k].count : count;
@@ -143,36 +195,74 @@ static void visit_mesh(const Walk *walk, const json_t *node, const GltfFrame *fr
         double parts[3][4] = {{0}, {0, 0, 0, 1}, {1, 1, 1}};
         for (int k = 0; k < 3; k++)
             gltf_row(&rows[k], copy, parts[k]);
-        GltfFrame placed = frame_within(frame, frame_of_parts(parts[0], parts[1], parts[2]));
+        part.frame = frame_within(&frame, frame_of_parts(parts[0], parts[1], parts[2]));
         for (size_t i = 0; i < json_array_size(primitives); i++)
-            visit_part(walk, json_array_get(primitives, i), &placed);
+            visit_part(walk, part, json_array_get(primitives, i), weights);
     }
 }
 
-static void visit_nodes(const Walk *walk, const json_t *indices, const GltfFrame *outer, int depth)
+static void place_nodes(Walk *walk, const json_t *indices, const GltfFrame *outer, int depth)
 {
     if (depth > MAX_MODEL_DEPTH)
         refuse(FAULT_LIMIT, "the model's nodes pass the limit of %d levels", MAX_MODEL_DEPTH);
     for (size_t i = 0; i < json_array_size(indices); i++) {
         const json_t *node = gltf_item(walk->input, "nodes", json_array_get(indices, i));
-        bool *visited = &walk->visited[(size_t)json_number_value(json_array_get(indices, i))];
-        if (*visited)
+        size_t number = (size_t)json_number_value(json_array_get(indices, i));
+        if (walk->visited[number])
             gltf_refuse("its nodes do not form a tree");
-        *visited = true;
-        GltfFrame frame = frame_within(outer, frame_of_node(node));
+        walk->visited[number] = true;
+        walk->frames[number] = frame_within(outer, frame_of_node(node));
         if (json_object_get(node, "mesh"))
-            visit_mesh(walk, node, &frame);
-        visit_nodes(walk, json_object_get(node, "children"), &frame, depth + 1);
+            seq_push(walk->with_meshes, json_array_get(indices, i));
+        place_nodes(walk, json_object_get(node, "children"), &walk->frames[number], depth + 1);
     }
 }
 
 void gltf_walk(const GltfInput *input, void (*visit)(const GltfPart *part, void *data), void *data)
 {
-    static const GltfFrame z_up = {.x = {1, 0, 0}, .y = {0, 0, 1}, .z = {0, -1, 0}};
-    Walk walk = {input, NEW_ZEROED(bool, json_array_size(json_object_get(input->root, "nodes"))), visit,
-                 data};
+    static const GltfFrame unmoved = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
+    size_t nodes = json_array_size(json_object_get(input->root, "nodes"));
+    Walk walk = {input, NEW_ZEROED(bool, nodes), NEW_ZEROED(GltfFrame, nodes), {0}, visit, data};
     const json_t *scene = gltf_item(input, "scenes", json_object_get(input->root, "scene"));
-    visit_nodes(&walk, json_object_get(scene, "nodes"), &z_up, 0);
+    place_nodes(&walk, json_object_get(scene, "nodes"), &unmoved, 0);
+    each_item (number, walk.with_meshes)
+        visit_mesh(&walk, *number);
+}
+
+static Vec3 vector_at(const GltfRows *rows, size_t row)
+{
+    double numbers[4] = {0};
+    gltf_row(rows, row, numbers);
+    return as_vector(numbers);
+}
+
+void gltf_vertex(const GltfPart *part, size_t vertex, Vec3 *position, Vec3 *normal)
+{
+    *position = vector_at(&part->positions, vertex);
+    *normal = vector_at(&part->normals, vertex);
+    each_item (morph, part->morphs) {
+        *position = vec3_step(*position, vector_at(&morph->positions, vertex), morph->weight);
+        *normal = vec3_step(*normal, vector_at(&morph->normals, vertex), morph->weight);
+    }
+    if (!part->bones || !part->weights[0].data)
+        return;
+    Vec3 posed = {0}, facing = {0};
+    for (int set = 0; set < 2; set++) {
+        double joints[4] = {0}, weights[4] = {0};
+        gltf_row(&part->joints[set], vertex, joints);
+        gltf_row(&part->weights[set], vertex, weights);
+        for (int i = 0; i < 4; i++) {
+            if (weights[i] == 0)
+                continue;
+            if (joints[i] < 0 || joints[i] >= (double)part->bone_count)
+                gltf_refuse("a vertex names a joint that its skin lacks");
+            const GltfFrame *bone = &part->bones[(size_t)joints[i]];
+            posed = vec3_step(posed, gltf_frame_point(bone, *position), weights[i]);
+            facing = vec3_step(facing, frame_vector(bone, *normal), weights[i]);
+        }
+    }
+    *position = posed;
+    *normal = facing;
 }
 
 static size_t vertex_at(const GltfPart *part, size_t place)

@@ -61,6 +61,7 @@ static ImageHeader check_jpeg(Reader *in)
         if (marker >= BASELINE && marker <= PROGRESSIVE && reader_u8(&segment) == 8) {
             uint32_t height = take_big_endian(&segment, 2);
             header = sized(in, "image/jpeg", take_big_endian(&segment, 2), height);
+            header.for_print = reader_u8(&segment) > 3;
         }
     }
     if (!header.mime)
@@ -79,4 +80,10 @@ ImageHeader image_check(const char *data, size_t size)
     if (size >= 3 && memcmp(data, "\xff\xd8\xff", 3) == 0)
         return check_jpeg(&(Reader){data + 2, data + size, "JPEG image"});
     refuse(FAULT_VALUE, "a texture must be a PNG or JPEG image");
+}
+
+void image_admit(const char *data, size_t size)
+{
+    if (image_check(data, size).for_print)
+        refuse(FAULT_VALUE, "the JPEG image is in CMYK, which viewers cannot show; save it as RGB");
 }

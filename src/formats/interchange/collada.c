@@ -30,6 +30,7 @@ static void define_material(Collada *collada, const SceneMaterial *material)
     if (dictionary_get(&collada->materials, material->key))
         return;
     remember(collada->batcher.home, &collada->materials, material->key, 0);
+    static const char sampled[] = "<texture texture=\"sampler\" texcoord=\"uv\"/>";
     Stream *effects = &collada->libraries[EFFECTS];
     const Look *look = &material->look;
     stream_printf(effects, "<effect id=\"e%s\"><profile_COMMON>", material->key);
@@ -43,13 +44,13 @@ static void define_material(Collada *collada, const SceneMaterial *material)
                   "<technique sid=\"common\"><lambert><emission><color>%s 1</color></emission>"
                   "<diffuse>%s</diffuse>",
                   listed_color(look->emission),
-                  material->texture ? "<texture texture=\"sampler\" texcoord=\"uv\"/>"
+                  material->texture ? sampled
                                     : text_printf("<color>%s 1</color>", listed_color(look->color)));
-    if (look->color.a < 255)
+    if (look->color.a < 255 || material->see_through)
         stream_printf(effects,
-                      "<transparent opaque=\"A_ONE\"><color>1 1 1 1</color></transparent>"
+                      "<transparent opaque=\"A_ONE\">%s</transparent>"
                       "<transparency><float>%.3g</float></transparency>",
-                      look->color.a / 255.0);
+                      material->see_through ? sampled : "<color>1 1 1 1</color>", look->color.a / 255.0);
     stream_printf(effects, "</lambert></technique></profile_COMMON></effect>\n");
     stream_printf(&collada->libraries[MATERIALS],
                   "<material id=\"%s\"><instance_effect url=\"#e%s\"/></material>\n", material->key,
@@ -192,7 +193,7 @@ static void finish(Batcher *batcher)
     output_puts(scene->output, path,
                 "</node></visual_scene></library_visual_scenes>\n"
                 "<scene><instance_visual_scene url=\"#scene\"/></scene>\n</COLLADA>\n");
-    scene_write_textures(scene, true);
+    scene_write_textures(scene);
 }
 
 Writer *collada_writer(Scene *scene)

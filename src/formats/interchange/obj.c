@@ -36,6 +36,8 @@ static void define_material(Obj *obj, const SceneMaterial *material)
                   1000 * smoothness * smoothness, look->color.a / 255.0);
     if (material->texture)
         stream_printf(&obj->library, "map_Kd %s\n", material->texture->path);
+    if (material->see_through)
+        stream_printf(&obj->library, "map_d %s\n", material->texture->path);
 }
 
 /* OBJ numbers positions, normals and UVs apart, so each is listed once. Returns each vertex's number. */
@@ -120,7 +122,7 @@ static void finish(Batcher *batcher)
 {
     const Scene *scene = batcher->scene;
     stream_deliver(&((Obj *)batcher)->library, scene->output, text_printf("%s.mtl", scene->name));
-    scene_write_textures(scene, true);
+    scene_write_textures(scene);
 }
 
 Writer *obj_writer(Scene *scene)

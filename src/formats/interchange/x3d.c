@@ -1,4 +1,4 @@
-/* X3D 3.3 in its XML encoding, within the Interchange profile. */
+/* X3D 4.0 in its XML encoding, within the Interchange profile. Before 4.0, a texture replaces colours. */
 #include "formats/scene/writers.h"
 
 #include "formats/scene/listing.h"
@@ -121,13 +121,13 @@ static void finish(Batcher *batcher)
     const char *path = text_printf("%s.x3d", scene->name);
     output_puts(scene->output, path,
                 text_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                            "<X3D profile=\"Interchange\" version=\"3.3\">\n"
+                            "<X3D profile=\"Interchange\" version=\"4.0\">\n"
                             "<head><meta name=\"generator\" content=\"pg3d\"/>"
                             "<meta name=\"placement\" content=\"{%s}\"/></head>\n<Scene>\n",
                             xml_escaped(scene_placement_json(scene))));
     stream_deliver(&((X3d *)batcher)->body, scene->output, path);
     output_puts(scene->output, path, "</Scene>\n</X3D>\n");
-    scene_write_textures(scene, true);
+    scene_write_textures(scene);
 }
 
 Writer *x3d_writer(Scene *scene)

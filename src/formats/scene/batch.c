@@ -2,97 +2,27 @@
 
 #include <cglm/quat.h>
 #include <meshoptimizer.h>
+#include <stdlib.h>
 
-#include "formats/scene/globe.h"
+#include "formats/scene/gathering.h"
 #include "geometry/color.h"
-#include "geometry/triangulate.h"
-#include "geometry/uv.h"
 
 /* Within this many metres of its anchor, a float errs by a quarter of a millimetre at most. */
 #define REACH 8000.0
 
+/* A float holds whole numbers, and meshoptimizer's filter does, up to twice this. */
+#define MOST_STEPS 0x1p22
+
 enum {
-    BATCH_BYTES = 40 << 20,
+    BATCH_BYTES = 48 << 20,
     BATCH_ROOM = 2 * BATCH_BYTES, /* with its indices, and what its writer makes of it */
-    STRIP_VERTICES = 2048         /* welded together, while they are in the processor's cache */
+    MAX_COPIED_TRIANGLES = 500    /* a model this small costs less as a copy than as a draw call */
 };
-
-static const Color white = {255, 255, 255, 255};
-
-typedef struct Gathering {
-    Scene *scene;
-    Coloring coloring;
-    bool two_sided;
-    Globe *globe;
-    Vec3 origin;
-    Arena *arena; /* holds the batch */
-    Batch batch;
-    size_t weight;
-    Dictionary primitives[FORM_INSTANCE], crowds;
-    Arena *feature_arena;
-    Feature feature;
-    bool feature_listed;
-} Gathering;
 
 double linear_light(uint8_t part)
 {
     double value = part / 255.0;
     return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-}
-
-static void to_floats(float *to, Vec3 from)
-{
-    to[0] = (float)from.x + 0.0F; /* never -0, which would not weld with 0 */
-    to[1] = (float)from.y + 0.0F;
-    to[2] = (float)from.z + 0.0F;
-}
-
-static Vec3 local_point(const Gathering *gathering, Vec3 point)
-{
-    return y_up(gathering->globe ? globe_point(gathering->globe, point) : vec3_sub(point, gathering->origin));
-}
-
-static Vec3 local_vector(const Gathering *gathering, Vec3 point, Vec3 vector)
-{
-    return y_up(gathering->globe ? globe_vector(gathering->globe, point, vector) : vector);
-}
-
-/* Rounded, so that the pieces of one plane weld. */
-static void set_normal(const Gathering *gathering, float *to, Vec3 point, Vec3 normal)
-{
-    Vec3 unit = vec3_unit(local_vector(gathering, point, normal), (Vec3){0, 1, 0});
-    to_floats(to, unit);
-    for (int i = 0; i < 3; i++)
-        to[i] = (to[i] + 192.0F) - 192.0F; /* floats this large are 2^-16 apart */
-}
-
-static void weld(Gathering *gathering, Primitive *primitive)
-{
-    int loose = primitive->loose_vertices.count;
-    if (loose == 0)
-        return;
-    Strip strip = {.index_count = primitive->loose_indices.count};
-    unsigned *remap = NEW_ARRAY(unsigned, loose);
-    strip.vertex_count = (int)meshopt_generateVertexRemap(remap, NULL, loose, primitive->loose_vertices.items,
-                                                          loose, sizeof(Vertex));
-    Arena *outer = arena_switch(gathering->arena);
-    strip.vertices = NEW_ARRAY(Vertex, strip.vertex_count);
-    strip.indices = NEW_ARRAY(uint32_t, strip.index_count);
-    seq_push(primitive->strips, strip);
-    arena_switch(outer);
-    for (int i = 0; i < loose; i++)
-        strip.vertices[remap[i]] = primitive->loose_vertices.items[i];
-    for (int i = 0; i < strip.index_count; i++)
-        strip.indices[i] = remap[primitive->loose_indices.items[i]] + primitive->vertex_count;
-    primitive->vertex_count += strip.vertex_count;
-    primitive->index_count += strip.index_count;
-    primitive->loose_vertices.count = primitive->loose_indices.count = 0;
-}
-
-static void weld_all(Gathering *gathering)
-{
-    each_item (primitive, gathering->batch.primitives)
-        weld(gathering, *primitive);
 }
 
 static void flush(Batcher *batcher)
@@ -101,10 +31,11 @@ static void flush(Batcher *batcher)
     if (gathering->weight == 0)
         return;
     ArenaMark mark = arena_mark(current_arena);
-    weld_all(gathering);
+    gathering_close(gathering);
     arena_release(current_arena, mark);
     Arena *outer = arena_switch(gathering->arena);
-    batcher->take(batcher, &gathering->batch);
+    if (gathering->batch.primitives.count || gathering->batch.crowds.count)
+        batcher->take(batcher, &gathering->batch);
     arena_switch(outer);
     arena_release(gathering->arena, batcher->scene->batch_mark);
     gathering->batch = (Batch){0};
@@ -114,101 +45,15 @@ static void flush(Batcher *batcher)
     gathering->feature_listed = false;
 }
 
-/* The current feature's number. The batch's arena must be current. */
-static float list_feature(Gathering *gathering)
+void rotation_of_axes(float *rotation, Vec3 x, Vec3 y, Vec3 z)
 {
-    if (!gathering->feature.name)
-        return 0;
-    if (!gathering->feature_listed) {
-        seq_push(gathering->batch.features, feature_copy(gathering->scene, &gathering->feature));
-        for (int i = 0; i < gathering->scene->fields.count; i++)
-            gathering->weight += gathering->feature.values[i] ? strlen(gathering->feature.values[i]) : 0;
-    }
-    gathering->feature_listed = true;
-    return gathering->scene->fields.count ? (float)(gathering->batch.features.count - 1) : 0;
-}
-
-static Primitive *primitive_for(Gathering *gathering, const SceneMaterial *material, FaceForm form)
-{
-    Primitive *primitive = dictionary_get(&gathering->primitives[form], material->key);
-    if (!primitive) {
-        primitive = NEW(Primitive);
-        *primitive = (Primitive){.material = material, .form = form};
-        dictionary_set(&gathering->primitives[form], material->key, primitive);
-        seq_push(gathering->batch.primitives, primitive);
-    }
-    return primitive;
-}
-
-/* For a face of one colour. */
-static bool tints_vertices(const Gathering *gathering, const Face *face)
-{
-    return gathering->coloring == COLOR_VERTICES ||
-           (gathering->coloring == COLOR_EITHER && face->form == FORM_POLYGON && face->look->texture);
-}
-
-static const SceneMaterial *material_for(const Gathering *gathering, const Face *face)
-{
-    const Color *colors = face->corners ? face->corners->colors : NULL;
-    bool blend = !colors && face->look->color.a < 255;
-    for (int i = 0; colors && i < face->count; i++)
-        blend |= colors[i].a < 255;
-    Look look = *face->look;
-    if (gathering->coloring == COLOR_MATERIALS)
-        look.color = face_mean_color(face);
-    else if (colors || tints_vertices(gathering, face))
-        look.color = white;
-    look.texture = face->form == FORM_POLYGON ? look.texture : NULL;
-    return scene_material(gathering->scene, &look, blend, gathering->two_sided);
-}
-
-static void add_vertices(const Gathering *gathering, Primitive *primitive, const Face *face, const Vec2 *uvs,
-                         float feature)
-{
-    Corners corners = face->corners ? *face->corners : (Corners){0};
-    Vertex vertex = {.color = tints_vertices(gathering, face) ? face->look->color : white,
-                     .feature = feature};
-    if (face->form == FORM_POLYGON)
-        set_normal(gathering, vertex.normal, face->points[0], face->normal);
-    for (int i = 0; i < face->count; i++) {
-        to_floats(vertex.position,
-                  vec3_sub(local_point(gathering, face->points[i]), gathering->batch.anchor));
-        if (corners.normals && face->form == FORM_POLYGON)
-            set_normal(gathering, vertex.normal, face->points[i], corners.normals[i]);
-        if (corners.colors && gathering->coloring != COLOR_MATERIALS)
-            vertex.color = corners.colors[i];
-        if (uvs) {
-            vertex.uv[0] = (float)uvs[i].x + 0.0F;
-            vertex.uv[1] = (float)uvs[i].y + 0.0F;
-        }
-        primitive->colored |= memcmp(&vertex.color, &white, sizeof white) != 0;
-        seq_push(primitive->loose_vertices, vertex);
-    }
-}
-
-/* `previous` is the primitive of an earlier face of the batch that looks the same, or NULL. */
-static Primitive *add_face(Gathering *gathering, const Face *face, Primitive *previous)
-{
-    Triangles triangles = triangulate(face);
-    if (face->form == FORM_POLYGON && triangles.count == 0)
-        return previous;
-    const SceneMaterial *material = previous ? previous->material : material_for(gathering, face);
-    const Vec2 *uvs = material->texture ? face_uvs(face) : NULL;
-
-    Arena *outer = arena_switch(gathering->arena);
-    Primitive *primitive = previous ? previous : primitive_for(gathering, material, face->form);
-    uint32_t first = primitive->loose_vertices.count;
-    add_vertices(gathering, primitive, face, uvs, list_feature(gathering));
-    each_item (triangle, triangles)
-        for (int i = 0; i < 3; i++)
-            seq_push(primitive->loose_indices, first + triangle->corners[i]);
-    for (int i = 0; face->form == FORM_LINE && i < 2 * (face->count - 1); i++)
-        seq_push(primitive->loose_indices, first + (i + 1) / 2);
-    if (face->form == FORM_POINT)
-        seq_push(primitive->loose_indices, first);
-    arena_switch(outer);
-    gathering->weight += face->count * sizeof(Vertex);
-    return primitive;
+    mat3 turn;
+    to_floats(turn[0], x);
+    to_floats(turn[1], y);
+    to_floats(turn[2], z);
+    versor quaternion;
+    glm_mat3_quat(turn, quaternion);
+    memcpy(rotation, quaternion, sizeof quaternion);
 }
 
 /* False for a box that is flat, sheared or mirrored, which a node cannot show. */
@@ -224,13 +69,7 @@ static bool place(const Gathering *gathering, const Face *face, Vec3 size, Place
     for (int i = 0; i < 3; i++)
         edges[i] = local_vector(gathering, face->points[0], edges[i]);
     Vec3 up = vec3_unit(edges[2], UP), south = vec3_unit(vec3_cross(edges[0], up), UP);
-    mat3 turn;
-    to_floats(turn[0], vec3_cross(up, south));
-    to_floats(turn[1], up);
-    to_floats(turn[2], south);
-    versor rotation;
-    glm_mat3_quat(turn, rotation);
-    memcpy(placement->rotation, rotation, sizeof rotation);
+    rotation_of_axes(placement->rotation, vec3_cross(up, south), up, south);
     to_floats(placement->scale, (Vec3){vec3_length(edges[0]) / size.x, vec3_length(edges[2]) / size.z,
                                        vec3_length(edges[1]) / size.y});
     to_floats(placement->translation,
@@ -241,7 +80,9 @@ static bool place(const Gathering *gathering, const Face *face, Vec3 size, Place
 static bool add_instance(Gathering *gathering, const Face *face, const Prototype *prototype)
 {
     Placement placement = {0};
-    if (gathering->scene->instancing == INSTANCE_NONE ||
+    Instancing instancing = gathering->scene->instancing;
+    if (instancing == INSTANCE_NONE ||
+        (instancing == INSTANCE_LARGE && prototype->model.mesh.count <= MAX_COPIED_TRIANGLES) ||
         !place(gathering, face, prototype->model.size, &placement))
         return false;
     const char *key = text_printf("%s %s", color_text(face->look->color), prototype->name);
@@ -252,28 +93,90 @@ static bool add_instance(Gathering *gathering, const Face *face, const Prototype
         dictionary_set(&gathering->crowds, crowd->key, crowd);
         seq_push(gathering->batch.crowds, crowd);
     }
-    placement.feature = list_feature(gathering);
+    placement.feature = gathering_feature(gathering);
     seq_push(crowd->placements, placement);
     arena_switch(outer);
     gathering->weight += 10 * sizeof placement; /* a node takes that much text */
     return true;
 }
 
-static bool within_reach(Vec3 offset)
+static bool within_reach(const Gathering *gathering, Vec3 offset)
 {
-    return fabs(offset.x) < REACH && fabs(offset.y) < REACH && fabs(offset.z) < REACH;
+    double reach = gathering->step > 0 ? lesser(REACH, MOST_STEPS * gathering->step) : REACH;
+    return fabs(offset.x) < reach && fabs(offset.y) < reach && fabs(offset.z) < reach;
+}
+
+/* Anchors a new batch for a face at `point`. */
+static void begin_batch(Gathering *gathering, Vec3 point)
+{
+    Batch *batch = &gathering->batch;
+    Vec3 local = local_point(gathering, point);
+    const NodeGroup *group = &gathering->group;
+    if (group->placed && within_reach(gathering, vec3_sub(local, local_point(gathering, group->centre)))) {
+        point = group->centre;
+        local = local_point(gathering, point);
+    }
+    double step = gathering->step, unit = step > 0 ? step : 1;
+    if (gathering->scene->by_feature || (group->placed && (step > 0 || group->name)) ||
+        !within_reach(gathering, local))
+        batch->anchor =
+            (Vec3){rint(local.x / unit) * unit, rint(local.y / unit) * unit, rint(local.z / unit) * unit};
+    Vec3 up = vec3_unit(local_vector(gathering, point, UP), (Vec3){0, 1, 0});
+    Vec3 south = vec3_unit(vec3_cross(EAST, up), UP);
+    batch->upright = (Scope){.x = vec3_cross(up, south), .y = up, .z = south};
+    batch->steps[LATTICE_SHARED] = step;
+    batch->steps[LATTICE_UPRIGHT] = UPRIGHT_SHARE * step * greater(group->coarseness, 1);
+    batch->group = group;
 }
 
 /* Sees that the batch can take a face at `point`. Returns whether it is a new batch. */
 static bool make_room(Batcher *batcher, Vec3 point)
 {
     Gathering *gathering = batcher->gathering;
-    Vec3 local = local_point(gathering, point);
-    if (gathering->weight >= BATCH_BYTES || !within_reach(vec3_sub(local, gathering->batch.anchor)))
+    if (gathering->weight >= BATCH_BYTES ||
+        !within_reach(gathering, vec3_sub(local_point(gathering, point), gathering->batch.anchor)))
         flush(batcher);
-    if (gathering->weight == 0 && (batcher->scene->by_feature || !within_reach(local)))
-        gathering->batch.anchor = (Vec3){rint(local.x), rint(local.y), rint(local.z)};
+    if (gathering->weight == 0)
+        begin_batch(gathering, point);
     return gathering->weight == 0;
+}
+
+static void add_model(Gathering *gathering, const Model *model, const Face *instance)
+{
+    Mesh mesh = {0};
+    model_place(&mesh, model, instance);
+    Primitive *primitive = NULL;
+    for (int i = 0; i < mesh.count; i++) {
+        const ModelTriangle *source = &model->triangles.items[i];
+        if (i > 0 && (!source->material || source->material != source[-1].material || mesh.faces[i].corners->colors ||
+                      mesh.faces[i - 1].corners->colors))
+            primitive = NULL;
+        if (gathering->whole_models && source->material)
+            source = model_unbake(&mesh.faces[i], source, instance);
+        primitive = gathering_add(gathering, &mesh.faces[i], source, primitive);
+        if (i % 4096 == 0)
+            poll_host();
+    }
+}
+
+/* A face that waits for its turn. */
+typedef struct Waiting {
+    uint64_t order;
+    const Face *face;
+    Primitive *primitive;
+} Waiting;
+
+static int by_order(const void *a, const void *b)
+{
+    const Waiting *p = a, *q = b;
+    return (p->order > q->order) - (p->order < q->order);
+}
+
+/* Round the compass. Faces that look one way have vertices that differ least from each other. */
+static uint64_t bearing_order(Vec3 normal)
+{
+    double share = normal.x / (fabs(normal.x) + fabs(normal.y) + EPSILON);
+    return fabs(normal.z) > 0.01 ? 5000 : (uint64_t)(1000 * (normal.y < 0 ? 1 + share : 3 - share) + 0.4171);
 }
 
 static void take_mesh(Writer *writer, const Mesh *mesh)
@@ -282,34 +185,49 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     Gathering *gathering = batcher->gathering;
     Primitive *primitive = NULL;
     const Look *look = NULL; /* of the faces that can go on in `primitive` */
+    if (mesh->count == 0)
+        return;
+    Bounds bounds = mesh_bounds(mesh);
+    bool compact = within_reach(gathering, vec3_scale(vec3_sub(bounds.high, bounds.low), 16));
+    make_room(batcher, mesh->faces->points[0]);
+    gathering_choose_lattice(gathering, compact ? mesh : NULL, bounds);
+    bool upright = gathering->lattice == LATTICE_UPRIGHT;
+    Waiting *waiting = NEW_ARRAY(Waiting, upright ? mesh->count : 0);
+    int count = 0;
     each_face (face, mesh) {
         bool plain = face->form == FORM_POLYGON && !(face->corners && face->corners->colors);
-        if (make_room(batcher, face->points[0]) || !plain || face->look != look)
+        bool fresh =
+            !upright && (!compact || gathering->weight >= BATCH_BYTES) && make_room(batcher, face->points[0]);
+        if (fresh || !plain || face->look != look)
             primitive = NULL;
         look = plain ? face->look : NULL;
         ArenaMark mark = arena_mark(current_arena);
-        const Prototype *prototype =
-            face->form == FORM_INSTANCE ? scene_prototype(batcher->scene, face) : NULL;
-        if (!prototype) {
-            primitive = add_face(gathering, face, primitive);
-        } else if (!add_instance(gathering, face, prototype)) {
-            Mesh expanded = {0};
-            model_place(&expanded, &prototype->model, face);
-            gathering->two_sided = prototype->model.two_sided;
-            take_mesh(writer, &expanded);
-            gathering->two_sided = false;
+        int taken = motifs_add(gathering, face, (int)(mesh->faces + mesh->count - face));
+        if (taken) {
+            face += taken - 1;
+        } else if (face->form == FORM_INSTANCE) {
+            const Prototype *prototype = scene_prototype(batcher->scene, face);
+            if (!add_instance(gathering, face, prototype))
+                add_model(gathering, &prototype->model, face);
+        } else if (upright) {
+            primitive = primitive ? primitive : gathering_primitive(gathering, face, NULL);
+            waiting[count] = (Waiting){bearing_order(face->normal) << 32 | count, face, primitive};
+            count++;
+        } else {
+            primitive = gathering_add(gathering, face, NULL, primitive);
         }
-        if (primitive && primitive->loose_vertices.count >= STRIP_VERTICES)
-            weld(gathering, primitive);
         arena_release(current_arena, mark);
     }
+    qsort(waiting, count, sizeof *waiting, by_order);
+    for (int i = 0; i < count; i++)
+        gathering_add(gathering, waiting[i].face, NULL, waiting[i].primitive);
 }
 
 static void take_feature(Writer *writer, const Feature *feature)
 {
     Batcher *batcher = (Batcher *)writer;
     Gathering *gathering = batcher->gathering;
-    if (batcher->scene->by_feature)
+    if (batcher->scene->by_feature && !batcher->end_group)
         flush(batcher);
     arena_reset(gathering->feature_arena);
     Arena *outer = arena_switch(gathering->feature_arena);
@@ -318,10 +236,30 @@ static void take_feature(Writer *writer, const Feature *feature)
     arena_switch(outer);
 }
 
+static void end_group(Batcher *batcher)
+{
+    batcher->gathering->batch.ends_group = batcher->gathering->weight > 0;
+    flush(batcher);
+    if (batcher->end_group)
+        batcher->end_group(batcher, &batcher->gathering->group);
+}
+
+static void take_group(Writer *writer, const NodeGroup *group)
+{
+    Batcher *batcher = (Batcher *)writer;
+    Gathering *gathering = batcher->gathering;
+    end_group(batcher);
+    arena_reset(gathering->group_arena);
+    Arena *outer = arena_switch(gathering->group_arena);
+    gathering->group = *group;
+    gathering->group.name = group->name ? text_printf("%s", group->name) : NULL;
+    arena_switch(outer);
+}
+
 static void finish(Writer *writer)
 {
     Batcher *batcher = (Batcher *)writer;
-    flush(batcher);
+    end_group(batcher);
     batcher->finish(batcher);
 }
 
@@ -335,23 +273,35 @@ static void leave_to_arena(void *memory)
     (void)memory;
 }
 
+void meshoptimizer_use_arenas(void)
+{
+    meshopt_setAllocator(allocate_for_meshoptimizer, leave_to_arena);
+}
+
 Writer *batcher_begin(Batcher *batcher)
 {
-    meshopt_setAllocator(allocate_for_meshoptimizer, leave_to_arena); /* its own would throw */
+    meshoptimizer_use_arenas();
     Scene *scene = batcher->scene;
     if (!scene->batch_arena) {
         scene->batch_arena = arena_child(scene->arena);
         scene->batch_mark = arena_reserve(scene->batch_arena, BATCH_ROOM);
     }
-    batcher->writer = (Writer){take_feature, take_mesh, finish};
+    batcher->writer =
+        (Writer){.feature = take_feature, .mesh = take_mesh, .finish = finish, .group = take_group};
     batcher->home = current_arena;
     batcher->gathering = NEW(Gathering);
+
+    /* Rounding moves a point by half a cube's diagonal at most. */
     *batcher->gathering = (Gathering){.scene = scene,
                                       .coloring = batcher->coloring,
+                                      .whole_models = batcher->whole_models,
                                       .globe = scene->globe,
                                       .origin = scene->origin,
+                                      .turned = scene->turned,
+                                      .step = 2 * scene->precision / sqrt(3) * (1 - 1e-3),
                                       .arena = scene->batch_arena,
-                                      .feature_arena = arena_child(current_arena)};
+                                      .feature_arena = arena_child(current_arena),
+                                      .group_arena = arena_child(current_arena)};
     return &batcher->writer;
 }
 
@@ -361,14 +311,11 @@ Batch batch_of_model(const Batcher *batcher, const Crowd *crowd)
     Vec3 box[] = {{0}, {model->size.x, 0, 0}, {0, model->size.y, 0}, {0, 0, model->size.z}};
     Face instance = {.points = box, .count = 4, .rings = 1, .normal = UP, .x = EAST, .look = &plain_look};
     face_edit_look(&instance)->color = crowd->tint;
-    Mesh mesh = {0};
-    model_place(&mesh, model, &instance);
     Gathering gathering = {.scene = batcher->scene,
                            .coloring = batcher->coloring,
-                           .two_sided = model->two_sided,
+                           .whole_models = batcher->whole_models,
                            .arena = current_arena};
-    each_face (face, &mesh)
-        add_face(&gathering, face, NULL);
-    weld_all(&gathering);
+    add_model(&gathering, model, &instance);
+    gathering_close(&gathering);
     return gathering.batch;
 }

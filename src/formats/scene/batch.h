@@ -6,10 +6,17 @@
 
 #include "formats/scene/scene.h"
 
+/*
+ * With a precision, positions are whole steps of a lattice. The shared one is the same in every batch, so
+ * ground that spans tiles has no cracks. On the globe it tilts away from the origin, so buildings have one
+ * that is upright at the anchor: a corner that lay on an upright or level edge still does.
+ */
+typedef enum Lattice { LATTICE_SHARED, LATTICE_UPRIGHT, LATTICES } Lattice;
+
 typedef struct Vertex {
     float position[3]; /* from the batch's anchor */
     float normal[3];
-    float uv[2]; /* v runs up the image */
+    float uv[2][2]; /* v runs up the image. Only a model can have the second set */
     Color color;
     float feature; /* a number among the batch's */
 } Vertex;
@@ -24,7 +31,10 @@ typedef struct Strip {
 typedef struct Primitive {
     const SceneMaterial *material;
     FaceForm form; /* triangles, segments or points */
-    bool colored;  /* some vertex is not white */
+    Lattice lattice;
+    int uv_sets;
+    int uv_bits;  /* after the point, if texture coordinates are rounded */
+    bool colored; /* some vertex is not white */
     SEQ(Strip) strips;
     int vertex_count, index_count;
     SEQ(Vertex) loose_vertices; /* not yet welded into a strip */
@@ -55,10 +65,15 @@ typedef struct Crowd {
     const Prototype *prototype;
     Color tint;
     SEQ(Placement) placements;
+    const Primitive *motif; /* in place of a prototype: in the unit cube, placed on the upright lattice */
 } Crowd;
 
 typedef struct Batch {
     Vec3 anchor; /* from the scene's origin */
+    const NodeGroup *group;
+    bool ends_group;
+    double steps[LATTICES]; /* in metres, or 0 */
+    Scope upright;          /* that lattice's axes */
     SEQ(Primitive *) primitives;
     SEQ(Crowd *) crowds;
     SEQ(Feature) features;
@@ -76,6 +91,8 @@ typedef struct Batcher {
     Scene *scene;
     Arena *home;
     Coloring coloring;
+    bool whole_models; /* their colours and texture coordinates stay as their own materials expect them */
+    void (*end_group)(struct Batcher *batcher, const NodeGroup *group); /* or NULL */
     void (*take)(struct Batcher *batcher, const Batch *batch);
     void (*finish)(struct Batcher *batcher);
     struct Gathering *gathering;
@@ -105,3 +122,9 @@ static inline Vec3 vec3_of_floats(const float *values)
 
 /* An sRGB part as linear light, from 0 to 1. */
 double linear_light(uint8_t part);
+
+/* The quaternion that turns x, y and z into these. */
+void rotation_of_axes(float *rotation, Vec3 x, Vec3 y, Vec3 z);
+
+/* Call it before the library, whose own allocator would throw. */
+void meshoptimizer_use_arenas(void);

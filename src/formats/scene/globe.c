@@ -6,7 +6,6 @@
 
 /* A chord of a cell sags by CELL² / 8R along each axis: 0.3 mm. */
 #define CELL 128.0
-#define LEAST_RADIUS 6.33e6
 #define PROBE_HEIGHT 1000.0
 
 enum { REMEMBERED = 1024 };

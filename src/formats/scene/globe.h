@@ -6,6 +6,8 @@
 
 #include "geometry/mesh.h"
 
+#define LEAST_RADIUS 6.33e6 /* of the Earth's curvature */
+
 typedef struct Globe Globe;
 
 /* A point of the CRS as longitude, latitude (degrees) and height above the WGS 84 ellipsoid. */

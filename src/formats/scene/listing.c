@@ -31,7 +31,7 @@ void list_vertices(Stream *out, const Primitive *primitive, Listed what)
                          (double[]){color.r / 255.0, color.g / 255.0, color.b / 255.0, color.a / 255.0}, 4,
                          COLOR_PLACES);
         else if (what == LIST_UVS)
-            put_decimals(&text, (double[]){vertex->uv[0], vertex->uv[1]}, 2, UV_PLACES);
+            put_decimals(&text, (double[]){vertex->uv[0][0], vertex->uv[0][1]}, 2, UV_PLACES);
         else
             put_decimals(&text, (double[]){xyz[0], xyz[1], xyz[2]}, 3,
                          what == LIST_NORMALS ? NORMAL_PLACES : POSITION_PLACES);

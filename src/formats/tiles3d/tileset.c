@@ -43,9 +43,10 @@ typedef struct Branch {
     double error;
 } Branch;
 
+typedef SEQ(Branch) Branches;
+
 typedef struct Tree {
     const Tiles *levels;
-    double error;
     int *next; /* for each level, its first tile that is not yet in the tree */
 } Tree;
 
@@ -64,7 +65,7 @@ static Branch close_tile(Branch branch)
         box[i] = four_places(box[i]);
     document_set(branch.json, "boundingVolume",
                  document_pack("{sO}", "box", document_numbers(box, COUNT_OF(box))));
-    document_set(branch.json, "geometricError", document_number(four_places(branch.error)));
+    document_set(branch.json, "geometricError", document_number(ceil(branch.error * 1e4) / 1e4));
     return branch;
 }
 
@@ -74,35 +75,41 @@ static Branch with_child(Branch parent, Branch child)
         document_set(parent.json, "children", document_pack("[]"));
     document_append(json_object_get(parent.json, "children"), child.json);
     return (Branch){parent.json, bounds_join(parent.bounds, child.bounds),
-                    greater(parent.error, 2 * child.error)};
+                    greater(parent.error, child.error)};
 }
 
-/* The level's next tile, and the finer ones that replace it. */
-static Branch next_tile(Tree *tree, int level)
+/* Appends the level's tiles that begin before `end`, each with the finer ones that replace it. */
+static void add_tiles(Tree *tree, int level, int64_t end, Branches *branches)
 {
-    const Tile *tile = &tree->levels[level].items[tree->next[level]++];
-    Branch branch = {document_pack("{s{ss}}", "content", "uri", tile_path(tile)), tile->bounds,
-                     level ? tree->error * pow(4, level - 1) : 0};
-    for (int finer = level - 1; finer >= 0; finer--)
-        while (tree->next[finer] < tree->levels[finer].count &&
-               tree->levels[finer].items[tree->next[finer]].from < tile->to)
-            branch = with_child(branch, next_tile(tree, finer));
-    return close_tile(branch);
+    const Tiles *tiles = &tree->levels[level];
+    while (tree->next[level] < tiles->count && tiles->items[tree->next[level]].from < end) {
+        const Tile *tile = &tiles->items[tree->next[level]++];
+        Branches children = {0};
+        for (int finer = level - 1; finer >= 0; finer--)
+            add_tiles(tree, finer, tile->to, tile->skipped ? branches : &children);
+        if (tile->skipped)
+            continue;
+        Branch branch = {document_pack("{s{ss}}", "content", "uri", tile_path(tile)), tile->bounds,
+                         tile->error};
+        each_item (child, children)
+            branch = with_child(branch, *child);
+        seq_push(*branches, close_tile(branch));
+    }
 }
 
-/* The level's next `count` tiles, under one that has no content and begins as `json`. */
-static Branch next_group(Tree *tree, int level, int count, json_t *json)
+/* The branches under a tile that has no content and begins as `json`. */
+static Branch group_of(const Branch *branches, int count, json_t *json)
 {
-    Branch branch = {json, count ? NO_BOUNDS : (Bounds){.low = {0}}, 0};
+    Branch group = {json, count ? NO_BOUNDS : (Bounds){.low = {0}}, 0};
     int children = count < CHILDREN ? count : CHILDREN;
     for (int i = 0; i < children; i++) {
         int share = count / children + (i < count % children);
-        branch = with_child(branch, share == 1 ? next_tile(tree, level)
-                                               : next_group(tree, level, share, document_pack("{}")));
+        group = with_child(group, share == 1 ? *branches : group_of(branches, share, document_pack("{}")));
+        branches += share;
     }
-    branch.error =
-        greater(branch.error, ERROR_PER_METRE * vec3_distance(branch.bounds.low, branch.bounds.high));
-    return close_tile(branch);
+    group.error =
+        greater(2 * group.error, ERROR_PER_METRE * vec3_distance(group.bounds.low, group.bounds.high));
+    return close_tile(group);
 }
 
 static json_t *transform_of(Scope frame)
@@ -112,15 +119,15 @@ static json_t *transform_of(Scope frame)
     return document_numbers(matrix, COUNT_OF(matrix));
 }
 
-void tileset_write(const Scene *scene, const Tiles *levels, int count, double error, const char *extras)
+void tileset_write(const Scene *scene, const Tiles *levels, int count, const char *extras)
 {
-    Tree tree = {levels, error, NEW_ZEROED(int, count)};
-    int coarsest = count - 1;
-    while (coarsest > 0 && levels[coarsest].count == 0)
-        coarsest--;
+    Tree tree = {levels, NEW_ZEROED(int, count)};
+    Branches tops = {0};
+    for (int level = count - 1; level >= 0; level--)
+        add_tiles(&tree, level, END_OF_KEYS, &tops);
     json_t *transform = scene->globe ? transform_of(globe_frame(scene->globe)) : NULL;
-    Branch root = next_group(&tree, coarsest, levels[coarsest].count,
-                             document_pack("{ss sO*}", "refine", "REPLACE", "transform", transform));
+    Branch root = group_of(tops.items, tops.count,
+                           document_pack("{ss sO*}", "refine", "REPLACE", "transform", transform));
     json_t *about = document_parse(text_printf("{\"generator\":\"pg3d\",%s}", scene_placement_json(scene)));
     json_t *tileset = document_pack("{s{ss sO} sO sO sO}", "asset", "version", "1.1", "extras", about, "root",
                                     root.json, "geometricError", document_number(ceil(16 * root.error + 1)),

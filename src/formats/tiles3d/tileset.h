@@ -16,6 +16,8 @@ typedef struct Tile {
     int level;        /* of detail: 0 is the finest */
     int64_t from, to; /* keys, `to` not included */
     Bounds bounds;    /* in the tileset's frame */
+    double error;     /* by how many metres it differs from the finest */
+    bool skipped;     /* it has no file, and the finer ones stand in its place */
 } Tile;
 
 /* In the order of their keys. Each lies within one tile of the next coarser level. */
@@ -26,8 +28,5 @@ const char *tile_path(const Tile *tile);
 /* False if the path is not one that tile_path() gives. */
 bool tile_of_path(const char *path, Tile *tile);
 
-/*
- * `error` is by how many metres level 1 differs from level 0; each further level has four times as much.
- * `extras` are members of a JSON object.
- */
-void tileset_write(const Scene *scene, const Tiles *levels, int count, double error, const char *extras);
+/* `extras` are members of a JSON object. */
+void tileset_write(const Scene *scene, const Tiles *levels, int count, const char *extras);

@@ -162,6 +162,6 @@ SQL_FUNCTION(pg3d_checked_model)
     bytea *glb = PG_GETARG_BYTEA_PP(0);
     Model model = model_read(VARDATA_ANY(glb), VARSIZE_ANY_EXHDR(glb), "");
     each_item (image, model.images)
-        image_check(image->data, image->size);
+        image_admit(image->data, image->size);
     PG_RETURN_BYTEA_P(glb);
 }

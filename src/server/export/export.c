@@ -6,6 +6,7 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "formats/detail/detail.h"
 #include "formats/gltf/glb.h"
 #include "formats/text/spelling.h"
 #include "formats/scene/writers.h"
@@ -16,36 +17,48 @@
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
 
-/* In the order of sql/30_export.sql. */
+/* In the order of sql/export/export.sql. */
 /* clang-format off */
 #define ARGUMENTS(X) \
     X(project) X(generation) X(format) X(layers) X(boundary) X(iteration) X(attributes) X(origin) X(name) \
     X(group_by) X(identify) X(instancing) X(compress) X(embed) X(vertical_crs) X(globe) X(lods) X(lod_error) \
-    X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished) X(colors)
+    X(tile_size) X(paths) X(since) X(features) X(tree) X(unfinished) X(colors) X(symbols) X(quantize) \
+    X(height_offset) X(levels) X(chunk_size) X(collision) X(weld)
 /* clang-format on */
 #define AS_NUMBER(name) ARG_##name,
 #define AS_TEXT(name) #name,
 typedef enum Argument { ARGUMENTS(AS_NUMBER) ARGUMENT_COUNT } Argument;
 static const char *const argument_names[] = {ARGUMENTS(AS_TEXT)};
 
-#define TAKES(name) (1U << ARG_##name)
-#define FOR_GLTF (TAKES(instancing) | TAKES(compress) | TAKES(embed) | TAKES(attributes) | TAKES(colors))
+#define TAKES(name) ((uint64_t)1 << ARG_##name)
+#define FOR_GLTF                                                                                             \
+    (TAKES(instancing) | TAKES(compress) | TAKES(embed) | TAKES(attributes) | TAKES(colors) |                \
+     TAKES(quantize) | TAKES(levels) | TAKES(lod_error) | TAKES(weld))
+#define FOR_ENGINES (TAKES(chunk_size) | TAKES(collision))
 #define FOR_TILES                                                                                            \
-    (TAKES(vertical_crs) | TAKES(globe) | TAKES(lods) | TAKES(lod_error) | TAKES(tile_size) | TAKES(paths) | \
-     TAKES(since))
-#define FOR_SOME (FOR_GLTF | FOR_TILES | TAKES(group_by))
+    (TAKES(vertical_crs) | TAKES(globe) | TAKES(lods) | TAKES(height_offset) | TAKES(tile_size) |            \
+     TAKES(paths) | TAKES(since))
+#define FOR_SOME (FOR_GLTF | FOR_TILES | FOR_ENGINES | TAKES(group_by))
 
-enum { DEFAULT_TILE_KB = 512, MAX_TILE_KB = 65536, MAX_LODS = 8, DEFAULT_LOD_ERROR = 8 };
+/* What an update finds in other ways, or has no use for. */
+#define NOT_REPEATED                                                                                         \
+    (TAKES(project) | TAKES(generation) | TAKES(format) | TAKES(origin) | TAKES(name) | TAKES(paths) |       \
+     TAKES(since) | TAKES(unfinished))
+
+enum { DEFAULT_TILE_KB = 512, COMPRESSED_TILE_KB = 8192, MAX_TILE_KB = 65536 };
+enum { MAX_LODS = 8, DEFAULT_LOD_ERROR = 8, DEFAULT_CHUNK = 256, MAX_CHUNK = 65536 };
+
+#define DEFAULT_PRECISION 0.005
 
 typedef struct Format {
     const char *name;
     Writer *(*begin)(Scene *scene); /* NULL for 3D Tiles */
-    unsigned takes;                 /* of FOR_SOME */
+    uint64_t takes;                 /* of FOR_SOME */
     bool semantic;                  /* it names its features and their surfaces */
 } Format;
 
 static const Format formats[] = {
-    {"glb", glb_writer, FOR_GLTF | TAKES(group_by)},
+    {"glb", glb_writer, FOR_GLTF | FOR_ENGINES | TAKES(group_by)},
     {"3dtiles", NULL, FOR_GLTF | FOR_TILES},
     {"cityjson", cityjson_writer, TAKES(attributes), true},
     {"cityjsonseq", cityjsonseq_writer, TAKES(attributes), true},
@@ -62,6 +75,26 @@ const char *utf8_of(const char *text)
 static bool flag_argument(FunctionCallInfo fcinfo, Argument argument, bool otherwise)
 {
     return PG_ARGISNULL(argument) ? otherwise : PG_GETARG_BOOL(argument);
+}
+
+static double number_argument(FunctionCallInfo fcinfo, Argument argument, double otherwise, double least,
+                              double most, const char *unit)
+{
+    bool is_whole = argument == ARG_tile_size || argument == ARG_levels || argument == ARG_chunk_size;
+    if (PG_ARGISNULL(argument))
+        return otherwise;
+    double number = is_whole ? PG_GETARG_INT32(argument) : PG_GETARG_FLOAT8(argument);
+    if (!(number >= least && number <= most))
+        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "%s must be from %g to %g%s, not %g",
+                    argument_names[argument], least, most, unit, number);
+    return number;
+}
+
+/* Refuses an argument that was given, but has no effect as things are. */
+static void require_if_given(FunctionCallInfo fcinfo, Argument argument, bool applies, const char *when)
+{
+    if (!PG_ARGISNULL(argument) && !applies)
+        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "%s does not apply %s", argument_names[argument], when);
 }
 
 static int choice_argument(FunctionCallInfo fcinfo, Argument argument, const char *const *choices, int count,
@@ -211,16 +244,27 @@ static void read_style(Export *export, FunctionCallInfo fcinfo, const Format *fo
     const char *name = optional_text_argument(fcinfo, ARG_name);
     scene->name = safe_name(utf8_of(name ? name : export->levels.items[0].name));
     export->identify = CHOICE(identify, IDENTIFY_ROW, "row", "shape", "none");
-    scene->instancing =
-        CHOICE(instancing, format->begin ? INSTANCE_NODES : INSTANCE_GPU, "nodes", "gpu", "none");
+    scene->instancing = CHOICE(instancing,
+                               !format->begin                ? INSTANCE_GPU
+                               : format->begin == glb_writer ? INSTANCE_LARGE
+                                                             : INSTANCE_NODES,
+                               "nodes", "gpu", "none", "auto");
     scene->compress = flag_argument(fcinfo, ARG_compress, false);
+    require_if_given(fcinfo, ARG_quantize, scene->compress, "without compress");
+    scene->precision =
+        number_argument(fcinfo, ARG_quantize, scene->compress ? DEFAULT_PRECISION : 0, 0, 10, " metres");
+    if (scene->precision > 0 && scene->precision < 1e-4)
+        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "quantize must be 0, or at least 0.0001 metres");
     scene->colored_materials = CHOICE(colors, false, "vertex", "material");
     scene->embed = flag_argument(fcinfo, ARG_embed, format->begin != NULL);
 
     /* The XML formats have nowhere but a node for attributes. */
     bool only_nodes = format->takes & TAKES(group_by) && format->begin != glb_writer;
     bool has_attributes = !PG_ARGISNULL(ARG_attributes);
-    scene->by_feature = CHOICE(group_by, only_nodes && has_attributes, "material", "feature");
+    export->grouping = format->begin == glb_writer
+                           ? CHOICE(group_by, GROUP_CHUNK, "material", "feature", "chunk", "object")
+                           : CHOICE(group_by, only_nodes && has_attributes, "material", "feature");
+    scene->by_feature = export->grouping == GROUP_FEATURE || export->grouping == GROUP_OBJECT;
     if (has_attributes && (export->identify == IDENTIFY_NONE || (only_nodes && !scene->by_feature)))
         raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "attributes cannot be exported with %s",
                     export->identify == IDENTIFY_NONE ? "identify => 'none'" : "group_by => 'material'");
@@ -230,8 +274,27 @@ static void read_style(Export *export, FunctionCallInfo fcinfo, const Format *fo
     export->needs_symbols = format->semantic;
 }
 
+/* Levels of detail, and what else an engine wants. */
+static void read_detail(Export *export, FunctionCallInfo fcinfo, const Format *format)
+{
+    bool own_levels = !PG_ARGISNULL(ARG_lods), grouped = !format->begin || export->grouping != GROUP_MATERIAL;
+    require_if_given(fcinfo, ARG_levels, !own_levels, "with lods");
+    require_if_given(fcinfo, ARG_levels, grouped, "with group_by => 'material'");
+    require_if_given(fcinfo, ARG_collision, grouped, "with group_by => 'material'");
+    require_if_given(fcinfo, ARG_chunk_size, export->grouping == GROUP_CHUNK, "without group_by => 'chunk'");
+    export->coarse_levels = (int)number_argument(
+        fcinfo, ARG_levels, format->begin || own_levels ? 0 : COARSE_LEVELS, 0, COARSE_LEVELS, "");
+    export->lod_error =
+        number_argument(fcinfo, ARG_lod_error, own_levels ? DEFAULT_LOD_ERROR : 1, 0.001, 10000, " metres");
+    export->chunk_size = (int)number_argument(fcinfo, ARG_chunk_size, DEFAULT_CHUNK, 1, MAX_CHUNK, " metres");
+    export->collision = flag_argument(fcinfo, ARG_collision, false);
+    export->weld = flag_argument(fcinfo, ARG_weld, false);
+}
+
 static void read_filters(Export *export, FunctionCallInfo fcinfo)
 {
+    export->symbols = names_argument(fcinfo, ARG_symbols);
+    export->needs_symbols |= export->symbols != NULL;
     export->layers = names_argument(fcinfo, ARG_layers);
     export->tree = flag_argument(fcinfo, ARG_tree, false);
     if (!PG_ARGISNULL(ARG_iteration))
@@ -246,58 +309,99 @@ static void read_filters(Export *export, FunctionCallInfo fcinfo)
         attributes_prepare(export, names_argument(fcinfo, ARG_attributes));
 }
 
+/* As text, which reads back as the same arguments. */
+static const char *options_json(FunctionCallInfo fcinfo)
+{
+    Oid *types = NULL;
+    get_func_signature(fcinfo->flinfo->fn_oid, &types, &(int){0});
+    Bytes json = {0};
+    for (Argument argument = 0; argument < ARGUMENT_COUNT; argument++) {
+        if (PG_ARGISNULL(argument) || NOT_REPEATED >> argument & 1)
+            continue;
+        Oid output = InvalidOid;
+        getTypeOutputInfo(types[argument], &output, &(bool){0});
+        const char *text = types[argument] == FLOAT8OID
+                               ? text_of_number(PG_GETARG_FLOAT8(argument))
+                               : OidOutputFunctionCall(output, PG_GETARG_DATUM(argument));
+        bytes_printf(&json, "%s\"%s\":%s", json.size ? "," : "", argument_names[argument],
+                     json_quoted(utf8_of(text)));
+    }
+    return bytes_text(&json);
+}
+
 static void read_tiling(Export *export, FunctionCallInfo fcinfo)
 {
-    int tile_kb = PG_ARGISNULL(ARG_tile_size) ? DEFAULT_TILE_KB : PG_GETARG_INT32(ARG_tile_size);
-    if (tile_kb < 1 || tile_kb > MAX_TILE_KB)
-        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "tile_size must be from 1 to %d kB, not %d", MAX_TILE_KB,
-                    tile_kb);
-    export->tile_bytes = (size_t)tile_kb << 10;
-    export->lod_error = PG_ARGISNULL(ARG_lod_error) ? DEFAULT_LOD_ERROR : PG_GETARG_FLOAT8(ARG_lod_error);
-    if (!(export->lod_error >= 0.001 && export->lod_error <= 10000))
-        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "lod_error must be from 0.001 to 10000 metres, not %g",
-                    export->lod_error);
+    int usual_kb = export->scene.precision > 0 ? COMPRESSED_TILE_KB : DEFAULT_TILE_KB;
+    export->tile_bytes = (size_t)number_argument(fcinfo, ARG_tile_size, usual_kb, 1, MAX_TILE_KB, " kB")
+                         << 10;
+    export->height_offset = number_argument(fcinfo, ARG_height_offset, 0, -1e5, 1e5, " metres");
+    export->options = options_json(fcinfo);
     export->paths = names_argument(fcinfo, ARG_paths);
     if (export->paths && export->since)
         raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "paths and since cannot be combined");
 
     const char *vertical_crs = optional_text_argument(fcinfo, ARG_vertical_crs);
     bool placed = export->scene.srid != 0, announce = !export->paths;
-    if (flag_argument(fcinfo, ARG_globe, placed || vertical_crs))
+    bool on_globe = flag_argument(fcinfo, ARG_globe, placed || vertical_crs);
+    require_if_given(fcinfo, ARG_vertical_crs, on_globe, "with globe => false");
+    require_if_given(fcinfo, ARG_height_offset, on_globe, "off the globe; give origin a height instead");
+    if (on_globe)
         heights_prepare(export, vertical_crs, announce);
-    else if (vertical_crs)
-        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "vertical_crs does not apply with globe => false");
     else if (PG_ARGISNULL(ARG_globe) && announce)
         ereport(NOTICE, errmsg("the generation has no CRS, so its tileset has no place on the globe"));
 }
 
-static void write_portion(const Portion *portion, void *writer)
+typedef struct Writing {
+    const Export *export;
+    Writer *writer;
+    bool announced; /* the feature at hand, which waits for its first selected face */
+} Writing;
+
+static void write_portion(const Portion *portion, void *data)
 {
-    portion_write(portion, writer);
+    Writing *writing = data;
+    Mesh mesh = portion_mesh(writing->export, portion);
+    writing->announced &= !portion->begins;
+    if (mesh.count == 0 && writing->export->symbols)
+        return;
+    if (!writing->announced)
+        writing->writer->feature(writing->writer, &portion->feature);
+    writing->announced = true;
+    writing->writer->mesh(writing->writer, &mesh);
 }
 
 SQL_FUNCTION(pg3d_export)
 {
     Export *export = NEW(Export);
     Scene *scene = &export->scene;
-    *scene = (Scene){.arena = current_arena, .output = rows_begin(fcinfo), .load = load_asset};
+    *scene =
+        (Scene){.arena = current_arena, .output = rows_begin(fcinfo), .load = load_asset, .recode = utf8_of};
+    export->found = NEW(bool);
     export->project = required_text_argument(fcinfo, ARG_project, "project");
     export->since = PG_ARGISNULL(ARG_since) ? NULL : PG_GETARG_JSONB_P(ARG_since);
     const Format *format = format_argument(fcinfo);
     read_levels(export, fcinfo);
     read_style(export, fcinfo, format);
+    read_detail(export, fcinfo, format);
     read_filters(export, fcinfo);
     scene->origin = PG_ARGISNULL(ARG_origin) ? default_origin(export)
                                              : given_origin(PG_GETARG_DATUM(ARG_origin), scene->srid);
-    if (format->begin) {
-        Writer *writer = format->begin(scene);
-        selection_read(export, export->levels.items, NULL, write_portion, writer);
+    scene->turned = format->begin && !format->semantic && crs_runs_west_and_south(scene->srid);
+    if (format->begin == glb_writer) {
+        chunks_export(export);
+    } else if (format->begin) {
+        Writing writing = {export, format->begin(scene)};
+        selection_read(export, export->levels.items, NULL, write_portion, &writing);
         arena_switch(arena_child(current_arena));
-        writer->finish(writer);
+        writing.writer->finish(writing.writer);
     } else {
         read_tiling(export, fcinfo);
         tiles_export(export);
     }
     rows_finish(scene->output);
+    if (!*export->found && !export->paths)
+        ereport(WARNING, errcode(ERRCODE_WARNING),
+                errmsg("the export is empty: generation \"%s\" has no shapes, or none that pass the filters",
+                       export->levels.items[0].name));
     return 0;
 }

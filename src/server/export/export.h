@@ -23,6 +23,10 @@ typedef struct Level {
 } Level;
 
 typedef enum Identify { IDENTIFY_ROW, IDENTIFY_SHAPE, IDENTIFY_NONE } Identify;
+typedef enum GroupBy { GROUP_MATERIAL, GROUP_FEATURE, GROUP_CHUNK, GROUP_OBJECT } GroupBy;
+
+/* A feature's values begin with its row's, and then its shape's if shapes are told apart. */
+enum { ROW_FIELDS = 2, SHAPE_FIELDS = 5 };
 
 /* Options that were not given are NULL, or empty. */
 typedef struct Export {
@@ -30,7 +34,7 @@ typedef struct Export {
     const char *project;
     SEQ(Level) levels; /* the finest first */
 
-    const Names *layers;
+    const Names *layers, *symbols;
     const char *iteration;
     const char *features; /* an int8range */
     bool tree;
@@ -39,6 +43,15 @@ typedef struct Export {
     bool needs_names, needs_symbols;
     Dictionary twins; /* ids of features that have the key of an earlier one */
 
+    bool *found; /* whether any face was selected */
+
+    GroupBy grouping;
+    int chunk_size;
+    int coarse_levels; /* that are made from the generation itself */
+    bool collision, weld;
+
+    const char *options; /* the arguments that an update should repeat, as members of a JSON object */
+    double height_offset;
     const Names *paths;
     Jsonb *since;
     size_t tile_bytes;
@@ -54,10 +67,17 @@ const char *utf8_of(const char *text);
 typedef struct Portion {
     Feature feature;
     bool begins; /* it is its feature's first */
+    int64 row;   /* a number for its source row */
     int64 key;   /* a tile_key(), if tiles are being read */
     const char *mesh;
     size_t size;
     const char *symbol; /* if the format tells surfaces by it */
+    size_t weight;      /* how much of a tile it fills */
+
+    /* For a row's coarser stand-in. */
+    bool coarse;
+    double error;
+    size_t corners, replaces; /* its own; on a finer tile's first, those that a viewer loads for that tile */
 } Portion;
 
 typedef void (*PortionVisit)(const Portion *portion, void *data);
@@ -72,13 +92,18 @@ void selection_prepare(Export *export, const char *boundary);
 void selection_read(const Export *export, const Level *level, const Tile *stretch, PortionVisit visit,
                     void *data);
 
-void portion_write(const Portion *portion, Writer *writer);
+/* Its selected faces, in the current arena. */
+Mesh portion_mesh(const Export *export, const Portion *portion);
 
 /* attributes.c: adds a field for each name, and gives each level its query. */
 void attributes_prepare(Export *export, const Names *names);
 
 /* heights.c: puts the scene on the globe. `vertical_crs` may be NULL. */
 void heights_prepare(Export *export, const char *vertical_crs, bool announce);
+bool crs_runs_west_and_south(int srid);
 
-/* tiles.c */
+/* chunks.c */
+void chunks_export(Export *export);
+
+/* tile_files.c */
 void tiles_export(Export *export);

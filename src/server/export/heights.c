@@ -14,7 +14,7 @@ typedef struct Reference {
     int srid;
     const char *name;
     PJ *lift; /* to heights above the ellipsoid, or NULL if they are that already */
-    double metres_per_unit;
+    double metres_per_unit, offset;
     PJ *compound; /* what it lifts from */
     Vec3 place;   /* the city's, in degrees */
 } Reference;
@@ -157,6 +157,7 @@ static Vec3 geodetic(void *data, Vec3 point)
         if (!isfinite(point.z))
             refuse_lift(reference);
     }
+    point.z += reference->offset;
     return point;
 }
 
@@ -168,7 +169,7 @@ void heights_prepare(Export *export, const char *vertical_crs, bool announce)
                     "generation \"%s\" has no CRS, so it has no place on the globe",
                     export->levels.items[0].name);
     Reference *reference = NEW(Reference);
-    *reference = (Reference){scene->srid, ELLIPSOID, .place = scene->origin};
+    *reference = (Reference){scene->srid, ELLIPSOID, .offset = export->height_offset, .place = scene->origin};
     crs_transform(&reference->place, 1, scene->srid, WGS84);
     PJ *vertical = !vertical_crs                                 ? default_vertical(export, announce)
                    : pg_strcasecmp(vertical_crs, ELLIPSOID) == 0 ? NULL
@@ -177,4 +178,13 @@ void heights_prepare(Export *export, const char *vertical_crs, bool announce)
         find_lift(reference, vertical);
     scene->heights = reference->name;
     scene->globe = globe_create(geodetic, reference, scene->origin);
+}
+
+bool crs_runs_west_and_south(int srid)
+{
+    PJ *axes = srid ? owned(proj_crs_get_coordinate_system(proj_context(), crs_of(srid)->horizontal)) : NULL;
+    const char *directions[2] = {0};
+    for (int i = 0; axes && i < 2; i++)
+        proj_cs_get_axis_info(proj_context(), axes, i, NULL, NULL, &directions[i], NULL, NULL, NULL, NULL);
+    return text_equal(directions[0], "west") && text_equal(directions[1], "south");
 }

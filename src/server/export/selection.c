@@ -12,12 +12,12 @@
 
 enum { AT_FEATURE, AT_KEY, AT_MESH, AT_SYMBOL, AT_VALUES };
 
-static const Property row_fields[] = {{"layer", PROPERTY_TEXT}, {"source_id", PROPERTY_TEXT, true}};
-static const Property shape_fields[] = {{"id", PROPERTY_INT64},
-                                        {"parent_id", PROPERTY_INT64, true},
-                                        {"symbol", PROPERTY_TEXT},
-                                        {"iteration", PROPERTY_INT32},
-                                        {"leaf", PROPERTY_BOOLEAN}};
+static const Property row_fields[ROW_FIELDS] = {{"layer", PROPERTY_TEXT}, {"source_id", PROPERTY_TEXT, true}};
+static const Property shape_fields[SHAPE_FIELDS] = {{"id", PROPERTY_INT64},
+                                                    {"parent_id", PROPERTY_INT64, true},
+                                                    {"symbol", PROPERTY_TEXT},
+                                                    {"iteration", PROPERTY_INT32},
+                                                    {"leaf", PROPERTY_BOOLEAN}};
 
 static const char *text_array(const Names *names)
 {
@@ -151,10 +151,12 @@ static void read_portion(TupleTableSlot *row, void *data)
         const bytea *mesh = DatumGetByteaPP(checked_value(row, AT_MESH, InvalidOid));
         Portion portion = {{feature_name(reading, id, values), values[0], values},
                            id != reading->feature || reading->export->identify == IDENTIFY_SHAPE,
+                           id,
                            DatumGetInt64(row->tts_values[AT_KEY]),
                            VARDATA_ANY(mesh),
                            VARSIZE_ANY_EXHDR(mesh),
-                           row->tts_isnull[AT_SYMBOL] ? NULL : text_of_datum(row->tts_values[AT_SYMBOL])};
+                           row->tts_isnull[AT_SYMBOL] ? NULL : text_of_datum(row->tts_values[AT_SYMBOL]),
+                           VARSIZE_ANY_EXHDR(mesh)};
         reading->feature = id;
         reading->visit(&portion, reading->data);
     }
@@ -211,15 +213,28 @@ void selection_read(const Export *export, const Level *level, const Tile *stretc
     read_portions(bytes_text(&sql), (Reading){export, visit, data, layers_of(level, true).count > 1});
 }
 
-void portion_write(const Portion *portion, Writer *writer)
+static bool is_listed(const Names *names, const char *name)
+{
+    each_item (listed, *names)
+        if (text_equal(*listed, name))
+            return true;
+    return false;
+}
+
+Mesh portion_mesh(const Export *export, const Portion *portion)
 {
     Mesh mesh = mesh_unpack(portion->mesh, portion->size, &(int){0});
-    for (int i = 0; portion->symbol && i < mesh.count; i++)
-        if (!mesh.faces[i].symbol)
-            mesh.faces[i].symbol = portion->symbol;
-    if (portion->begins)
-        writer->feature(writer, &portion->feature);
-    writer->mesh(writer, &mesh);
+    if (portion->symbol) {
+        int kept = 0;
+        for (Face *face = mesh.faces; face < mesh.faces + mesh.count; face++) {
+            face->symbol = face->symbol ? face->symbol : portion->symbol;
+            if (!export->symbols || is_listed(export->symbols, face->symbol))
+                mesh.faces[kept++] = *face;
+        }
+        mesh.count = kept;
+    }
+    *export->found |= mesh.count > 0;
+    return mesh;
 }
 
 typedef struct Survey {
@@ -322,7 +337,8 @@ void selection_prepare(Export *export, const char *boundary)
     for (int i = 0; export->identify != IDENTIFY_NONE && i < COUNT_OF(row_fields); i++)
         seq_push(export->scene.fields, row_fields[i]);
     for (int i = 0; export->identify == IDENTIFY_SHAPE && i < COUNT_OF(shape_fields); i++)
-        seq_push(export->scene.fields, shape_fields[i]);
+        seq_push(export->scene.fields, (Property){shape_fields[i].name, shape_fields[i].type,
+                                                  shape_fields[i].nullable || export->coarse_levels});
     if (export->needs_names)
         find_twins(export);
     each_item (level, export->levels)

@@ -2,61 +2,44 @@
  * Cuts a city into 3D Tiles. Portions arrive along the Hilbert curve and wait in a window until it is full.
  * The cut falls, within the window's second half, on the border of the largest square of the curve: so tiles
  * are compact and at least half full, and an edit seldom moves a cut.
+ *
+ * As a tile is cut, its rows' coarser stand-ins go into the next level's window, which is cut only between
+ * such tiles. So one reading makes all levels. Levels that are generations of their own are read the coarsest
+ * first instead, and each finer tile ends where a coarser one does.
  */
-#include "server/export/export.h"
+#include "server/export/tiler.h"
 
-#include <inttypes.h>
-
+#include "base/hash.h"
+#include "formats/detail/detail.h"
 #include "formats/gltf/glb.h"
 #include "formats/scene/globe.h"
-#include "formats/text/spelling.h"
-#include "base/hash.h"
 #include "geometry/pack.h"
-#include "server/export/rows.h"
-#include "server/pg/query.h"
+#include "server/export/window.h"
 
-#define MAX_WINDOW ((size_t)1 << 30)
+/* A coarse tile with more than this share of the corners that it replaces is not worth its download. */
+#define WORTHWHILE 0.75
 
-typedef SEQ(Portion) Portions;
+/* Of lod_error, how far rounding may move buildings at level 1. Each further level has eight times that. */
+#define ROUNDING_SHARE 0.05
+
+enum { MOST_CHILDREN = 6 };
+
+/* A level while it is being cut. */
+typedef struct Stage {
+    Window window;
+    Tile tile; /* the one being filled */
+} Stage;
 
 typedef struct Tiler {
     Export *export;
-    bool cutting, writing;
+    TileFiles *files;  /* NULL while one tile is made again */
     uint64_t settings; /* a hash of those that shape every tile */
     Tiles *levels;
-    Bytes files;        /* members of a JSON object: each path, and a fingerprint of its content */
-    Dictionary present; /* the same paths */
-    Jsonb *earlier;     /* the like, of `since` */
-
-    Tile tile;  /* the one being filled */
-    int parent; /* the tile of the next coarser level that it lies in */
-    Arena *window, *spare, *work;
-    Portions portions;
-    size_t weight;
+    Stage stages[COARSE_LEVELS + 1]; /* the first takes what is read */
+    int last_stage;
+    int parent; /* the tile of the next coarser generation that the first stage's lies in */
+    Arena *work;
 } Tiler;
-
-static void keep(Tiler *tiler, const Portion *portion)
-{
-    Arena *outer = arena_switch(tiler->window);
-    Portion kept = *portion;
-    kept.begins |= tiler->portions.count == 0;
-    kept.feature = feature_copy(&tiler->export->scene, &portion->feature);
-    kept.mesh = duplicate(portion->mesh, portion->size, 1);
-    seq_push(tiler->portions, kept);
-    tiler->weight += portion->size;
-    arena_switch(outer);
-}
-
-/* Lists a file. Returns whether the caller lacks it. */
-static bool list_file(Tiler *tiler, const char *path, uint64_t fingerprint)
-{
-    Arena *outer = arena_switch(tiler->export->scene.arena);
-    const char *digits = text_printf("%016" PRIx64, fingerprint);
-    bytes_printf(&tiler->files, "%s\"%s\":\"%s\"", tiler->files.size ? "," : "", path, digits);
-    dictionary_set(&tiler->present, text_printf("%s", path), tiler);
-    arena_switch(outer);
-    return !text_equal(json_member_text(tiler->earlier, path), digits);
-}
 
 static uint64_t mix_assets(uint64_t hash, Scene *scene, const Mesh *mesh)
 {
@@ -64,114 +47,220 @@ static uint64_t mix_assets(uint64_t hash, Scene *scene, const Mesh *mesh)
     each_face (face, mesh) {
         if (face->form == FORM_INSTANCE)
             hash = mix(hash, scene_prototype(scene, face)->hash);
-        if (face->form == FORM_POLYGON && face->look != look && face->look->texture) {
-            hash = mix(hash, scene_texture(scene, face->look->texture)->hash);
-            look = face->look;
-        }
+        if (face->form != FORM_POLYGON || face->look == look)
+            continue;
+        look = face->look;
+        if (look->texture)
+            hash = mix(hash, scene_texture(scene, look->texture)->hash);
+        for (MapKind kind = 0; kind < MAP_KINDS; kind++)
+            hash = look->maps[kind] ? mix(hash, scene_texture(scene, look->maps[kind])->hash) : hash;
+        if (look->maps[MAP_ROUGHNESS] || look->maps[MAP_METALNESS]) /* so that its file is listed */
+            scene_finish_map(scene, scene_material(scene, look, false, NULL));
     }
     return hash;
 }
 
-/* Adds a portion to the tile's bounds and fingerprint, and to `writer` unless that is NULL. */
-static void add_portion(Tiler *tiler, const Portion *portion, uint64_t *fingerprint, Writer *writer)
+static size_t corners_in(const Mesh *mesh)
+{
+    size_t corners = 0;
+    each_face (face, mesh)
+        corners += face->count;
+    return corners;
+}
+
+static double rounding_of(const Tiler *tiler, int stage)
+{
+    const Export *export = tiler->export;
+    double own =
+        stage && export->scene.precision > 0 ? ROUNDING_SHARE * export->lod_error * pow(8, stage - 1) : 0;
+    return greater(own, export->scene.precision);
+}
+
+/* A tile while its rows are gone over. */
+typedef struct Making {
+    int stage;
+    bool surveying, writing;
+    uint64_t fingerprint;
+    size_t corners;
+    Writer *writer; /* once there is something to write */
+} Making;
+
+static void survey_row(Tiler *tiler, Making *making, const Row *row)
 {
     Scene *scene = &tiler->export->scene;
-    Mesh mesh = mesh_unpack(portion->mesh, portion->size, &(int){0});
-    Bounds bounds = mesh_bounds(&mesh);
-    if (mesh.count)
-        tiler->tile.bounds =
-            bounds_join(tiler->tile.bounds, scene->globe ? globe_bounds(scene->globe, bounds)
-                                                         : (Bounds){vec3_sub(bounds.low, scene->origin),
-                                                                    vec3_sub(bounds.high, scene->origin)});
-    uint64_t hash = mix_bytes(mix(*fingerprint, portion->begins), portion->mesh, portion->size);
-    for (int i = 0; portion->begins && i < scene->fields.count; i++)
-        hash = portion->feature.values[i] ? mix_text(hash, portion->feature.values[i]) : mix(hash, i);
-    *fingerprint = mix_assets(hash, scene, &mesh);
-    if (writer && portion->begins)
-        writer->feature(writer, &portion->feature);
-    if (writer)
-        writer->mesh(writer, &mesh);
+    Tile *tile = &tiler->stages[making->stage].tile;
+    Bounds bounds = bounds_grown(mesh_bounds(&row->mesh), rounding_of(tiler, making->stage));
+    tile->bounds = bounds_join(tile->bounds, scene->globe ? globe_bounds(scene->globe, bounds)
+                                                          : (Bounds){vec3_sub(bounds.low, scene->origin),
+                                                                     vec3_sub(bounds.high, scene->origin)});
+    uint64_t hash = making->fingerprint;
+    for (const Portion *portion = row->portions; portion < row->portions + row->count; portion++) {
+        hash = mix_bytes(mix(hash, portion->begins), portion->mesh, portion->size);
+        for (int i = 0; portion->begins && i < scene->fields.count; i++)
+            hash = portion->feature.values[i] ? mix_text(hash, portion->feature.values[i]) : mix(hash, i);
+    }
+    making->fingerprint = mix_assets(mix(hash, row->mesh.count), scene, &row->mesh);
+    if (making->stage)
+        tile->error = greater(tile->error, row->portions->error + rounding_of(tiler, making->stage));
 }
 
-/* Goes over the window's first `count` portions, and returns their fingerprint. */
-static uint64_t make_tile(Tiler *tiler, int count, bool writing)
+/* Puts the row's stand-in into the next stage's window. */
+static void pass_up(Tiler *tiler, int stage, const Row *row, Mesh tidied)
 {
-    Arena *outer = arena_switch(tiler->work);
-    Writer *writer = writing ? glb_tile_writer(&tiler->export->scene, tile_path(&tiler->tile)) : NULL;
-    arena_switch(arena_child(tiler->work));
-    uint64_t fingerprint = tiler->settings;
-    for (int i = 0; i < count; i++) {
-        add_portion(tiler, &tiler->portions.items[i], &fingerprint, writer);
-        arena_reset(current_arena);
-        poll_host();
+    Export *export = tiler->export;
+    Coarse coarse =
+        coarsen(&export->scene, (Coarse){tidied, row->portions->error}, stage + 1, export->lod_error);
+    Bytes packed = {0};
+    mesh_pack(&packed, &coarse.mesh, 0, false);
+    window_keep(&tiler->stages[stage + 1].window, &export->scene,
+                &(Portion){.feature = row_feature(row, export),
+                           .begins = true,
+                           .row = row->portions->row,
+                           .key = tiler->stages[stage].tile.from,
+                           .mesh = packed.data,
+                           .size = packed.size,
+                           .weight = 2 * packed.size, /* they are seen many at a time */
+                           .coarse = true,
+                           .error = coarse.error,
+                           .corners = corners_in(&coarse.mesh)});
+}
+
+static void begin_writing(Tiler *tiler, Making *making, int count)
+{
+    Export *export = tiler->export;
+    const Stage *stage = &tiler->stages[making->stage];
+    Vec3 centre = window_centre(&stage->window, export, count);
+    Arena *scratch = arena_switch(tiler->work);
+    making->writer = glb_tile_writer(&export->scene, tile_path(&stage->tile));
+    arena_switch(scratch);
+    double coarseness =
+        export->scene.precision > 0 ? rounding_of(tiler, making->stage) / export->scene.precision : 1;
+    making->writer->group(making->writer,
+                          &(NodeGroup){.placed = true, .centre = centre, .coarseness = coarseness});
+}
+
+/* Goes over a window's first `count` portions. */
+static Making go_over(Tiler *tiler, Making making, int count)
+{
+    Export *export = tiler->export;
+    Arena *outer = arena_switch(arena_child(tiler->work));
+    making.fingerprint = tiler->settings;
+    if (making.writing && !tiler->files)
+        begin_writing(tiler, &making, count);
+    for (int at = 0; at < count; arena_reset(current_arena)) {
+        Row row = window_row(&tiler->stages[making.stage].window, export, &at, count);
+        if (row.mesh.count == 0)
+            continue;
+        bool passing = making.surveying && making.stage < tiler->last_stage;
+        Mesh tidied =
+            making.stage == 0 && (making.writing || passing) ? mesh_tidied(export, &row.mesh) : row.mesh;
+        making.corners += corners_in(&tidied);
+        if (making.surveying && tiler->files)
+            survey_row(tiler, &making, &row);
+        if (making.writing && !making.writer)
+            begin_writing(tiler, &making, count);
+        if (making.writing)
+            row_write(&row, export, &tidied, making.writer);
+        if (passing)
+            pass_up(tiler, making.stage, &row, tidied);
     }
-    if (writer)
-        writer->finish(writer);
+    if (making.writer)
+        making.writer->finish(making.writer);
     arena_switch(outer);
     arena_reset(tiler->work);
-    return fingerprint;
+    return making;
 }
 
-/* Ends the tile at the key `to`, with the window's first `count` portions. */
-static void cut(Tiler *tiler, int count, int64 to)
+static void cut_best(Tiler *tiler, int number, int64 next);
+
+/* The next stage's window has got a tile's rows, from `first` on. A viewer loads `shown` corners for them. */
+static void close_child(Tiler *tiler, int number, int first, size_t shown, int64 to)
 {
-    tiler->tile.to = to;
-    uint64_t fingerprint = make_tile(tiler, count, tiler->writing && !tiler->earlier);
-    if (list_file(tiler, tile_path(&tiler->tile), fingerprint) && tiler->writing && tiler->earlier)
-        make_tile(tiler, count, true);
-    Arena *outer = arena_switch(tiler->export->scene.arena);
-    if (!bounds_empty(tiler->tile.bounds))
-        seq_push(tiler->levels[tiler->tile.level], tiler->tile);
-    arena_switch(outer);
-    tiler->tile = (Tile){tiler->tile.level, to, END_OF_KEYS, NO_BOUNDS};
-
-    Portions before = tiler->portions;
-    Arena *emptied = tiler->window;
-    tiler->window = tiler->spare;
-    tiler->spare = emptied;
-    tiler->portions = (Portions){0};
-    tiler->weight = 0;
-    for (int i = count; i < before.count; i++)
-        keep(tiler, &before.items[i]);
-    arena_reset(emptied);
+    Window *window = &tiler->stages[number].window;
+    size_t full = tiler->export->tile_bytes, weight = 0;
+    for (int i = first; i < window->portions.count; i++)
+        weight += window->portions.items[i].weight;
+    if (first < window->portions.count) {
+        size_t padding = weight < full / MOST_CHILDREN ? full / MOST_CHILDREN - weight + 1 : 0;
+        window->portions.items[first].replaces = shown;
+        window->portions.items[first].weight += padding;
+        window->weight += padding;
+    }
+    bool has_siblings = first > 0;
+    if (window->weight > full && to < END_OF_KEYS &&
+        (tiler->files ? has_siblings : number < tiler->last_stage))
+        cut_best(tiler, number, to);
 }
 
-/* The bits within the largest square of the curve whose border parts two different keys. */
-static int border_bits(int64 before, int64 after)
+/* Ends a stage's tile at the key `to`, with its window's first `count` portions. */
+static void cut(Tiler *tiler, int number, int count, int64 to)
 {
-    return 63 - __builtin_clzll(before ^ after);
+    Scene *scene = &tiler->export->scene;
+    Stage *stage = &tiler->stages[number];
+    TileFiles *files = tiler->files;
+    size_t corners = 0, replaced = 0;
+    for (int i = 0; i < count; i++)
+        corners += stage->window.portions.items[i].corners,
+            replaced += stage->window.portions.items[i].replaces;
+    stage->tile.to = to;
+    stage->tile.skipped =
+        files ? (double)corners > WORTHWHILE * (double)replaced : number < tiler->last_stage;
+    bool writing = !stage->tile.skipped && (!files || (files->with_content && !files->known_before));
+    int first_passed = number < tiler->last_stage ? stage[1].window.portions.count : 0;
+    Making made = go_over(tiler, (Making){number, true, writing}, count);
+    if (files && !bounds_empty(stage->tile.bounds)) {
+        if (!stage->tile.skipped && files->wanted(files, tile_path(&stage->tile), made.fingerprint) &&
+            files->with_content && !writing)
+            go_over(tiler, (Making){number, false, true}, count);
+        if (number) /* what only changes colours must also give way, when the viewer is near */
+            stage->tile.error =
+                greater(stage->tile.error, level_tolerance(tiler->export->lod_error, number) / 4);
+        Arena *outer = arena_switch(scene->arena);
+        seq_push(tiler->levels[stage->tile.level], stage->tile);
+        arena_switch(outer);
+    }
+    size_t shown = stage->tile.skipped ? replaced : made.corners;
+    stage->tile = (Tile){stage->tile.level, to, END_OF_KEYS, NO_BOUNDS, number ? 0 : stage->tile.error};
+    window_drop(&stage->window, scene, count);
+    if (number < tiler->last_stage)
+        close_child(tiler, number + 1, first_passed, shown, to);
 }
 
+/* The roundest key after `before`, up to `after`: the border of the largest square of the curve between. */
 static int64 border(int64 before, int64 after)
 {
-    return after >> border_bits(before, after) << border_bits(before, after);
+    int bits = 63 - __builtin_clzll(before ^ after);
+    return after >> bits << bits;
 }
 
-/* The window is full, and a portion with the key `next` is at hand. */
-static void cut_best(Tiler *tiler, int64 next)
+/* The window is full, and what follows it has the key `next`. A coarse portion's key is a border already. */
+static void cut_best(Tiler *tiler, int number, int64 next)
 {
-    const Portion *portions = tiler->portions.items;
-    int best = tiler->portions.count;
-    int64 after = next;
-    size_t weight = tiler->weight;
+    const Window *window = &tiler->stages[number].window;
+    const Portion *portions = window->portions.items;
+    int best = window->portions.count;
+    int64 to = number ? next : border(portions[best - 1].key, next);
+    size_t weight = window->weight;
     for (int i = best - 1; i > 0; i--) {
-        weight -= portions[i].size;
-        if (2 * weight < tiler->export->tile_bytes)
+        weight -= portions[i].weight;
+        if (2 * weight < tiler->export->tile_bytes || (number && portions[i - 1].key == portions[0].key))
             break;
-        if (portions[i - 1].key != portions[i].key &&
-            border_bits(portions[i - 1].key, portions[i].key) > border_bits(portions[best - 1].key, after))
-            best = i, after = portions[i].key;
+        if (portions[i - 1].key == portions[i].key)
+            continue;
+        int64 here = number ? portions[i].key : border(portions[i - 1].key, portions[i].key);
+        if (__builtin_ctzll(here) > __builtin_ctzll(to))
+            best = i, to = here;
     }
-    cut(tiler, best, border(portions[best - 1].key, after));
+    cut(tiler, number, best, to);
 }
 
-/* Where the coarser tile that holds `key` begins, or 0. Keys must not fall from call to call. */
+/* Where the coarser generation's tile that holds `key` begins, or 0. Keys must not fall from call to call. */
 static int64 parent_start(Tiler *tiler, int64 key)
 {
-    int coarser = tiler->tile.level + 1;
+    int coarser = tiler->stages->tile.level + 1;
     while (coarser < tiler->export->levels.count && tiler->levels[coarser].count == 0)
         coarser++;
-    if (coarser == tiler->export->levels.count)
+    if (coarser >= tiler->export->levels.count)
         return 0;
     const Tiles *parents = &tiler->levels[coarser];
     while (tiler->parent + 1 < parents->count && parents->items[tiler->parent + 1].from <= key)
@@ -182,141 +271,71 @@ static int64 parent_start(Tiler *tiler, int64 key)
 static void take_portion(const Portion *portion, void *data)
 {
     Tiler *tiler = data;
-    int64 start = tiler->cutting ? parent_start(tiler, portion->key) : 0;
-    int64 last = tiler->portions.count ? tiler->portions.items[tiler->portions.count - 1].key : portion->key;
-    if (tiler->cutting && last != portion->key) {
+    Stage *stage = tiler->stages;
+    const Window *window = &stage->window;
+    int64 start = tiler->files ? parent_start(tiler, portion->key) : 0;
+    int64 last =
+        window->portions.count ? window->portions.items[window->portions.count - 1].key : portion->key;
+    if ((tiler->files || tiler->last_stage) && last != portion->key) {
         if (start > last)
-            cut(tiler, tiler->portions.count, start);
-        else if (tiler->weight + portion->size > tiler->export->tile_bytes)
-            cut_best(tiler, portion->key);
+            cut(tiler, 0, window->portions.count, start);
+        else if (window->weight + portion->weight > tiler->export->tile_bytes)
+            cut_best(tiler, 0, portion->key);
     }
-    tiler->tile.from = Max(tiler->tile.from, start);
-    keep(tiler, portion);
+    stage->tile.from = Max(stage->tile.from, start);
+    window_keep(&stage->window, &tiler->export->scene, portion);
 }
 
+/* Reads a stretch of one generation, whose tiles have the stretch's level. */
 static void read_stretch(Tiler *tiler, Tile stretch)
 {
-    tiler->tile = stretch;
-    tiler->parent = 0;
-    selection_read(tiler->export, &tiler->export->levels.items[stretch.level], &stretch, take_portion, tiler);
-    if (tiler->portions.count)
-        cut(tiler, tiler->portions.count, stretch.to);
-}
-
-static bool is_texture_path(const char *path)
-{
-    static const char folder[] = TEXTURE_FOLDER;
-    if (strncmp(path, folder, strlen(folder)) != 0)
-        return false;
-    const char *name = path + strlen(folder),
-               *end = name + strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
-    return end > name && (strcmp(end, ".png") == 0 || strcmp(end, ".jpg") == 0);
-}
-
-/* Only paths that pg3d could have written: the caller will delete them. */
-static void withdraw_the_rest(const Tiler *tiler)
-{
-    JsonbIterator *members = JsonbIteratorInit(&tiler->earlier->root);
-    for (JsonbValue key, value; json_next_member(&members, &key, &value);) {
-        const char *path = json_text(&key);
-        if (!dictionary_get(&tiler->present, path) &&
-            (tile_of_path(path, &(Tile){0}) || is_texture_path(path)))
-            rows_withdraw(tiler->export->scene.output, path);
-    }
-}
-
-static void write_texture(const Scene *scene, const Texture *texture)
-{
-    scene->output->write(scene->output, texture->path, texture->content.data, texture->content.size);
-}
-
-static void write_tileset(Tiler *tiler, bool with_content)
-{
     const Export *export = tiler->export;
-    const Scene *scene = &export->scene;
-    tiler->cutting = true;
-    tiler->writing = with_content;
-    for (int level = export->levels.count - 1; level >= 0; level--)
-        read_stretch(tiler, (Tile){level, 0, END_OF_KEYS, NO_BOUNDS});
-    each_item (texture, scene->used_textures)
-        if (!scene->embed && !(*texture)->of_model && list_file(tiler, (*texture)->path, (*texture)->hash) &&
-            with_content)
-            write_texture(scene, *texture);
-    tileset_write(scene, tiler->levels, export->levels.count, export->lod_error,
-                  text_printf("\"files\":{%s}", bytes_text(&tiler->files)));
-    if (tiler->earlier)
-        withdraw_the_rest(tiler);
+    for (int i = 0; i <= tiler->last_stage; i++)
+        tiler->stages[i].tile = (Tile){stretch.level + i, stretch.from, stretch.to, NO_BOUNDS};
+    if (stretch.level)
+        tiler->stages->tile.error = export->lod_error * pow(4, stretch.level - 1);
+    tiler->parent = 0;
+    selection_read(export, &export->levels.items[stretch.level], &stretch, take_portion, tiler);
+    for (int i = 0; i <= tiler->last_stage; i++)
+        if (tiler->stages[i].window.portions.count || !tiler->files)
+            cut(tiler, i, tiler->stages[i].window.portions.count, stretch.to);
 }
 
-static const Texture *texture_at(Export *export, const char *path)
+static Tiler tiler_begin(Export *export, TileFiles *files, int last_stage)
 {
-    Answer names = query_read(text_printf("SELECT name FROM %s UNION SELECT name FROM pg3d_core.textures",
-                                          qualified_name(export->project, "pg3d_textures")),
-                              NULL);
-    for (int i = 0; i < names.rows; i++) {
-        const char *stem = text_printf(TEXTURE_FOLDER "%s-", safe_name(utf8_of(names.cells[i])));
-        if (strncmp(path, stem, strlen(stem)) == 0 &&
-            text_equal(scene_texture(&export->scene, names.cells[i])->path, path))
-            return scene_texture(&export->scene, names.cells[i]);
-    }
-    return NULL;
-}
-
-static void write_path(Tiler *tiler, const char *path)
-{
-    Export *export = tiler->export;
-    Tile tile = {0};
-    const Texture *texture = is_texture_path(path) ? texture_at(export, path) : NULL;
-    if (texture)
-        write_texture(&export->scene, texture);
-    else if (tile_of_path(path, &tile) && tile.level < export->levels.count)
-        read_stretch(tiler, tile);
-    else if (strcmp(path, TILESET_PATH) != 0)
-        raise_error(ERRCODE_UNDEFINED_FILE, "the tileset has no file \"%s\"", path);
-}
-
-static Jsonb *earlier_files(Jsonb *since)
-{
-    const JsonbValue *extras = json_member(since, "extras");
-    const JsonbValue *files = extras ? json_member(JsonbValueToJsonb((JsonbValue *)extras), "files") : NULL;
-    if (since && (!files || files->type != jbvBinary))
-        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "since must be a tileset.json that pg3d wrote");
-    return files ? JsonbValueToJsonb((JsonbValue *)files) : NULL;
-}
-
-static Tiler tiler_begin(Export *export)
-{
+    enum { EDITION = 2 }; /* changes when the same meshes come out as other bytes */
     const Scene *scene = &export->scene;
     uint64_t settings =
-        mix(mix(mix(scene->instancing, scene->compress), scene->embed), scene->colored_materials);
+        mix_bytes(EDITION,
+                  (double[]){scene->instancing, scene->compress, scene->embed, scene->colored_materials,
+                             scene->precision, export->weld, export->height_offset, export->lod_error},
+                  8 * sizeof(double));
     each_item (field, scene->fields)
         settings = mix_text(mix(mix(settings, field->type), field->nullable), field->name);
+    for (int i = 0; export->symbols && i < export->symbols->count; i++)
+        settings = mix_text(settings, export->symbols->items[i]);
     Tiler tiler = {.export = export,
-                   .writing = true,
+                   .files = files,
                    .settings = mix_text(settings, scene_placement_json(scene)),
-                   .levels = NEW_ZEROED(Tiles, export->levels.count),
-                   .earlier = earlier_files(export->since),
-                   .window = arena_child(current_arena),
-                   .spare = arena_child(current_arena),
+                   .last_stage = last_stage,
                    .work = arena_child(current_arena)};
-    tiler.window->limit = tiler.spare->limit = MAX_WINDOW;
+    for (int i = 0; i <= last_stage; i++)
+        tiler.stages[i].window = window_begin();
     return tiler;
 }
 
-void tiles_export(Export *export)
+const Tiles *tiler_run(Export *export, TileFiles *files)
 {
-    Tiler tiler = tiler_begin(export);
-    if (!export->paths) {
-        write_tileset(&tiler, true);
-        return;
-    }
+    Tiler tiler = tiler_begin(export, files, export->coarse_levels);
+    tiler.levels = NEW_ZEROED(Tiles, tile_levels(export));
+    for (int level = export->levels.count - 1; level >= 0; level--)
+        read_stretch(&tiler, (Tile){level, 0, END_OF_KEYS});
+    return tiler.levels;
+}
 
-    /* First, while the scene knows only the textures that the city uses. */
-    each_item (path, *export->paths)
-        if (strcmp(*path, TILESET_PATH) == 0) {
-            write_tileset(&tiler, false);
-            tiler = tiler_begin(export);
-        }
-    each_item (path, *export->paths)
-        write_path(&tiler, *path);
+void tiler_write(Export *export, Tile tile)
+{
+    Tiler tiler = tiler_begin(export, NULL, export->coarse_levels ? tile.level : 0);
+    tile.level -= tiler.last_stage;
+    read_stretch(&tiler, tile);
 }

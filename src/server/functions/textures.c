@@ -5,6 +5,6 @@
 SQL_FUNCTION(pg3d_checked_image)
 {
     bytea *image = PG_GETARG_BYTEA_PP(0);
-    image_check(VARDATA_ANY(image), VARSIZE_ANY_EXHDR(image));
+    image_admit(VARDATA_ANY(image), VARSIZE_ANY_EXHDR(image));
     PG_RETURN_BYTEA_P(image);
 }
