@@ -21,72 +21,48 @@ RETURN format('SELECT min(h.low) AS low, max(h.high) AS high FROM (SELECT geom F
               'AND id < (f.id + 1) * %2$s ORDER BY id LIMIT 20) s, pg3d_core.height_range(geom) h',
               pg3d_core.relation(project, generation, 'shapes'), pg3d_core.ids_per_feature());
 
--- West, south, least height, east, north and greatest height. Heights come from a sample.
-CREATE FUNCTION pg3d_core.extent(project text, generation text, OUT extent float8[])
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    EXECUTE format($sql$
-        SELECT ARRAY[min((bounds[1])[0]), min((bounds[1])[1]), coalesce(min(low), 0),
-                     max((bounds[0])[0]), max((bounds[0])[1]), coalesce(max(high), 0)]
-        FROM %s f LEFT JOIN LATERAL (SELECT * FROM (%s) h WHERE f.id %% $1 = 0) h ON true
-        WHERE bounds IS NOT NULL HAVING count(*) > 0$sql$,
-        pg3d_core.relation(project, generation, 'features'), pg3d_core.feature_heights(project, generation))
-    INTO extent USING coalesce((pg3d_core.require_generation(project, generation) ->> 'features')::bigint, 0) / 100 + 1;
-END $$;
+-- West, south, least height, east, north and greatest height, of the tilesets' roots.
+CREATE FUNCTION pg3d_core.extent_of(tilesets jsonb, origin float8[]) RETURNS float8[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT array_agg(low ORDER BY axis) || array_agg(high ORDER BY axis)
+        FROM (SELECT axis, round((origin[axis + 1] + min(middle - half) + 0.01)::numeric, 3)::float8 AS low,
+                     round((origin[axis + 1] + max(middle + half) - 0.01)::numeric, 3)::float8 AS high
+              FROM jsonb_path_query(tilesets, 'strict $.*.root ? (exists(@.children)).boundingVolume.box') box,
+                   generate_series(0, 2) axis,
+                   LATERAL (SELECT (box -> axis)::float8, (box -> 3 + 4 * axis)::float8) b (middle, half)
+              GROUP BY axis) a);
 
-CREATE FUNCTION pg3d_core.tile_box(extent float8[], origin float8[]) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN jsonb_build_object('box', ARRAY[
-    (extent[1] + extent[4]) / 2 - origin[1], (extent[2] + extent[5]) / 2 - origin[2], (extent[3] + extent[6]) / 2 - origin[3],
-    (extent[4] - extent[1]) / 2, 0, 0, 0, (extent[5] - extent[2]) / 2, 0, 0, 0, (extent[6] - extent[3]) / 2]);
-
--- Features are numbered along a space-filling curve, so a run of them makes a compact tile.
 CREATE FUNCTION pg3d_tileset(project text, generation text, polygon_budget integer = 1000000,
                              OUT extent float8[], OUT origin float8[], OUT tilesets jsonb, OUT overview float8[],
                              OUT ground text[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     stored jsonb := pg3d_core.require_generation(project, generation);
-    polygons float8 := greatest((stored ->> 'polygons')::float8, 1);
-    features float8 := greatest((stored ->> 'features')::float8, 1);
-    roomy float8[]; -- the heights are a sample's, so boxes leave room for towers and pits
-    error float8 := 1e9;
+    large boolean := coalesce((stored ->> 'polygons')::float8 > polygon_budget, false);
+    features text := pg3d_core.relation(project, generation, 'features');
+    layers text[];
 BEGIN
-    extent := pg3d_core.extent(project, generation);
-    origin := ARRAY[round((extent[1] + extent[4]) / 2), round((extent[2] + extent[5]) / 2), 0];
-    roomy := ARRAY[extent[1], extent[2], extent[3] - 50, extent[4], extent[5], extent[6] + 300];
     ground := ARRAY(SELECT name[1] FROM regexp_matches(stored #>> '{state,ground_tables}', '((?:"[^"]*"|[^", ])+)', 'g') name
                     WHERE NOT stored -> 'sources' @> jsonb_build_array(jsonb_build_object('table', name[1])));
-    IF polygons > polygon_budget THEN
-        -- Tiles show within a circle that holds about the budget. At 16 pixels, an error of 1 m shows to 70 m.
-        EXECUTE format('SELECT sqrt(count(DISTINCT (floor((center(bounds))[0] / 200), floor((center(bounds))[1] / 200))) '
-                       '* 40000 * $1 / pi()) / 70 FROM %s', pg3d_core.relation(project, generation, 'features'))
-        INTO error USING polygon_budget / polygons;
+    EXECUTE format('SELECT array_agg(DISTINCT layer) FROM %s WHERE bounds IS NOT NULL', features) INTO layers;
+    SELECT coalesce(jsonb_object_agg(layer, tileset - 'extras'), '{}') INTO tilesets
+    FROM (SELECT layer, convert_from(string_agg(content, ''), 'UTF8')::jsonb
+          FROM unnest(layers) layer,
+               @extschema@.pg3d_export(project, generation, '3dtiles', layers => ARRAY[layer], paths => '{tileset.json}',
+                                       levels => CASE WHEN NOT large THEN 0 END, tile_size => 2048, globe => false,
+                                       identify => 'none', embed => true, unfinished => true)
+          GROUP BY layer) t (layer, tileset);
+    origin := ARRAY(SELECT (jsonb_path_query_first(tilesets, '$.*.asset.extras.origin') -> axis)::float8
+                    FROM generate_series(0, 2) axis);
+    extent := pg3d_core.extent_of(tilesets, origin);
+    IF large THEN
         EXECUTE format('SELECT ARRAY(SELECT unnest(ARRAY[round((center(bounds))[0] - $1[1]), round((center(bounds))[1] - $1[2])]) '
-                       'FROM %s WHERE bounds IS NOT NULL AND id %% $2 = 0)', pg3d_core.relation(project, generation, 'features'))
-        INTO overview USING origin, ceil(features / 100000)::bigint;
+                       'FROM %s WHERE bounds IS NOT NULL AND id %% $2 = 0)', features)
+        INTO overview USING origin, (stored ->> 'features')::bigint / 100000 + 1;
     END IF;
-    EXECUTE format($sql$
-        SELECT coalesce(jsonb_object_agg(layer, jsonb_build_object(
-            'asset', '{"version": "1.1"}'::jsonb, 'geometricError', 1e10,
-            'root', jsonb_build_object('boundingVolume', pg3d_core.tile_box($2, $1), 'geometricError', 1e10, 'refine', 'ADD',
-                                       'children', tiles))), '{}')
-        FROM (SELECT layer, jsonb_agg(jsonb_build_object('boundingVolume', volume, 'geometricError', error, 'children',
-                         jsonb_build_array(jsonb_build_object('boundingVolume', volume, 'geometricError', 0,
-                                                              'content', jsonb_build_object('uri', uri)))) ORDER BY uri)
-              FROM (SELECT layer, CASE WHEN whole THEN 'all.glb' ELSE format('%%s-%%s.glb', min(id), max(id)) END,
-                           CASE WHEN whole THEN 1e9 ELSE $3 END,
-                           pg3d_core.tile_box(ARRAY[min((bounds[1])[0]), min((bounds[1])[1]), $2[3],
-                                               max((bounds[0])[0]), max((bounds[0])[1]), $2[6]], $1)
-                    FROM %s, LATERAL (SELECT layer = ANY ($5)) w (whole) WHERE bounds IS NOT NULL
-                    GROUP BY layer, whole, CASE WHEN NOT whole THEN id / $4 END) t (layer, uri, error, volume)
-              GROUP BY layer) l (layer, tiles)$sql$, pg3d_core.relation(project, generation, 'features'))
-    INTO tilesets USING origin, roomy, error, least(ceil(40000 * features / polygons), 4000)::bigint,
-        ARRAY(SELECT layer FROM jsonb_to_recordset(nullif(stored -> 'sources', 'null')) s (layer text, by_row boolean)
-              WHERE NOT by_row);
 END $$;
 COMMENT ON FUNCTION pg3d_tileset IS
     'A 3D Tiles tileset for each layer, in metres from `origin`, whose content pg3d_tile makes on demand. '
-    'Past the budget, tiles show only nearby, and `overview` has features'' x and y. '
+    'Past the budget, it has coarser levels, and `overview` has features'' x and y. '
     '`ground` names the tables that the city stands on but does not hold.';
 
 CREATE FUNCTION pg3d_core.point_at(at float8[], srid integer) RETURNS geometry LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -95,15 +71,15 @@ RETURN ST_SetSRID(ST_MakePoint(at[1], at[2], at[3]), srid);
 CREATE FUNCTION pg3d_tile(project text, generation text, layer text, uri text, origin float8[], iteration integer = NULL)
 RETURNS TABLE (path text, content bytea) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    ids bigint[] := regexp_match(uri, '^(\d{1,11})-(\d{1,11})\.glb$');
+    tile text := CASE uri WHEN 'all.glb' THEN '0-0-4000000000000000.glb'
+                          ELSE substring(uri FROM '^(?:tiles/)?(\d-[0-9a-f]+-[0-9a-f]+\.glb)$') END;
 BEGIN
-    IF ids IS NULL AND uri IS DISTINCT FROM 'all.glb' THEN
+    IF tile IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('pg3d_tileset names no tile "%s"', uri);
     END IF;
     RETURN QUERY SELECT uri, e.content FROM @extschema@.pg3d_export(
-        project, generation, 'glb', layers => ARRAY[layer], iteration => iteration,
-        features => CASE WHEN ids IS NOT NULL THEN int8range(ids[1], ids[2], '[]') END, origin => pg3d_core.point_at(origin, 0),
-        identify => 'none', instancing => 'gpu', unfinished => true) e;
+        project, generation, '3dtiles', layers => ARRAY[layer], iteration => iteration, paths => ARRAY['tiles/' || tile],
+        origin => pg3d_core.point_at(origin, 0), globe => false, identify => 'none', embed => true, unfinished => true) e;
 END $$;
 COMMENT ON FUNCTION pg3d_tile IS 'The GLB of one tile of pg3d_tileset.';
 

@@ -69,6 +69,17 @@ export function assimp(file) {
   return { triangles: points.length / 3, bounds: boundsOf(points), volume };
 }
 
+/** @type {(a: number[], b: number[]) => number[]} */
+export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+
+/** @type {(point: number[], node: {translation?: number[], rotation?: number[], scale?: number[]}) => number[]} */
+function moved(point, { translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) {
+  const unit = rotation.map((part) => part / Math.hypot(...rotation));
+  const scaled = point.map((value, i) => value * scale[i]);
+  const once = cross(unit, scaled);
+  return cross(unit, once).map((twice, i) => scaled[i] + 2 * (unit[3] * once[i] + twice) + translation[i]);
+}
+
 export class Glb {
   /** @param {string} file */
   constructor(file) {
@@ -76,6 +87,7 @@ export class Glb {
     const length = bytes.readUInt32LE(12);
     this.json = JSON.parse(bytes.subarray(20, 20 + length).toString());
     this.binary = bytes.subarray(28 + length);
+    this.views = [];
     this.primitives = (this.json.meshes ?? []).flatMap((mesh) => mesh.primitives);
   }
 
@@ -87,23 +99,50 @@ export class Glb {
     const stored = new Uint8Array(this.binary.subarray(byteOffset, byteOffset + byteLength));
     if (!packed) return stored.buffer;
     const plain = new Uint8Array(view.byteLength);
-    MeshoptDecoder.decodeGltfBuffer(plain, packed.count, packed.byteStride, stored, packed.mode);
+    MeshoptDecoder.decodeGltfBuffer(plain, packed.count, packed.byteStride, stored, packed.mode, packed.filter);
     return plain.buffer;
   }
 
-  /** @type {(number: number) => number[]} */
+  /** @type {(number: number) => number[]} As they are stored, so not normalised. */
   accessor(number) {
-    const { componentType, bufferView } = this.json.accessors[number];
-    return [...new { 5123: Uint16Array, 5125: Uint32Array, 5126: Float32Array }[componentType](this.view(bufferView))];
+    const { componentType, bufferView, byteOffset = 0, count, type } = this.json.accessors[number];
+    const kind = { 5120: Int8Array, 5121: Uint8Array, 5122: Int16Array, 5123: Uint16Array, 5125: Uint32Array, 5126: Float32Array }[componentType];
+    const values = new kind((this.views[bufferView] ??= this.view(bufferView)), byteOffset);
+    const width = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4 }[type];
+    const stride = (this.json.bufferViews[bufferView].byteStride ?? 0) / kind.BYTES_PER_ELEMENT || width;
+    return Array.from({ length: count * width }, (_, i) => values[Math.floor(i / width) * stride + (i % width)]);
   }
 
-  /** @returns {number[][]} The vertices of the top nodes' own meshes, with z up. */
-  points() {
-    const nodes = this.json.scenes[0].nodes.map((number) => this.json.nodes[number]);
-    return nodes.flatMap(({ mesh, translation = [0, 0, 0] }) =>
-      (this.json.meshes[mesh]?.primitives ?? [])
-        .flatMap((primitive) => grouped(this.accessor(primitive.attributes.POSITION), 3))
-        .map((point) => zUp(point.map((value, axis) => value + translation[axis]))));
+  /**
+   * Each primitive of those nodes and their children, once for each instance, with its vertices in place, z up.
+   * @type {(nodes?: number[], outer?: (point: number[]) => number[]) => {primitive: any, points: number[][], ids: number[]}[]}
+   */
+  placed(nodes = this.json.scenes[0].nodes ?? [], outer = zUp) {
+    return nodes.map((number) => this.json.nodes[number]).flatMap((node) => {
+      const place = (point) => outer(moved(point, node));
+      const copies = node.extensions?.EXT_mesh_gpu_instancing?.attributes;
+      const [translations, rotations, scales, ids] = ['TRANSLATION', 'ROTATION', 'SCALE', '_FEATURE_ID_0'].map((name, i) =>
+        copies?.[name] === undefined ? [] : grouped(this.accessor(copies[name]), [3, 4, 3, 1][i]));
+      const own = (this.json.meshes?.[node.mesh]?.primitives ?? []).flatMap((primitive) => {
+        const { POSITION, _FEATURE_ID_0 } = primitive.attributes;
+        const points = grouped(this.accessor(POSITION), 3);
+        if (!copies) return [{ primitive, points: points.map(place), ids: _FEATURE_ID_0 === undefined ? [] : this.accessor(_FEATURE_ID_0) }];
+        return translations.map((translation, i) => ({ primitive, ids: points.map(() => ids[i]?.[0]),
+          points: points.map((point) => place(moved(point, { translation, rotation: rotations[i], scale: scales[i] }))) }));
+      });
+      return [...own, ...this.placed(node.children ?? [], place)];
+    });
+  }
+
+  /** @type {(nodes?: number[]) => number[][]} */
+  points(nodes) {
+    return this.placed(nodes).flatMap(({ points }) => points);
+  }
+
+  /** @type {(nodes?: number[]) => number[][][]} */
+  triangles(nodes) {
+    return this.placed(nodes).filter(({ primitive }) => (primitive.mode ?? 4) === 4)
+      .flatMap(({ primitive, points }) => grouped(this.accessor(primitive.indices).map((index) => points[index]), 3));
   }
 
   /** @returns {object[]} The rows of its property tables, by the properties' names. */
@@ -113,7 +152,6 @@ export class Glb {
     const cell = (column, { type, componentType, noData }, row) => {
       if (!column) return null;
       const values = this.view(column.values);
-      if (type === 'BOOLEAN') return Boolean((new Uint8Array(values)[row >> 3] >> (row & 7)) & 1);
       const value = type === 'STRING'
         ? Buffer.from(values.slice(...new Uint32Array(this.view(column.stringOffsets)).slice(row, row + 2))).toString()
         : Number(new arrays[componentType](values)[row]);

@@ -23,7 +23,7 @@ const LOT_1 = { layer: 'buildings', source_id: '1', name: AWKWARD, height: 4, fl
 /** @type {(file: string) => any} */
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
-for (const options of ['', 'compress => true', "instancing => 'gpu'", "instancing => 'none', identify => 'none'",
+for (const options of ['', 'compress => true', "levels => 3, collision => true, weld => true", "compress => true, instancing => 'gpu', group_by => 'object'", "instancing => 'gpu'", "instancing => 'none', identify => 'none'",
   `group_by => 'feature', ${ATTRIBUTES}`, "identify => 'shape', tree => true", "embed => false, colors => 'material'", "layers => '{}'"]) {
   test(`gltf-validator passes a GLB with ${options || 'the defaults'}`, async () => {
     const [file] = save('full', 'glb', options);
@@ -60,7 +60,7 @@ for (const format of ['glb', 'collada', 'obj', 'x3d']) {
 }
 
 test('a GLB has a draw call for each material, welded vertices and linear colours', () => {
-  const glb = new Glb(save('blocks', 'glb')[0]);
+  const glb = new Glb(save('blocks', 'glb', "group_by => 'material'")[0]);
   assert.equal(glb.primitives.length, 1);
   assert.equal(glb.points().length, 198 * 24 + 48 + 48);
   assertNear(glb.accessor(glb.primitives[0].attributes.COLOR_0).slice(0, 4).map((part) => part / 65535),
@@ -74,7 +74,7 @@ test('a GLB has a draw call for each material, welded vertices and linear colour
 });
 
 test('colours can be in the materials instead', () => {
-  const { primitives, json } = new Glb(save('blocks', 'glb', "colors => 'material'")[0]);
+  const { primitives, json } = new Glb(save('blocks', 'glb', "colors => 'material', group_by => 'material'")[0]);
   assert.deepEqual(primitives.map(({ attributes }) => 'COLOR_0' in attributes), [false]);
   assertNear(json.materials[0].pbrMetallicRoughness.baseColorFactor, [0.21586, 0.05127, 0.01444, 1], 2e-5);
 });
@@ -87,8 +87,8 @@ test('materials have names of their own, since engines save them by name', () =>
   assert.deepEqual(new Glb(save('shiny', 'glb')[0]).json.materials.map((material) => material.name), ['opaque', 'opaque 1']);
 });
 
-test('a compressed GLB decodes to the same triangles', () => {
-  const [plain, packed] = ['', 'compress => true'].map((options) => new Glb(save('full', 'glb', options)[0]));
+test('a GLB that is compressed but not quantised decodes to the same triangles', () => {
+  const [plain, packed] = ['', 'compress => true, quantize => 0'].map((options) => new Glb(save('full', 'glb', options)[0]));
   assert.ok(packed.binary.length < plain.binary.length / 2);
   const turned = (corners) => corners.map((_, i) => [...corners.slice(i), ...corners.slice(0, i)].join()).sort()[0];
   const contents = (glb) => glb.primitives.map(({ attributes, indices, mode }) => [
@@ -106,12 +106,12 @@ test('a city 300 km across keeps its millimetres', () => {
 });
 
 test('each vertex leads back to its shape', () => {
-  const glb = new Glb(save('full', 'glb', `${ORIGIN}, identify => 'shape', layers => '{buildings}'`)[0]);
+  const glb = new Glb(save('full', 'glb', `${ORIGIN}, identify => 'shape', layers => '{buildings}', group_by => 'material'`)[0]);
   const ids = glb.primitives.flatMap((primitive) => glb.accessor(primitive.attributes._FEATURE_ID_0));
   const features = glb.features();
   const row = features.findIndex((feature) => feature.source_id === '22' && feature.symbol === 'Tiles');
   assertNear(boundsOf(glb.points().filter((_, i) => ids[i] === row)), [20, 20, 5, 30, 26, 5], 0);
-  assert.deepEqual([features[row]], rows(`SELECT layer, source_id, id, parent_id, symbol, iteration, leaf
+  assert.deepEqual([features[row]], rows(`SELECT layer, source_id, id, parent_id, symbol, iteration, leaf::integer
                                           FROM town.full_shapes WHERE source_id = '22' AND symbol = 'Tiles'`));
 });
 
@@ -122,7 +122,7 @@ test('attributes keep their types, their NULLs and their text', () => {
   assert.deepEqual(lot('2'), { ...LOT_1, source_id: '2', name: null, height: 5, floors: null, parcel: 2e10, listed: 0,
     sold: null, 'price €': null, area: 48 });
   const whole = new Glb(save('blocks', 'glb', "attributes => '{listed}'")[0]).features();
-  assert.deepEqual(whole.map((feature) => feature.listed), whole.map((feature) => feature.source_id % 3 === 1));
+  assert.deepEqual(whole.map((feature) => feature.listed), whole.map((feature) => Number(feature.source_id % 3 === 1)));
 });
 
 test('OBJ lists each corner once', () => {

@@ -41,14 +41,14 @@ CREATE TABLE few AS SELECT id, height, name, ST_GeometryN(ST_Multi(geom), 1) AS 
 SELECT pg3d_set_rules('town', 'whole', $$layer all --> loadSource('town.few', key => 'id') extrude(2) Mass;$$);
 SELECT features, shapes FROM pg3d_generate('town', 'whole', 'whole');
 SELECT attributes(content) FROM pg3d_export('town', 'whole', 'cityjson', attributes => '{height,seen}', boundary => 'west');
-SELECT count(*) FROM pg3d_export('town', 'whole', '3dtiles', tile_size => 1) WHERE path LIKE 'tiles/%' HAVING count(*) > 1;
+SELECT count(*) FROM pg3d_export('town', 'whole', '3dtiles', tile_size => 1) WHERE path LIKE 'tiles/0%' HAVING count(*) > 1;
 SELECT features FROM pg3d_generate('town', 'pairs', 'blocks', 'few', key => 'pair');
 SELECT ids(content), attributes(content) FROM pg3d_export('town', 'pairs', 'cityjson', attributes => '{height,kind}');
 
 -- Tiles are evenly filled, and each file can be asked for alone.
 CREATE TABLE before AS SELECT * FROM pg3d_export('town', 'full', '3dtiles', tile_size => 16, attributes => '{name}');
 SELECT count(*) BETWEEN 8 AND 16, max(size) < 2.1 * (array_agg(size ORDER BY size))[2]
-FROM pg3d_export('town', 'blocks', '3dtiles', tile_size => 8), length(content) size WHERE path LIKE 'tiles/%';
+FROM pg3d_export('town', 'blocks', '3dtiles', tile_size => 8), length(content) size WHERE path LIKE 'tiles/0%';
 SELECT split_part(b.path, '/', 1), bool_and(e.path = b.path AND e.content = b.content)
 FROM before b LEFT JOIN pg3d_export('town', 'full', '3dtiles', tile_size => 16, attributes => '{name}', paths => ARRAY[b.path]) e ON true
 GROUP BY 1 ORDER BY 1;
@@ -93,7 +93,7 @@ CREATE TABLE many AS SELECT 9 AS height, ST_Buffer(ST_Point(n * 300, 0), 100, 25
 SELECT features FROM pg3d_generate('town', 'many', 'blocks', 'many', store => 'shapes');
 SELECT count(*), max(length(content)), sum(length(content)) = sum(
     (SELECT sum(get_byte(content, 8 + i)::bigint << 8 * i) FROM generate_series(0, 3) i WHERE n = 1))
-FROM pg3d_export('town', 'many', 'glb') WITH ORDINALITY f (path, content, n);
+FROM pg3d_export('town', 'many', 'glb', group_by => 'material') WITH ORDINALITY f (path, content, n);
 
 -- Neither settings nor operators on the search path change a byte.
 CREATE VIEW digest AS

@@ -35,13 +35,13 @@ SELECT model, count(*) FROM city.g_shapes, pg3d_corners(mesh) GROUP BY 1;
 CREATE FUNCTION exported() RETURNS jsonb LANGUAGE sql RETURN (
     SELECT convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13) + 65536 * get_byte(content, 14)),
                         'UTF8')::jsonb
-    FROM pg3d_export('city', 'g', 'glb'));
+    FROM pg3d_export('city', 'g', 'glb', instancing => 'nodes'));
 SELECT jsonb_array_length(gltf -> 'meshes'), jsonb_array_length(jsonb_path_query_array(gltf, '$.nodes[*].mesh')) FROM exported() gltf;
 
 -- Files as other programs write them.
 SELECT pg3d_set_model('city', 'ramp', glb('{"extensionsRequired": ["KHR_materials_pbrSpecularGlossiness", "KHR_lights_punctual"],
     "materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 1, 1], "glossinessFactor": 0.75}}}]}'));
-SELECT exported() #> '{materials,0,pbrMetallicRoughness}';
+SELECT exported() #> '{materials,0,extensions}', exported() -> 'extensionsUsed';
 SELECT substring(convert_from(content, 'UTF8') FROM 'Kd [ .0-9]*') FROM pg3d_export('city', 'g', 'obj') WHERE path LIKE '%.mtl';
 SELECT pg3d_set_model('city', 'ramp', glb('{"nodes": [{"children": [1], "scale": [0.5, 0.5, -0.5]},
                                                       {"mesh": 0, "translation": [9, 9, 9], "rotation": [0.70710678, 0, 0, 0.70710678]}]}'));

@@ -84,14 +84,21 @@ SELECT kind, name FROM pg3d_parts('st') WHERE NOT library ORDER BY kind COLLATE 
 -- The tiles of a larger city hold each triangle once.
 CREATE VIEW st_data.many AS SELECT ST_Translate(geom, i * 200, 0) AS geom FROM st_data."Lots", generate_series(0, 14) i;
 SELECT pg3d_set_rules('st', 'tower', 'Lot --> extrude(1) extrude(1, hasTag(%p, ''Side'')) extrude(1, hasTag(%p, ''Top'')) A;');
-SELECT polygons AS all_polygons FROM pg3d_generate('st', 'many', 'tower', source => 'st_data.many', store => 'shapes') \gset
-SELECT count(*) > 1 AS several_tiles, sum(triangles) = 2 * :all_polygons AS each_once
+SELECT FROM pg3d_generate('st', 'many', 'tower', source => 'st_data.many', store => 'shapes');
+SELECT count(*) > 1 AS several_tiles, sum(triangles) = (
+    SELECT sum((gltf -> 'accessors' -> accessor::integer ->> 'count')::integer / 3) FROM pg3d_export('st', 'many', 'glb', group_by => 'material'),
+        LATERAL (SELECT convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13)), 'UTF8')::jsonb) g (gltf),
+        jsonb_path_query(gltf, '$.meshes.primitives.indices') accessor) AS each_once
 FROM pg3d_tileset('st', 'many'), jsonb_path_query(tilesets, 'strict $.**.uri') uri,
      pg3d_tile('st', 'many', 'many', uri #>> '{}', origin),
      LATERAL (SELECT convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13)), 'UTF8')::jsonb) g (gltf),
      jsonb_path_query(gltf, '$.meshes.primitives.indices') accessor,
      LATERAL (SELECT (gltf -> 'accessors' -> accessor::integer ->> 'count')::integer / 3) t (triangles);
 SELECT cardinality(overview) / 2 AS dots FROM pg3d_tileset('st', 'many', polygon_budget => 1000);
+CREATE VIEW st_data.lone AS SELECT i, ST_MakeEnvelope(i * 20, 0, i * 20 + 10, 10) AS geom FROM generate_series(1, 500) i;
+SELECT pg3d_set_rules('st', 'lone', $$Lot --> extrude(IF attr('i', 0.0) = 333 THEN 800 ELSE 5 ENDIF) A;$$);
+SELECT FROM pg3d_generate('st', 'lone', 'lone', source => 'st_data.lone');
+SELECT extent AS with_the_lone_tower FROM pg3d_tileset('st', 'lone');
 SELECT pg3d_tile('st', 'many', 'many', '../x', '{0,0,0}');
 
 -- A raster in tiles, in feet, whose value is 10 x column + row; then part of it, and one that it does not reach.

@@ -130,11 +130,37 @@ static Mesh without_small_pieces(const Mesh *mesh, double size, double *error)
     return out;
 }
 
+Mesh small_originals_placed(const Mesh *mesh)
+{
+    enum { SMALL = 64 };
+    bool any = false;
+    each_face (face, mesh)
+        any |= face->form == FORM_INSTANCE && face->original;
+    if (!any)
+        return *mesh;
+    Mesh out = {0};
+    Model unit = {0};
+    const Original *last = NULL;
+    each_face (face, mesh) {
+        const Original *original = face->form == FORM_INSTANCE ? face->original : NULL;
+        if (!original || original->mesh.count > SMALL) {
+            mesh_add(&out, face);
+            continue;
+        }
+        if (original != last)
+            unit.mesh = original_in_unit_cube(original);
+        last = original;
+        model_place(&out, &unit, face);
+    }
+    return out;
+}
+
 Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
 {
     double tolerance = level_tolerance(first_tolerance, level), error = 0;
     Mesh mesh = finer.mesh, overlays = {0};
     if (level == 1) {
+        mesh = small_originals_placed(&mesh);
         mesh = facades_flatten(&mesh, tolerance, OVERLAYS_KEPT, &overlays, &error);
         mesh = without_small_pieces(&mesh, SMALL_PIECE * tolerance, &error);
         mesh_append(&mesh, &overlays);
@@ -162,7 +188,8 @@ Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
 
 Mesh collision_mesh(const Mesh *mesh, double tolerance)
 {
-    Mesh flat = facades_flatten(mesh, tolerance, OVERLAYS_DROPPED, &(Mesh){0}, &(double){0}), out = {0};
+    Mesh placed = small_originals_placed(mesh);
+    Mesh flat = facades_flatten(&placed, tolerance, OVERLAYS_DROPPED, &(Mesh){0}, &(double){0}), out = {0};
     flat = mesh_surfaces(&flat);
     each_face (face, &flat) {
         Face *plain = mesh_add(&out, face);

@@ -28,6 +28,9 @@ static inline double level_tolerance(double first, int level)
 /* `finer` is the level before, or for level 1 what strips_join() gives. */
 Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance);
 
+/* With the polygons of each small part that a rule shared, such as a window, in place of its instance. */
+Mesh small_originals_placed(const Mesh *mesh);
+
 /* What something that walks or drives can hit: level 1 without looks, and each model as its box. */
 Mesh collision_mesh(const Mesh *mesh, double tolerance);
 

@@ -200,6 +200,8 @@ static void end_group(Batcher *batcher, const NodeGroup *group)
     each_item (number, glb->grouped)
         list_number(&children, *number);
     glb->grouped.count = 0;
+    if (!group->name)
+        return;
     if (children.size == 0 && (group->level > 0 || group->collision || glb->coarser.count == 0))
         return;
     bytes_printf(&node, "\"name\":%s", json_quoted(group_name(group)));

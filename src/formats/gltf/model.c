@@ -221,18 +221,26 @@ Model model_read(const char *glb, size_t size, const char *name)
     return reading.model;
 }
 
-Model model_of_original(const Original *original)
+Mesh original_in_unit_cube(const Original *original)
 {
     Vec3 size = original->size;
-    Model model = {.size = size};
     Transform shrink = {.x = {1 / size.x, 0, 0}, .y = {0, 1 / size.y, 0}, .z = {0, 0, 1 / size.z}};
-    each_face (face, &original->mesh)
-        split_into_triangles(&model.mesh, face);
-    for (Face *face = model.mesh.faces; face < model.mesh.faces + model.mesh.count; face++) {
-        *face = face_transformed(face, &shrink);
-        face_edit_corners(face);
-        seq_push(model.triangles, (ModelTriangle){0});
+    Mesh mesh = {0};
+    each_face (face, &original->mesh) {
+        Face shrunk = face_transformed(face, &shrink);
+        face_edit_corners(mesh_add(&mesh, &shrunk));
     }
+    return mesh;
+}
+
+Model model_of_original(const Original *original)
+{
+    Original triangles = {.size = original->size};
+    each_face (face, &original->mesh)
+        split_into_triangles(&triangles.mesh, face);
+    Model model = {original_in_unit_cube(&triangles), original->size};
+    while (model.triangles.count < model.mesh.count)
+        seq_push(model.triangles, (ModelTriangle){0});
     return model;
 }
 

@@ -42,6 +42,7 @@ Model model_read(const char *glb, size_t size, const char *name);
 
 /* Shares the original's looks and corners. */
 Model model_of_original(const Original *original);
+Mesh original_in_unit_cube(const Original *original);
 
 /* Appends the model's triangles where an instance puts them, with its tags and row, tinted by its colour. */
 void model_place(Mesh *out, const Model *model, const Face *instance);

@@ -148,8 +148,8 @@ static void add_model(Gathering *gathering, const Model *model, const Face *inst
     Primitive *primitive = NULL;
     for (int i = 0; i < mesh.count; i++) {
         const ModelTriangle *source = &model->triangles.items[i];
-        if (i > 0 && (!source->material || source->material != source[-1].material || mesh.faces[i].corners->colors ||
-                      mesh.faces[i - 1].corners->colors))
+        if (i > 0 && (!source->material || source->material != source[-1].material ||
+                      mesh.faces[i].corners->colors || mesh.faces[i - 1].corners->colors))
             primitive = NULL;
         if (gathering->whole_models && source->material)
             source = model_unbake(&mesh.faces[i], source, instance);

@@ -1,7 +1,9 @@
 #include "server/export/window.h"
 
+#include "formats/detail/detail.h"
 #include "formats/detail/strips.h"
 #include "geometry/pack.h"
+#include "geometry/solid/solid.h"
 
 #define MAX_WINDOW ((size_t)1 << 30)
 
@@ -72,8 +74,21 @@ Row window_row(const Window *window, const Export *export, int *at, int end)
 
 Mesh mesh_tidied(const Export *export, const Mesh *mesh)
 {
-
-    return export->weld ? *mesh : strips_join(mesh, export->scene.precision > 0);
+    const Scene *scene = &export->scene;
+    Mesh tidied =
+        scene->precision > 0 || scene->instancing == INSTANCE_NONE || scene->instancing == INSTANCE_LARGE
+            ? small_originals_placed(mesh)
+            : *mesh;
+    if (!export->weld)
+        return strips_join(&tidied, scene->precision > 0);
+    Solid solid = solid_of(&tidied, SNAP);
+    solid_merge(&solid, faces_merge_unseen);
+    Mesh welded = {0};
+    solid_mesh(&welded, &solid);
+    each_face (face, &tidied)
+        if (face->form != FORM_POLYGON)
+            mesh_add(&welded, face);
+    return welded;
 }
 
 void row_write(const Row *row, const Export *export, const Mesh *tidied, Writer *writer)

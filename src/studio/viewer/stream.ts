@@ -1,6 +1,5 @@
 // A stored generation as 3D Tiles, whose content the database makes when a tile comes into view.
 import { TilesRenderer } from '3d-tiles-renderer/three';
-import * as three from 'three';
 import type { Tilesets } from '../rows';
 import { connection, files } from '../transport';
 import { castShadows } from './stage';
@@ -10,21 +9,6 @@ interface Request {
   project: string;
   generation: string;
   iteration?: number;
-}
-
-/** A dot for each feature, so that the whole city shows where its tiles are too far to load. */
-function overview(coordinates: number[], height: number): three.Points {
-  const positions = new Float32Array((coordinates.length / 2) * 3).fill(height);
-  coordinates.forEach((value, i) => (positions[(i >> 1) * 3 + (i & 1) * 2] = i & 1 ? -value : value));
-  const geometry = new three.BufferGeometry().setAttribute(
-    'position',
-    new three.BufferAttribute(positions, 3),
-  );
-  const points = new three.Points(
-    geometry,
-    new three.PointsMaterial({ color: '#7d8a99', size: 2, sizeAttenuation: false, depthWrite: false }),
-  );
-  return Object.assign(points, { renderOrder: -0.5, raycast: () => undefined });
 }
 
 /** Shows the city until the signal aborts. `report` hears how many tiles are on their way, and of failures. */
@@ -52,7 +36,7 @@ export function stream(
     const tiles = new TilesRenderer('tileset.json');
     tiles.registerPlugin({ name: 'pg3d', fetchData });
     tiles.downloadQueue.maxJobsPerOrigin = 2; // each is a query, and the page has other calls to make
-    tiles.loadSiblings = false;
+    tiles.errorTarget = 8; // pixels
     tiles.setCamera(stage.camera);
     tiles.group.rotation.x = -Math.PI / 2;
     tiles.group.updateMatrixWorld(true);
@@ -63,8 +47,6 @@ export function stream(
   });
 
   viewer.show(city, new Map(layers.map(([layer, tiles]) => [layer, tiles.group])));
-  const dots = overview(city.overview ?? [], stage.ground.position.y);
-  if (city.overview) stage.content.add(dots);
   stage.beforeFrame = () => {
     for (const [, tiles] of layers.filter(([, { group }]) => group.visible)) {
       tiles.setResolutionFromRenderer(stage.camera, stage.renderer);
@@ -78,7 +60,6 @@ export function stream(
   connection.addEventListener('back', retry, { signal });
   signal.addEventListener('abort', () => {
     stage.beforeFrame = undefined;
-    stage.discard(dots);
     for (const [, tiles] of layers) tiles.dispose();
   });
 }

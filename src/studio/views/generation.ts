@@ -84,7 +84,7 @@ export const generationView: View = async (project, { name }, closed) => {
   const show = (chosen?: number) => {
     const signal = streaming.next();
     const idle = city.overview
-      ? 'Tiles load as you come near. Click a face to see what made it'
+      ? 'Detail loads as you come near. Click a face to see what made it'
       : 'Click a face to see what made it';
     let failed = '';
     iteration = chosen;
