@@ -102,7 +102,7 @@ FROM standing JOIN map ON osm_id = source_id WHERE kind IN ('tree', 'furniture')
 
 -- The trees are instances of several species.
 SELECT count(DISTINCT split_part(name[1], '_', 2)) >= 5 AS species
-FROM pg3d_export('city', 'g', 'glb'), regexp_matches(encode(substr(content, 21, 200000), 'escape'), 'tree_[a-z]+_\d', 'g') name;
+FROM pg3d_export('city', 'g', 'glb', instancing => 'gpu'), regexp_matches(encode(substr(content, 21, 200000), 'escape'), 'tree_[a-z]+_\d', 'g') name;
 
 -- Workers change nothing.
 CREATE VIEW whole AS SELECT md5(string_agg(md5(mesh::text), '' ORDER BY md5(mesh::text))) FROM city.g_shapes;

@@ -13,7 +13,7 @@ SELECT shapes, problems FROM pg3d_generate('city', 'plain', 'rail', 'lots', para
 SELECT count(*) / 4 AS instances FROM city.shared_shapes, pg3d_corners(mesh) GROUP BY model ORDER BY 1;
 SELECT (SELECT sum(length(mesh::bytea)) FROM city.plain_shapes) / sum(length(mesh::bytea)) > 10 AS smaller FROM city.shared_shapes;
 SELECT jsonb_array_length(gltf -> 'meshes'), jsonb_array_length(jsonb_path_query_array(gltf, '$.nodes[*].mesh')), jsonb_array_length(gltf -> 'textures')
-FROM pg3d_export('city', 'shared', 'glb'),
+FROM pg3d_export('city', 'shared', 'glb', instancing => 'nodes'),
      LATERAL (SELECT convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13) + 65536 * get_byte(content, 14)), 'UTF8')::jsonb) j (gltf);
 
 -- A format without instances gets the same corners as without them.

@@ -5,15 +5,19 @@
 
 typedef SEQ(int) Nodes;
 
+typedef struct Coarser {
+    int node;
+    double error;
+} Coarser;
+
 typedef struct Glb {
     Batcher batcher;
     Gltf gltf;
     const char *path;
     bool is_tile;
-    Dictionary models; /* to their meshes' numbers */
-    Nodes grouped;     /* the current group's batches */
-    Nodes coarser;     /* the levels of the group to come, the coarsest first */
-    Bytes errors;      /* theirs, each after a comma, the finest first */
+    Dictionary models;    /* to their meshes' numbers */
+    Nodes grouped;        /* the current group's batches */
+    SEQ(Coarser) coarser; /* the levels of the group to come, the coarsest first */
 } Glb;
 
 static const char *json_floats(const float *values, int count)
@@ -123,14 +127,15 @@ static void put_levels(Glb *glb, Bytes *node, Bytes *extras)
 {
     if (glb->coarser.count == 0)
         return;
-    Bytes ids = {0};
-    for (int i = glb->coarser.count - 1; i >= 0; i--)
-        list_number(&ids, glb->coarser.items[i]);
+    Bytes ids = {0}, errors = {0};
+    for (int i = glb->coarser.count - 1; i >= 0; i--) {
+        list_number(&ids, glb->coarser.items[i].node);
+        bytes_printf(&errors, ",%.3f", ceil(glb->coarser.items[i].error * 1000) / 1000);
+    }
     bytes_printf(node, ",\"extensions\":{\"MSFT_lod\":{\"ids\":[%s]}}", bytes_text(&ids));
-    bytes_printf(extras, "%s\"geometricErrors\":[0%s]", extras->size ? "," : "", bytes_text(&glb->errors));
+    bytes_printf(extras, "%s\"geometricErrors\":[0%s]", extras->size ? "," : "", bytes_text(&errors));
     gltf_use(&glb->gltf, "MSFT_lod");
     glb->coarser.count = 0;
-    glb->errors.size = 0;
 }
 
 /* Lists a group's own node, which is `node` and `extras` so far. */
@@ -148,11 +153,8 @@ static void add_top(Glb *glb, const NodeGroup *group, Bytes *node, Bytes *extras
         gltf_add(&glb->gltf, GLTF_ROOTS, "%d", number);
         return;
     }
-    const char *errors = text_printf(",%.3g%s", *group->error, bytes_text(&glb->errors));
     Arena *outer = arena_switch(glb->batcher.home);
-    seq_push(glb->coarser, number);
-    glb->errors.size = 0;
-    bytes_puts(&glb->errors, errors);
+    seq_push(glb->coarser, (Coarser){number, *group->error});
     arena_switch(outer);
 }
 
