@@ -131,7 +131,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     hidden regclass;
 BEGIN
-    PERFORM pg3d_core.lock_generation(project, generation);
+    PERFORM pg3d_core.lock_generation(project, generation), pg3d_core.refuse_scenario(project, generation, painted_too => true);
     -- Under REPEATABLE READ this fails if another refresh has committed since the snapshot.
     EXECUTE format('SELECT FROM %I.pg3d_generations WHERE name = $1 FOR NO KEY UPDATE', project) USING generation;
     stored := pg3d_core.require_generation(project, generation, torn_too => true);

@@ -43,6 +43,9 @@ BEGIN
     PERFORM pg3d_core.require_project(project);
     EXECUTE format('SELECT to_jsonb(g) FROM %I.pg3d_generations g WHERE name = $1', project)
     INTO stored USING generation;
+    IF stored ->> 'store' = 'scenario' THEN
+        stored := pg3d_core.scenario_record(project, stored);
+    END IF;
 END $$;
 
 -- Whether the record and the tables are of different cities, as in a snapshot or dump that began during a replace.
@@ -76,7 +79,7 @@ END $$;
 CREATE FUNCTION pg3d_core.claim_generation(project text, generation text, replace boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.lock_generation(project, generation);
+    PERFORM pg3d_core.lock_generation(project, generation), pg3d_core.refuse_scenario(project, generation);
     IF NOT replace AND pg3d_core.generation_record(project, generation) IS NOT NULL THEN
         RAISE duplicate_object USING
             MESSAGE = format('project "%s" already has a generation "%s"', project, generation),
@@ -91,7 +94,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT pg3d_core.is_marked(r, 'made_by_pg3d')
         OR EXISTS (SELECT FROM pg_rewrite w JOIN pg_depend d ON d.classid = w.tableoid AND d.objid = w.oid
-                   WHERE w.ev_class = r AND d.refobjid = to_regproc('pg3d_core.unpack_' || part))
+                   WHERE w.ev_class = r AND d.refobjid IN (to_regproc('pg3d_core.unpack_' || part),
+                                                           to_regproc('pg3d_core.scenario_view')))
     FROM to_regclass(pg3d_core.relation(project, generation, part)) r;
 END;
 

@@ -24,6 +24,7 @@ DECLARE
     relations regclass[] := pg3d_core.made_relations(project, generation, work => false);
     found record;
 BEGIN
+    PERFORM pg3d_core.refuse_scenario(project, generation);
     FOR found IN SELECT relname FROM pg_class WHERE oid = ANY (relations) AND NOT pg3d_core.owns(oid)
                  ORDER BY relname <> generation || '_shapes' LOOP
         RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', found.relname);

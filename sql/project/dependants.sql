@@ -82,7 +82,8 @@ BEGIN
            array_agg(text_name) FILTER (WHERE layer) || CASE kind WHEN 'layer' THEN ARRAY[name] END
     INTO rule_sets, layers FROM pg3d_core.texts_naming(project, kind, name, name);
     EXECUTE format('SELECT jsonb_agg(g ORDER BY name) FROM (SELECT g.name, rules, imports, arguments, sources, state '
-                   'FROM %1$I.pg3d_generations g LEFT JOIN %1$I.pg3d_rules r ON r.name = rules) g', project) INTO generations;
+                   'FROM %1$I.pg3d_generations g LEFT JOIN %1$I.pg3d_rules r ON r.name = rules WHERE store <> ''scenario'') g',
+                   project) INTO generations;
     FOR g IN SELECT * FROM jsonb_to_recordset(generations)
         r (name text, rules text, imports text[], arguments jsonb, sources jsonb, state jsonb) LOOP
         generation := g.name;
@@ -258,6 +259,10 @@ BEGIN
     SELECT jsonb_agg(t ORDER BY layer, text_name) INTO texts FROM pg3d_core.texts_naming(project, kind, name, new_name) t;
     IF kind = 'generation' THEN
         PERFORM pg3d_core.rename_relations(project, name, new_name);
+        EXECUTE format($sql$
+            UPDATE %I.pg3d_generations SET arguments['generations'] = to_jsonb(array_replace(
+                ARRAY(SELECT jsonb_array_elements_text(arguments -> 'generations')), $1, $2))
+            WHERE arguments -> 'generations' ? $1$sql$, project) USING name, new_name;
     ELSIF kind IN ('rules', 'layer') THEN
         PERFORM pg3d_core.drop_functions(project, name, kind = 'layer');
     END IF;

@@ -106,7 +106,8 @@ DECLARE
 BEGIN
     PERFORM pg3d_core.claim_project(project);
     EXECUTE format('SELECT made_schema FROM %I.pg3d_project', project) INTO made_schema;
-    FOR name IN EXECUTE format('SELECT name FROM %I.pg3d_generations ORDER BY length(name) DESC, name', project) LOOP
+    FOR name IN EXECUTE format('SELECT name FROM %I.pg3d_generations ORDER BY store <> ''scenario'', length(name) DESC, name',
+                               project) LOOP
         PERFORM pg3d_core.drop_generation(project, name);
     END LOOP;
     FOR name, layer IN SELECT * FROM pg3d_core.compiled(project) LOOP

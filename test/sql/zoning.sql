@@ -40,4 +40,32 @@ SELECT zoned('{"storeyHeight": 0}');
 -- On a slope, an envelope stands at the lowest ground under it.
 CREATE TABLE slope AS SELECT here('POLYGON Z((-10 -10 9,200 -10 30,200 50 30,-10 50 9,-10 -10 9))') AS geom;
 SELECT zoned('{"ground": "slope", "far": 9}') LIMIT 1;
+
+-- A parcel of 20 by 30 m, with its own fields.
+CREATE FUNCTION envelope(fields jsonb, params jsonb = '{}') RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    DROP TABLE IF EXISTS one;
+    EXECUTE format('CREATE TABLE one AS SELECT here(ST_MakeEnvelope(0, 0, 20, 30)) AS geom %s',
+                   (SELECT string_agg(format(', %L::text AS %I', value, key), '') FROM jsonb_each_text(fields)));
+    PERFORM pg3d_generate('city', 'one', 'zoning', 'one', replace => true, on_problem => 'error',
+                          params => '{"streets": "streets", "setback": 0, "far": 99}' || params);
+    RETURN QUERY SELECT string_agg(key || ' ' || coalesce(CASE WHEN jsonb_typeof(value) = 'number' THEN short(value::float8, 1)::text END, value #>> '{}'), ', ' ORDER BY key COLLATE "C")
+                 FROM city.one_features, jsonb_each(reports) WHERE layer = 'one' AND key <> 'parcel_area';
+    RETURN QUERY SELECT span(geom) FROM city.one_shapes WHERE symbol = 'Envelope' ORDER BY ST_ZMin(geom);
+END $$;
+SET client_min_messages = warning;
+
+SELECT envelope('{"far": "1,5", "max_height": "30 ft", "coverage": "50 %", "front_setback": " "}');
+SELECT envelope('{"far": "1,5", "max_height": "tall"}');
+SELECT envelope('{"step_height": 6, "step_back": "4 m"}');
+SELECT envelope('{"sky_height": 9, "sky_slope": "2:1"}');
+SELECT envelope('{"sky_height": 0, "sky_slope": 1, "coverage": "0.56", "min_plate": 200}');
+SELECT envelope('{"max_height": 60, "plate_height": 6, "max_plate": "2,153 sq ft", "far": 3.5}');
+SELECT envelope('{"uses": "shop; office:2; housing"}');
+SELECT envelope('{"step_height": 6, "step_back": 4}', '{"streets": ""}');
+
+-- A zone that grazes the parcel is not its own. Of a building across the edge, only the part on the parcel counts.
+CREATE TABLE beside AS SELECT 90 AS max_height, here(ST_MakeEnvelope(19.99, 0, 50, 30)) AS geom;
+CREATE TABLE standing AS SELECT floors, here(ST_MakeEnvelope(x, 0, x + 10, 10)) AS geom FROM (VALUES (3, 0), (2, 15)) v (floors, x);
+SELECT envelope('{}', '{"zones": "beside", "buildings": "standing"}');
 \i test/sql/spine-end.psql

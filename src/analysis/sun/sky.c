@@ -14,7 +14,8 @@ enum { DOME_BEAMS = 48, SUN_BEAMS = (MAX_BEAMS - DOME_BEAMS) * ROUNDS };
 enum { STEPS = 50000, FEWEST_STEPS_AN_HOUR = 4, MOST_STEPS_AN_HOUR = 60 };
 
 #define SOLAR_CONSTANT 1366.1
-#define HORIZON_BAND 0.15  /* the sine of its top */
+#define BRIGHTEST 0.6     /* an hour of light, set against a sun that has just risen, would be far brighter */
+#define HORIZON_BAND 0.15 /* the sine of its top */
 #define LOWEST_SUN 0.08716 /* the sine of 5 degrees, below which the model does not divide by it */
 
 typedef struct Step {
@@ -45,7 +46,8 @@ static Brightening brightening(Sunshine light, Sun sun)
     double zenith = acos(sun.direction.z), bend = 1.041 * zenith * zenith * zenith;
     double clearness = ((light.diffuse + light.direct) / light.diffuse + bend) / (1 + bend);
     double air_mass = 1 / (sun.direction.z + 0.50572 * pow(96.07995 - to_degrees(zenith), -1.6364));
-    double brightness = light.diffuse * air_mass * sun.distance * sun.distance / SOLAR_CONSTANT;
+    double brightness =
+        lesser(light.diffuse * air_mass * sun.distance * sun.distance / SOLAR_CONSTANT, BRIGHTEST);
     int class = 0;
     while (class + 1 < COUNT_OF(classes) && clearness >= classes[class].clearness)
         class ++;
@@ -77,12 +79,11 @@ static Sunshine sunshine_at(const Weather *weather, double clock, double mean_he
 /* A record is an hour's total, all of which came while the sun was up. */
 static void add_energy(Sky *sky, Step *step, Sunshine light, double share_of_daylight)
 {
-    light.direct /= (float)share_of_daylight, light.diffuse /= (float)share_of_daylight;
     Brightening more = brightening(light, step->sun);
-    double kilo_hours = step->hours / 1000, height = step->sun.direction.z;
-    step->direct =
-        (light.direct + light.diffuse * more.around_sun / greater(height, LOWEST_SUN)) * kilo_hours;
-    sky->dome += light.diffuse * (1 - more.around_sun) * kilo_hours;
+    double kilo_hours = step->hours / share_of_daylight / 1000, height = step->sun.direction.z;
+    double around_sun = light.diffuse * more.around_sun / greater(height, LOWEST_SUN);
+    step->direct = (light.direct + around_sun) * kilo_hours;
+    sky->dome += (light.diffuse - around_sun * height) * kilo_hours; /* so that level ground gets all of it */
     sky->horizon += light.diffuse * more.horizon * kilo_hours;
     sky->global += (light.direct * height + light.diffuse) * kilo_hours;
 }
@@ -171,18 +172,18 @@ static void add_sun(Sky *sky, Steps steps)
         size *= 1.1;
 }
 
-/* Each round is a Fibonacci spiral of equal solid angles, turned and raised a little from the one before. */
+/* A spiral of equal solid angles. Its step is chosen so that every eighth beam makes a Fibonacci spiral too.
+ */
 static void add_dome(Sky *sky, double north)
 {
-    const double golden_angle = M_PI * (3 - sqrt(5));
-    for (int turn = 0; turn < ROUNDS; turn++)
-        for (int i = 0; i < DOME_BEAMS; i++) {
-            double z = (i + (turn + 0.5) / ROUNDS) / DOME_BEAMS, level = sqrt(1 - z * z);
-            double azimuth = golden_angle * i + 2 * M_PI * (turn * 3 + 0.1) / ROUNDS + to_radians(north);
-            add_beam(sky, round_of(turn),
-                     (Beam){{level * sin(azimuth), level * cos(azimuth), z},
-                            .shares = {[SHARE_DOME] = 1, [SHARE_HORIZON] = z < HORIZON_BAND}});
-        }
+    const double turns = (3 + (sqrt(5) - 1) / 2) / ROUNDS;
+    for (int i = 0; i < DOME_BEAMS * ROUNDS; i++) {
+        double z = (i + 0.5) / (DOME_BEAMS * ROUNDS), level = sqrt(1 - z * z);
+        double azimuth = 2 * M_PI * turns * i + to_radians(north);
+        add_beam(sky, round_of(i),
+                 (Beam){{level * sin(azimuth), level * cos(azimuth), z},
+                        .shares = {[SHARE_DOME] = 1, [SHARE_HORIZON] = z < HORIZON_BAND}});
+    }
 }
 
 static int by_slope(const void *a, const void *b)

@@ -22,7 +22,7 @@ double moment_argument(FunctionCallInfo fcinfo, int number, const char *name)
     return (double)moment / USECS_PER_SEC + (double)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * DAY;
 }
 
-const Names *symbols_argument(FunctionCallInfo fcinfo, int number)
+const Names *names_in_argument(FunctionCallInfo fcinfo, int number)
 {
     if (PG_ARGISNULL(number))
         return NULL;

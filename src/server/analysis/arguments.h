@@ -10,7 +10,7 @@ City *city_argument(FunctionCallInfo fcinfo, int ground);
 double moment_argument(FunctionCallInfo fcinfo, int number, const char *name);
 
 /* NULL for NULL. */
-const Names *symbols_argument(FunctionCallInfo fcinfo, int number);
+const Names *names_in_argument(FunctionCallInfo fcinfo, int number);
 
 /* One point with a height, in the city's CRS. */
 Vec3 point_argument(const City *city, FunctionCallInfo fcinfo, int number, const char *name);

@@ -148,7 +148,8 @@ static const char *first_polygons(const City *city, const char *condition)
 {
     Answer members = query_read(
         "SELECT pg3d_core.relation($1, name, 'polygons'), pg3d_core.relation($1, name, 'shapes'), first_id "
-        "FROM pg3d_core.members($1, $2) WHERE NOT pg3d_core.is_view(pg3d_core.relation($1, name, "
+        "FROM pg3d_core.members_of(pg3d_core.generation_record($1, $2)) WHERE NOT "
+        "pg3d_core.is_view(pg3d_core.relation($1, name, "
         "'polygons')::regclass)",
         city->project, city->generation);
     Bytes sql = {0};

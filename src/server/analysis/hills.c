@@ -98,17 +98,25 @@ static GroundFacets sampled_facets(const Hills *hills, Bounds box, int steps, bo
 }
 
 typedef struct Covering {
-    const Bounds *centres;
+    const Facet *facets;
     bool *covered;
     GroundFacet shape;
 } Covering;
 
-static bool cover_centre(int item, void *data)
+/* How far the facet is above the point; NaN if it is not over or under it. */
+static double height_over(const Facet *facet, Vec3 point)
+{
+    Vec3 nearest = facet_nearest(facet, point);
+    return hypot(nearest.x - point.x, nearest.y - point.y) < 0.001 ? nearest.z - point.z : NAN;
+}
+
+static bool cover_facet(int item, void *data)
 {
     Covering *covering = data;
-    Vec3 centre = covering->centres[item].low, nearest = facet_nearest(&covering->shape, centre);
-    covering->covered[item] |=
-        hypot(nearest.x - centre.x, nearest.y - centre.y) < 0.001 && nearest.z < centre.z + OWN_GROUND;
+    const Facet *ground = &covering->facets[item];
+    covering->covered[item] = covering->covered[item] ||
+                              height_over(&covering->shape, facet_centre(ground)) < OWN_GROUND ||
+                              height_over(ground, facet_centre(&covering->shape)) > CLEARANCE;
     return false;
 }
 
@@ -127,7 +135,7 @@ static void cover_with(Covering *covering, const BoxTree *tree, const Obstacles 
         }
         box.low.z -= OWN_GROUND, box.high.z = INFINITY;
         if (obstacle->model == NO_MODEL && facet_area_vector(&covering->shape).z > 1e-3)
-            box_tree_search(tree, bounds_grown(box, 0.001), cover_centre, covering);
+            box_tree_search(tree, bounds_grown(box, 0.001), cover_facet, covering);
     }
     arena_release(current_arena, mark);
 }
@@ -135,13 +143,13 @@ static void cover_with(Covering *covering, const BoxTree *tree, const Obstacles 
 /* The ground gives way where the city has its own, which may be lower: a lake, or a cutting. */
 static bool *find_covered(const Obstacles *obstacles, GroundFacets facets)
 {
-    Bounds *centres = NEW_ARRAY(Bounds, facets.count), all = NO_BOUNDS;
+    Bounds *boxes = NEW_ARRAY(Bounds, facets.count), all = NO_BOUNDS;
     for (int i = 0; i < facets.count; i++) {
-        centres[i].low = centres[i].high = facet_centre(&facets.items[i]);
-        all = bounds_join(all, centres[i]);
+        boxes[i] = ring_bounds((Ring){facets.items[i].corners, 3});
+        all = bounds_join(all, boxes[i]);
     }
-    BoxTree tree = box_tree_build(centres, facets.count, false);
-    Covering covering = {centres, NEW_ZEROED(bool, facets.count)};
+    BoxTree tree = box_tree_build(boxes, facets.count, false);
+    Covering covering = {facets.items, NEW_ZEROED(bool, facets.count)};
     each_item (shelf, obstacles->shelves->all)
         if (facets.count && (*shelf)->kind == SHELF_CITY && bounds_meet((*shelf)->box, bounds_column(all)))
             cover_with(&covering, &tree, obstacles, *shelf);

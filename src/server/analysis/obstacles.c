@@ -1,5 +1,6 @@
 #include "server/analysis/obstacles.h"
 
+#include "geometry/clip.h"
 #include "geometry/triangulate.h"
 #include "server/project/parts.h"
 
@@ -21,14 +22,9 @@ static void put(Obstacles *obstacles, Shelf *shelf, const Vec3 *points, int mode
     *(Obstacle *)shelves_put(obstacles->shelves, shelf, sizeof obstacle, box) = obstacle;
 }
 
-static Bounds triangle_bounds(const Vec3 corners[3])
-{
-    return bounds_with(bounds_with((Bounds){corners[0], corners[0]}, corners[1]), corners[2]);
-}
-
 void obstacles_put_triangle(Obstacles *obstacles, Shelf *shelf, const Vec3 corners[3])
 {
-    put(obstacles, shelf, corners, NO_MODEL, triangle_bounds(corners));
+    put(obstacles, shelf, corners, NO_MODEL, ring_bounds((Ring){corners, 3}));
 }
 
 /* Each obstacle is filed once, by its centre, in a square that is at least as wide as it is. */
@@ -48,8 +44,8 @@ static void add_triangles(Obstacles *obstacles, Shelf *shelf, const Face *face)
     each_item (triangle, triangles) {
         const int *c = triangle->corners;
         Vec3 corners[] = {face->points[c[0]], face->points[c[1]], face->points[c[2]]};
-        obstacles_put_triangle(obstacles, shelf ? shelf : shelf_for(obstacles, triangle_bounds(corners)),
-                               corners);
+        obstacles_put_triangle(
+            obstacles, shelf ? shelf : shelf_for(obstacles, ring_bounds((Ring){corners, 3})), corners);
     }
 }
 

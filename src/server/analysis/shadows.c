@@ -153,7 +153,7 @@ SQL_FUNCTION(pg3d_shadows)
     Shadows shadows = {
         city,
         moment_argument(fcinfo, 2, "moment"),
-        symbols_argument(fcinfo, 3),
+        names_in_argument(fcinfo, 3),
         city_boundary(city, optional_text_argument(fcinfo, 4)),
         .elevated =
             query_read(text_printf("SELECT FROM %s WHERE elevated LIMIT 1", city->features), NULL).rows > 0,

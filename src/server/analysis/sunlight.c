@@ -135,7 +135,7 @@ static Datum study_polygons(FunctionCallInfo fcinfo, City *city, Question questi
     question.spacing = number_between(fcinfo, first, "spacing", DEFAULT_SPACING, 0.01, 10000);
     Study *study = study_begin(city, question);
     Results report = {study, begin_rows(fcinfo)};
-    study_add_polygons(study, symbols_argument(fcinfo, first + 1),
+    study_add_polygons(study, names_in_argument(fcinfo, first + 1),
                        city_boundary(city, optional_text_argument(fcinfo, first + 2)));
     study_run(study, workers, report_polygon, &report);
     return 0;

@@ -217,3 +217,8 @@ BIND_POLYGON_OP(skip_polygon)
     (void)out, (void)face;
     call_problem(call, "skipped", "%s", a[0].text);
 }
+
+BIND_FUNCTION(true_north)
+{
+    return val_measure(call_true_north(call));
+}

@@ -72,7 +72,8 @@ BIND_FUNCTION(shared_wall)
     Nearby nearby =
         nearby_faces(call, a[1].text, bounds_column(bounds_grown(mesh_bounds(mesh), a[2].number)));
     Mesh others = nearby_mesh(&nearby);
-    return val_measure(shared_wall_direction(mesh, &others, a[2].number));
+    return val_measure(
+        fmod(rounded(shared_wall_direction(mesh, &others, a[2].number) - call_true_north(call)) + 720, 360));
 }
 
 /* A face of the shape that overlaps most; of equals, the smallest there. NULL if none does. */

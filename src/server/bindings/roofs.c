@@ -18,6 +18,12 @@ static double given(const Val *argument)
     return argument->null ? NAN : argument->number;
 }
 
+/* A compass direction, in the grid. */
+static double heading(const Call *call, const Val *argument)
+{
+    return argument->null ? NAN : argument->number + call_true_north(call);
+}
+
 /* Every roof's first arguments are its angle, overhang and height. */
 static void build(Call *call, Mesh *out, const Face *face, const Val *a, Roof roof)
 {
@@ -36,12 +42,12 @@ BIND_POLYGON_OP(roof_hip)
 
 BIND_POLYGON_OP(roof_gable)
 {
-    build(call, out, face, a, (Roof){.form = ROOF_GABLE, .direction = given(&a[3])});
+    build(call, out, face, a, (Roof){.form = ROOF_GABLE, .direction = heading(call, &a[3])});
 }
 
 BIND_POLYGON_OP(roof_shed)
 {
-    build(call, out, face, a, (Roof){.form = ROOF_SHED, .direction = given(&a[3])});
+    build(call, out, face, a, (Roof){.form = ROOF_SHED, .direction = heading(call, &a[3])});
 }
 
 BIND_POLYGON_OP(roof_pyramid)
@@ -62,5 +68,5 @@ BIND_POLYGON_OP(roof_dome)
 
 BIND_POLYGON_OP(roof_vault)
 {
-    build(call, out, face, a, (Roof){.form = ROOF_VAULT, .direction = given(&a[3])});
+    build(call, out, face, a, (Roof){.form = ROOF_VAULT, .direction = heading(call, &a[3])});
 }

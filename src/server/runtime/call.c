@@ -1,5 +1,7 @@
 #include "server/runtime/call.h"
 
+#include "server/pg/crs.h"
+
 #include "base/hash.h"
 #include "server/runtime/unit.h"
 
@@ -49,4 +51,12 @@ void call_problem(Call *call, const char *kind, const char *format, ...)
     if (call->run->unit)
         unit_note(call->run->unit, (Problem){call->row, kind, call->rule, call->line, bytes_text(&text)},
                   true);
+}
+
+double call_true_north(const Call *call)
+{
+    const Mesh *mesh = call->shape ? &call->shape->mesh : NULL;
+    return mesh && mesh->count && call->run->srid > 0
+               ? crs_true_north(call->run->srid, mesh->faces[0].points[0])
+               : 0;
 }

@@ -74,6 +74,9 @@ typedef struct Call {
 /* Runs a generated function on `call->shape` and `arguments`. Set `run`, `grammar`, `shape` and `rule`. */
 void call_run(Call *call, FmgrInfo *function, const Parameter *parameters, const Val *arguments, int count);
 
+/* Degrees from the y axis clockwise to true north, where the shape is. 0 without a CRS. */
+double call_true_north(const Call *call);
+
 /* Within a call, runs another generated function. */
 Val call_function(View *view, FmgrInfo *function, const Parameter *parameters, const Val *arguments,
                   int count, Kind result);
