@@ -121,7 +121,7 @@ static void spans_add_up(void **state)
 
 static void samples_are_even(void **state)
 {
-    Facet halves[] = {{{{0, 0, 0}, {8, 0, 0}, {8, 2, 0}}}, {{{0, 0, 0}, {8, 2, 0}, {0, 2, 0}}}};
+    GroundFacet halves[] = {{{{0, 0, 0}, {8, 0, 0}, {8, 2, 0}}}, {{{0, 0, 0}, {8, 2, 0}, {0, 2, 0}}}};
     Sampler sampler = sampler_begin(halves, 2, 16, 400);
     int quarters[4] = {0};
     for (int i = 0; i < 400; i++) {

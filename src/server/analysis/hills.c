@@ -98,13 +98,13 @@ static GroundFacets sampled_facets(const Hills *hills, Bounds box, int steps, bo
 }
 
 typedef struct Covering {
-    const Facet *facets;
+    const GroundFacet *facets;
     bool *covered;
     GroundFacet shape;
 } Covering;
 
 /* How far the facet is above the point; NaN if it is not over or under it. */
-static double height_over(const Facet *facet, Vec3 point)
+static double height_over(const GroundFacet *facet, Vec3 point)
 {
     Vec3 nearest = facet_nearest(facet, point);
     return hypot(nearest.x - point.x, nearest.y - point.y) < 0.001 ? nearest.z - point.z : NAN;
@@ -113,7 +113,7 @@ static double height_over(const Facet *facet, Vec3 point)
 static bool cover_facet(int item, void *data)
 {
     Covering *covering = data;
-    const Facet *ground = &covering->facets[item];
+    const GroundFacet *ground = &covering->facets[item];
     covering->covered[item] = covering->covered[item] ||
                               height_over(&covering->shape, facet_centre(ground)) < OWN_GROUND ||
                               height_over(ground, facet_centre(&covering->shape)) > CLEARANCE;
