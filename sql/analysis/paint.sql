@@ -111,3 +111,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION pg3d_paint IS
     'Copies a generation with a shape for each polygon, which has that polygon''s results as columns and a colour by one of them.';
+
+CREATE FUNCTION pg3d_core.with_values(mesh pg3d_mesh, named jsonb) RETURNS pg3d_mesh
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_with_values';

@@ -17,7 +17,7 @@ typedef struct Feed {
 
 typedef SEQ(Feed) Feeds;
 
-static int type_of(Oid type)
+PropertyType property_type_of(Oid type)
 {
     switch (type) {
     case BOOLOID: return PROPERTY_BOOLEAN;
@@ -70,7 +70,7 @@ static int feed_column(Feed *feed, const char *name, int number)
                  "pg_catalog.max(v%1$d) THEN pg_catalog.min(v%1$d) END AS v%1$d",
                  number);
     feed->used |= found.rows > 0;
-    return found.rows ? type_of(type) : UNTYPED;
+    return found.rows ? (int)property_type_of(type) : UNTYPED;
 }
 
 static int report_type(const Level *level, const char *name)

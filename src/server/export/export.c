@@ -244,6 +244,17 @@ static void read_style(Export *export, FunctionCallInfo fcinfo, const Format *fo
     const char *name = optional_text_argument(fcinfo, ARG_name);
     scene->name = safe_name(utf8_of(name ? name : export->levels.items[0].name));
     export->identify = CHOICE(identify, IDENTIFY_ROW, "row", "shape", "none");
+    export->row_attributes =
+        columns_choose(export, names_argument(fcinfo, ARG_attributes),
+                       (format->semantic || format->takes & TAKES(compress)) &&
+                           (PG_ARGISNULL(ARG_identify) || export->identify == IDENTIFY_SHAPE));
+    if (export->columns.count && !format->semantic && export->identify == IDENTIFY_ROW) {
+        if (!PG_ARGISNULL(ARG_identify))
+            raise_error(ERRCODE_INVALID_PARAMETER_VALUE,
+                        "\"%s\" is a column of shapes, so it needs identify => 'shape'",
+                        export->columns.items[0]);
+        export->identify = IDENTIFY_SHAPE;
+    }
     scene->instancing = CHOICE(instancing,
                                !format->begin                ? INSTANCE_GPU
                                : format->begin == glb_writer ? INSTANCE_LARGE
@@ -305,8 +316,9 @@ static void read_filters(Export *export, FunctionCallInfo fcinfo)
         export->features = OidOutputFunctionCall(output, PG_GETARG_DATUM(ARG_features));
     }
     selection_prepare(export, optional_text_argument(fcinfo, ARG_boundary));
-    if (!PG_ARGISNULL(ARG_attributes))
-        attributes_prepare(export, names_argument(fcinfo, ARG_attributes));
+    columns_prepare(export);
+    if (export->row_attributes)
+        attributes_prepare(export, export->row_attributes);
 }
 
 /* As text, which reads back as the same arguments. */

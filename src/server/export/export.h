@@ -20,6 +20,7 @@ typedef struct Level {
     const char *shapes, *features; /* qualified */
     const char *among;             /* the ids of the features that the boundary takes, as SQL; or NULL */
     const char *attributes;        /* a query of (id, v0, v1, ...) for its features; or NULL */
+    const char *columns;           /* what is read from its shapes `u`, after a comma; or NULL */
 } Level;
 
 typedef enum Identify { IDENTIFY_ROW, IDENTIFY_SHAPE, IDENTIFY_NONE } Identify;
@@ -40,6 +41,8 @@ typedef struct Export {
     bool tree;
     Identify identify;
     int attributes; /* how many of the scene's last fields are those */
+    const Names *row_attributes;
+    Names columns; /* that users added to the shapes */
     bool needs_names, needs_symbols;
     Dictionary twins; /* ids of features that have the key of an earlier one */
 
@@ -97,6 +100,17 @@ Mesh portion_mesh(const Export *export, const Portion *portion);
 
 /* attributes.c: adds a field for each name, and gives each level its query. */
 void attributes_prepare(Export *export, const Names *names);
+
+PropertyType property_type_of(Oid type);
+
+/*
+ * columns.c: takes the shapes' own columns out of `attributes`, and returns the rest. If that is NULL, and
+ * `by_default`, it takes all those of a painted copy.
+ */
+const Names *columns_choose(Export *export, const Names *attributes, bool by_default);
+
+/* Adds a field for each if features are shapes, and else gives their values to the faces. */
+void columns_prepare(Export *export);
 
 /* heights.c: puts the scene on the globe. `vertical_crs` may be NULL. */
 void heights_prepare(Export *export, const char *vertical_crs, bool announce);

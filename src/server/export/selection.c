@@ -171,7 +171,7 @@ static void read_portions(const char *sql, Reading reading)
     arena_switch(outer);
 }
 
-static void put_columns(Bytes *sql, const Export *export, const char *key)
+static void put_columns(Bytes *sql, const Export *export, const Level *level, const char *key)
 {
     /* Each layer's portions of no row are a feature, which needs a number of its own. */
     bytes_printf(sql,
@@ -180,6 +180,7 @@ static void put_columns(Bytes *sql, const Export *export, const char *key)
                  (long long)IDS_PER_FEATURE, key, export->needs_symbols ? "p.symbol" : "NULL");
     for (int i = 0; export->identify == IDENTIFY_SHAPE && i < COUNT_OF(shape_fields); i++)
         bytes_printf(sql, ", p.%s" TEXT, shape_fields[i].name);
+    bytes_puts(sql, level->columns ? level->columns : "");
     for (int i = 0; i < export->attributes; i++)
         bytes_printf(sql, ", a.v%d", i);
 }
@@ -199,12 +200,14 @@ void selection_read(const Export *export, const Level *level, const Tile *stretc
     if (partial)
         among = features_where(keys_sql(export, level), between("key", stretch), among);
     Bytes sql = {0};
-    put_columns(&sql, export, key);
+    put_columns(&sql, export, level, key);
     bytes_puts(&sql, " FROM (");
     bool spans = put_portions(&sql, export, level, among);
     bytes_puts(&sql, ") p");
     if (stretch)
         bytes_printf(&sql, " LEFT JOIN (%s) k ON k.id" IS "p.feature", keys_sql(export, level));
+    if (level->columns)
+        bytes_printf(&sql, " JOIN %s u ON u.id" IS "p.id", level->shapes);
     if (level->attributes)
         bytes_printf(&sql, " LEFT JOIN (%s) a ON a.id" IS "p.feature", level->attributes);
     if (partial)

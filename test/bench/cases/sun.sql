@@ -50,14 +50,21 @@ UPDATE cells c SET z = ST_Z(o) - tand(slope) * ((x - ST_X(o)) * cosd(aspect) + (
 FROM p.district_polygons f, ST_StartPoint(ST_ExteriorRing(f.geom)) o WHERE f.id = c.id;
 \setenv SRID :srid
 \copy (SELECT x, y, z, slope, aspect FROM cells) TO PROGRAM 'cat >"$BENCH_WORK/cells.csv"' CSV
-CREATE TABLE theirs (x numeric, y numeric, daily float8);
+CREATE TABLE theirs (x numeric, y numeric, daily float8, direct float8);
 -- time: r.sun on those roofs, for every 15th day only
 \copy theirs FROM PROGRAM 'test/bench/grass $SRID 0.5 15 "$BENCH_WORK/cells.csv"' CSV
 -- ratio: r.sun on those roofs, for every 15th day only / a year on the roofs of 160 buildings, every 0.5 m
-SELECT round(100 * percentile_cont(0.5) WITHIN GROUP (ORDER BY abs(ours / theirs - 1))::numeric, 1) AS apart,
-       round(100 * percentile_cont(0.5) WITHIN GROUP (ORDER BY ours / theirs - 1)::numeric, 1) AS bias
-FROM (SELECT avg(kwh_m2), avg(daily) * 0.365 FROM theirs JOIN cells USING (x, y) JOIN ours ON polygon_id = id GROUP BY id) roofs (ours, theirs) \gset
-\warn 'The median roof is' :apart'% from r.sun; the median signed difference is' :bias'%.'
+
+-- r.sun lets nothing hide the sky, so the direct light is compared too: the same weather without its diffuse part.
+SELECT pg3d_set_weather('p', 'direct', regexp_replace(convert_from(epw, 'UTF8'), '(,9999,[^,]*),.*$', '\1,0', 'gn')) FROM p.pg3d_weather;
+SELECT format('The median roof differs from r.sun by %s%% in all light, and by %s%% in direct light.',
+              round(100 * percentile_cont(0.5) WITHIN GROUP (ORDER BY abs(whole - 1))::numeric, 1),
+              round(100 * percentile_cont(0.5) WITHIN GROUP (ORDER BY abs(direct - 1))::numeric, 1)) AS verdict
+FROM (SELECT avg(ours.kwh_m2) / avg(daily) / 0.365, avg(sun.kwh_m2) / nullif(avg(direct), 0) / 0.365
+      FROM theirs JOIN cells USING (x, y) JOIN ours ON polygon_id = id
+      JOIN pg3d_sunlight('p', 'district', weather => 'direct', symbols => '{Roof}', spacing => 0.5, albedo => 0) sun USING (polygon_id)
+      GROUP BY id) roofs (whole, direct) \gset
+\warn :verdict
 \else
 \warn 'GRASS is not installed, so r.sun is left out. On Debian: apt install grass-core'
 \endif
