@@ -64,6 +64,7 @@ SELECT gives('outline() ' || :'bar', outline('lot'));
 -- Openings. A round arch of 12 sides and radius 5 covers 6 * 25 * sin(15 degrees).
 SELECT successor, gives(successor, outline('lot')) FROM (VALUES
     ('cutArch()'), ('cutArch(2, 2)'), ('cutArch(9, 4)'), ('repeatX(2) cutArch(percent(80))'), ('cutArch(0)'),
+    ($$cutOut([0, 10, 10, 5, 0], [0, 0, 3, 6, 3]) { hasTag(%p, 'Inside') : G }; G --> cutArch(2, 2)$$),
     ('cutOut([1, 1, 9], [1, 5, 1])'), ('cutOut([0, percent(100), 10, 5, 0], [0, 0, 4, 1, 4])'),
     ('cutOut([1, 9, 1, 9], [1, 5, 5, 1])'), ('cutOut([1, 2], [1, 2])')) cases (successor);
 
@@ -89,4 +90,10 @@ SELECT tells('extrude(1) wrapUV(3, 2)', 'uv(firstVertex(%p))');
 SELECT tells('extrude(1) wrapUV(4, 2) turn(x => 30)', 'uv(firstVertex(%p))');
 SELECT tells('scaleUV(0.5, 0.5) translateUV(0.5, 0.25) repeatX(5) scaleUV(2, 1)', 'uv(firstVertex(%p))');
 SELECT tells($$material(name => 'Brick', color => 'red') repeatX(5) clearMaterial(index(%p) = 1)$$, 'materialName(%p) || rgba(%p)');
+-- A material reaches glTF with its name and maps.
+SELECT tells($$material(name => 'Brick', normal_map => @t_brick_normal, roughness_map => @t_stone, metalness_map => @t_plaster,
+                        occlusion_map => @t_boards)$$, 'materialName(%p)');
+SELECT jsonb_path_query_array(m, '$.keyvalue().key'), m ->> 'name', jsonb_path_query_array(m, '$.pbrMetallicRoughness.keyvalue().key')
+FROM pg3d_export('city', 'g', 'glb'),
+     jsonb_path_query(convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13)), 'UTF8')::jsonb, '$.materials[0]') m;
 \i test/sql/spine-end.psql

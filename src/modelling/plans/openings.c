@@ -1,7 +1,33 @@
 #include "modelling/plans/openings.h"
 
+#include "geometry/measure.h"
 #include "geometry/planar/planar.h"
 #include "modelling/faces/primitive.h"
+
+static bool fills_scope(const Face *face, const Scope *scope)
+{
+    return face->count == 4 && scope->size.z < EPSILON &&
+           scope->size.x * scope->size.y - face_area(face) <
+               EPSILON * lesser(scope->size.x, scope->size.y) / 10;
+}
+
+static void add_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
+                       const Tag *tags)
+{
+    Face piece = piece_of_figure(face, scope, figure, count);
+    mesh_add(out, &piece)->tags = tags;
+}
+
+/* Between a corner of the scope and half an arch, which has `steps` edges. */
+static void add_spandrel(Mesh *out, const Face *face, const Scope *scope, Vec2 corner, const Vec2 *curve,
+                         int steps, const Tag *tags)
+{
+    Vec2 *figure = NEW_ARRAY(Vec2, steps + 2);
+    figure[0] = corner;
+    for (int i = 0; i <= steps; i++)
+        figure[i + 1] = curve[steps - i];
+    add_figure(out, face, scope, figure, steps + 2, tags);
+}
 
 void cut_arch(Mesh *out, const Face *face, double rise, int64_t sides, Parting parting)
 {
@@ -30,7 +56,14 @@ void cut_arch(Mesh *out, const Face *face, double rise, int64_t sides, Parting p
     }
     if (spring > EPSILON)
         figure[count++] = (Vec2){0, 0}, figure[count++] = (Vec2){scope.size.x, 0};
-    part_by_figure(out, face, &scope, figure, count, parting);
+    if (!fills_scope(face, &scope)) {
+        part_by_figure(out, face, &scope, figure, count, parting);
+        return;
+    }
+    /* Most bays are rectangles, which need no overlay. */
+    add_figure(out, face, &scope, figure, count, parting.inside);
+    add_spandrel(out, face, &scope, (Vec2){scope.size.x, scope.size.y}, figure, steps, parting.border);
+    add_spandrel(out, face, &scope, (Vec2){0, scope.size.y}, figure + steps, steps, parting.border);
 }
 
 void cut_outline(Mesh *out, const Face *face, const Vec2 *outline, int count, Parting parting)

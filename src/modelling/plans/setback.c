@@ -69,7 +69,7 @@ static const Vec2 *plain_inset(const Face *face, const Vec2 *flat, const Flank *
     return inset;
 }
 
-static Face piece_of_figure(const Face *face, const Scope *scope, const Vec2 *figure, int count)
+Face piece_of_figure(const Face *face, const Scope *scope, const Vec2 *figure, int count)
 {
     Vec3 *points = NEW_ARRAY(Vec3, count);
     for (int i = 0; i < count; i++)

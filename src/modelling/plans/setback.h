@@ -22,6 +22,9 @@ void setback_to_area(Mesh *out, const Face *face, double area, Parting parting);
 /* Inward if `distance` is negative. Outward, the polygon itself is the inside. */
 void offset(Mesh *out, const Face *face, double distance, Parting parting);
 
+/* The piece of a polygon that has those points in its scope. */
+Face piece_of_figure(const Face *face, const Scope *scope, const Vec2 *figure, int count);
+
 /* Parts a polygon by an anticlockwise figure in its scope. */
 void part_by_figure(Mesh *out, const Face *face, const Scope *scope, const Vec2 *figure, int count,
                     Parting parting);
