@@ -1,8 +1,7 @@
 #include "compiler/builtins/builtin.h"
 
-#include <strings.h>
-
 #include "base/bytes.h"
+#include "base/dictionary.h"
 
 #define BUILTIN(id_, role_, signature_, flags_, summary_, example_, expected_)                               \
     {.id = #id_,                                                                                             \
@@ -65,6 +64,28 @@ static void read_signature(Builtin *builtin)
         seq_push(builtin->tags, take_until(&at, " "));
 }
 
+char *lower_case(const char *text)
+{
+    char *lower = text_copy(text, strlen(text));
+    for (char *c = lower; *c; c++)
+        if (*c >= 'A' && *c <= 'Z')
+            *c += 'a' - 'A';
+    return lower;
+}
+
+static Dictionary by_name;
+
+static void file_by_name(const Builtin *builtin)
+{
+    each_item (name, builtin->names) {
+        const char *key = lower_case(*name);
+        if (!dictionary_get(&by_name, key))
+            dictionary_set(&by_name, key, NEW(Builtins));
+        Builtins *named = dictionary_get(&by_name, key);
+        seq_push(*named, builtin);
+    }
+}
+
 const Builtin *builtins(void)
 {
     static const Builtin *table;
@@ -72,19 +93,22 @@ const Builtin *builtins(void)
     if (!table) {
         Arena *outer = arena_switch(&home);
         arena_reset(&home);
+        by_name = (Dictionary){0};
         Builtin *read = COPY(Builtin, rows, BUILTIN_COUNT);
-        for (int i = 0; i < BUILTIN_COUNT; i++)
+        for (int i = 0; i < BUILTIN_COUNT; i++) {
             read_signature(&read[i]);
+            if (!(read[i].flags & HIDDEN))
+                file_by_name(&read[i]);
+        }
         table = read;
         arena_switch(outer);
     }
     return table;
 }
 
-bool builtin_is_named(const Builtin *builtin, const char *name)
+Builtins builtins_named(const char *name)
 {
-    each_item (own, builtin->names)
-        if (strcasecmp(*own, name) == 0)
-            return !(builtin->flags & HIDDEN);
-    return false;
+    builtins();
+    const Builtins *named = dictionary_get(&by_name, lower_case(name));
+    return named ? *named : (Builtins){0};
 }

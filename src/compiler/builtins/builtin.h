@@ -78,5 +78,9 @@ typedef enum BuiltinId {
 /* BUILTIN_COUNT rows, which live as long as the process. */
 const Builtin *builtins(void);
 
-/* Whether one of its names is this, ignoring case. */
-bool builtin_is_named(const Builtin *builtin, const char *name);
+typedef SEQ(const Builtin *) Builtins;
+
+/* Those that rules can call by that name, ignoring case, in the table's order. */
+Builtins builtins_named(const char *name);
+
+char *lower_case(const char *text);

@@ -72,8 +72,6 @@ void restrict_term(Checker *checker, const Term *term, int allowed, const char *
 /* Reports a bare `null` or `[]` where nothing gives it a type. */
 void require_type(Checker *checker, Term *term);
 
-char *lower_case(const char *text);
-
 /* overload.c: these take terms whose operands are checked, and convert them to fit. */
 
 /* Finds a built-in function, or operation. */

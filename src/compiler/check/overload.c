@@ -250,23 +250,22 @@ static void report_no_builtin(Checker *checker, const Term *call, bool operation
 {
     Bytes signatures = {0};
     Names known = {0};
-    bool other_role = false;
-    for (const Builtin *builtin = builtins(); builtin < builtins() + BUILTIN_COUNT; builtin++) {
-        bool right_role = (builtin->role != ROLE_FUNCTION) == operation;
-        if (builtin_is_named(builtin, call->text) && right_role)
-            put_signature(&signatures, call->text, &builtin->parameters);
-        other_role |= builtin_is_named(builtin, call->text);
+    Builtins named = builtins_named(call->text);
+    each_item (builtin, named)
+        if (((*builtin)->role != ROLE_FUNCTION) == operation)
+            put_signature(&signatures, call->text, &(*builtin)->parameters);
+    for (const Builtin *builtin = builtins(); builtin < builtins() + BUILTIN_COUNT; builtin++)
         each_item (name, builtin->names)
-            if (right_role && !(builtin->flags & HIDDEN) && isalpha((unsigned char)**name))
+            if ((builtin->role != ROLE_FUNCTION) == operation && !(builtin->flags & HIDDEN) &&
+                isalpha((unsigned char)**name))
                 seq_push(known, *name);
-    }
     each_item (function, checker->program->functions)
         if (!operation && (*function)->function)
             seq_push(known, (*function)->name);
 
     if (signatures.size)
         report_misfit(checker, call, &signatures);
-    else if (other_role)
+    else if (named.count)
         program_error(checker->program, call->at,
                       operation ? "%s is a function, not an operation: its value must go to something"
                                 : "%s is an operation, not a function: it has no value",
@@ -279,10 +278,10 @@ static void report_no_builtin(Checker *checker, const Term *call, bool operation
 static Fit best_builtin(const Term *call, bool operation, bool as_integer)
 {
     Fit best = {.cost = UNFIT};
-    const Builtin *table = builtins();
-    for (const Builtin *builtin = table; builtin < table + BUILTIN_COUNT; builtin++)
-        if ((builtin->role != ROLE_FUNCTION) == operation && builtin_is_named(builtin, call->text))
-            weigh(&best, (Fit){.builtin = builtin, .parameters = builtin->parameters}, &call->operands,
+    Builtins named = builtins_named(call->text);
+    each_item (builtin, named)
+        if (((*builtin)->role != ROLE_FUNCTION) == operation)
+            weigh(&best, (Fit){.builtin = *builtin, .parameters = (*builtin)->parameters}, &call->operands,
                   as_integer);
     return best;
 }

@@ -85,10 +85,11 @@ static void check_name(Checker *checker, Step *step)
     Definition *rules = dictionary_get(&checker->program->symbols, call->text);
     if (rules)
         resolve_definition(checker, call, rules);
-    for (int i = 0; !rules && call->operands.count && i < BUILTIN_COUNT; i++)
-        if (builtins()[i].role != ROLE_FUNCTION && builtin_is_named(&builtins()[i], call->text)) {
+    Builtins alike = !rules && call->operands.count ? builtins_named(call->text) : (Builtins){0};
+    each_item (builtin, alike)
+        if ((*builtin)->role != ROLE_FUNCTION) {
             program_warning(checker->program, call->at, "%s is a symbol, for its capital; did you mean %s?",
-                            call->text, builtins()[i].names.items[0]);
+                            call->text, (*builtin)->names.items[0]);
             break;
         }
 }

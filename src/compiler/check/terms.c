@@ -4,15 +4,6 @@
 #include "compiler/check/check.h"
 #include "base/bytes.h"
 
-char *lower_case(const char *text)
-{
-    char *lower = text_copy(text, strlen(text));
-    for (char *c = lower; *c; c++)
-        if (*c >= 'A' && *c <= 'Z')
-            *c += 'a' - 'A';
-    return lower;
-}
-
 static void check_variable(Checker *checker, Term *term)
 {
     Names known = {0};

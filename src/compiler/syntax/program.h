@@ -187,6 +187,8 @@ typedef struct Program {
     bool calls_sql, parallel_unsafe, other_encoding;
     const char *(*as_utf8)(const char *text); /* if other_encoding */
     const char *attribute_function;
+    Dictionary
+        borrowed; /* for a preview: from a generated function's name to the one that stands in for it */
     SEQ(Message) messages; /* in order of place */
     int errors;
 } Program;

@@ -96,14 +96,20 @@ const Program *program_of_manifest(const char *name, bool layer, const Names *ma
         return NULL;
     Surroundings surroundings = {import_from_manifest, find_sql_function, &(Importer){NULL, *manifest},
                                  other_encoding(), as_utf8};
-    const Program *program =
-        (layer ? compile_layer : compile_rules)(name, manifest->items[SOURCE], &surroundings);
+    Program *program = (layer ? compile_layer : compile_rules)(name, manifest->items[SOURCE], &surroundings);
     if (program->errors)
         return NULL;
     ArenaMark mark = arena_mark(current_arena);
     Routines routines = emit_program(program);
     bool same = strcmp(fingerprint(&routines), manifest->items[FINGERPRINT]) == 0;
     arena_release(current_arena, mark);
+    for (int i = FIRST_IMPORT; i + 2 < manifest->count; i += 3)
+        if (*manifest->items[i] == '=')
+            dictionary_set(
+                &program->borrowed, manifest->items[i] + 1,
+                COPY(Borrowed,
+                     (&(Borrowed){manifest->items[i + 2], text_equal(manifest->items[i + 1], "library")}),
+                     1));
     return same ? program : NULL;
 }
 
@@ -163,6 +169,51 @@ static Datum text_array(const Names *texts)
     return PointerGetDatum(construct_array(items, texts->count, TEXTOID, -1, false, TYPALIGN_INT));
 }
 
+/* As PostgreSQL shows types, without its own schema. */
+static const char *as_shown(const char *types)
+{
+    static const char own[] = "pg_catalog.";
+    Bytes shown = {0};
+    for (const char *at; (at = strstr(types, own)); types = at + strlen(own))
+        bytes_put(&shown, types, at - types);
+    bytes_puts(&shown, types);
+    return bytes_text(&shown);
+}
+
+/*
+ * A preview's functions are rolled back with it, and most are the same as the saved rule set's or the
+ * library's. Using those spares making and planning them, and PL/pgSQL never frees the plans of a function
+ * that is gone. Returns the routines that must still be made.
+ */
+static Routines borrow_routines(const char *project, const Routines *routines, Names *manifest)
+{
+    Answer known =
+        query_read("SELECT pg_catalog.concat(pg_catalog.pg_get_function_arguments(p.oid), "
+                   "pg_catalog.pg_get_function_result(p.oid), "
+                   "prosrc), proname, nspname FROM pg_catalog.pg_proc p "
+                   "JOIN pg_catalog.pg_namespace n ON n.oid OPERATOR(pg_catalog.=) pronamespace "
+                   "WHERE nspname OPERATOR(pg_catalog.=) ANY (ARRAY[$1, '" LIBRARY "']) "
+                   "AND prosrc OPERATOR(pg_catalog.^@) E'\\n-- ' AND NOT prosecdef AND proconfig IS NULL "
+                   "AND pg_catalog.has_function_privilege(p.oid, 'EXECUTE')",
+                   project);
+    Dictionary rows = {0};
+    for (int row = 0; row < known.rows; row++)
+        dictionary_set(&rows, answer_at(known, row, 0), COPY(int, &row, 1));
+    Routines own = {0};
+    each_item (routine, *routines) {
+        const int *row = dictionary_get(&rows, text_printf("%s%s%s", as_shown(routine->parameters),
+                                                           as_shown(routine->result), routine->body));
+        if (!row) {
+            seq_push(own, *routine);
+            continue;
+        }
+        seq_push(*manifest, text_printf("=%s", routine->name));
+        seq_push(*manifest, text_equal(answer_at(known, *row, 2), LIBRARY) ? "library" : "project");
+        seq_push(*manifest, answer_at(known, *row, 1));
+    }
+    return own;
+}
+
 /* (project, name, source, layer) to (signatures, statements, imports, fingerprint) */
 SQL_FUNCTION(pg3d_compile)
 {
@@ -174,6 +225,8 @@ SQL_FUNCTION(pg3d_compile)
 
     Routines routines = emit_program(program);
     importer.manifest.items[FINGERPRINT] = fingerprint(&routines);
+    if (text_equal(name, text_printf("pg3d_preview_%d", MyProcPid)))
+        routines = borrow_routines(schema, &routines, &importer.manifest);
     seq_push(routines, manifest_routine(manifest_name(name, layer), &importer.manifest));
     Names signatures = {0}, statements = {0}, imports = {0};
     each_item (routine, routines) {

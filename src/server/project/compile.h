@@ -13,6 +13,13 @@
  */
 const char *manifest_name(const char *name, bool layer);
 
+/* A preview's manifest goes on with {"=" and a function's name, "library" or "project", the one to call
+ * instead}. */
+typedef struct Borrowed {
+    const char *function;
+    bool library;
+} Borrowed;
+
 /* Compiles a manifest's source again. NULL if that no longer gives the functions that were created. */
 const Program *program_of_manifest(const char *name, bool layer, const Names *manifest);
 

@@ -195,7 +195,9 @@ static void require_function(Grammar *grammar, FmgrInfo *function, const char *n
                                                                    : InvalidOid;
     MemoryContext outer = MemoryContextSwitchTo(grammar->memory);
     FmgrInfo found;
-    if (!find_function(&found, grammar->namespace, name, types, count + 1, result, NULL))
+    const Borrowed *borrowed = dictionary_get(&grammar->program->borrowed, name);
+    Oid schema = borrowed && borrowed->library ? get_namespace_oid(LIBRARY, false) : grammar->namespace;
+    if (!find_function(&found, schema, borrowed ? borrowed->function : name, types, count + 1, result, NULL))
         raise_with_hint(ERRCODE_UNDEFINED_FUNCTION, "Run pg3d_recompile on the project.",
                         "the generated function %s is missing", name);
     *function = found;
