@@ -14,4 +14,15 @@ BEGIN
 END $$;
 SELECT example, result, outcome FROM sample.examples, sample.outcome(role, example) outcome
 WHERE outcome IS DISTINCT FROM result;
+
+-- A signature lists the tags that its operation hands out, or else pg3d_check would say that none does.
+CREATE FUNCTION sample.unlisted_tags(example text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    CALL sample.run(sample.rules(example));
+    RETURN QUERY
+    SELECT tag FROM (SELECT DISTINCT unnest(tags) tag FROM sample.g_polygons WHERE symbol = 'Out') found
+    WHERE EXISTS (SELECT FROM pg3d_check(sample.rules(example) || format(' Test --> { hasTag(%%p, %L) : A };', tag), 'sample')
+                  WHERE message ~ 'hands out');
+END $$;
+SELECT example, tag FROM sample.examples, sample.unlisted_tags(example) tag WHERE role <> 'function';
 DROP SCHEMA sample CASCADE;

@@ -65,6 +65,12 @@ FROM pg3d_preview('st', 'house', 'Lot --> extrude(3) A;', source => :lots,
                   boundary => ST_AsEWKT(ST_MakeEnvelope(500001, 4500001, 500025, 4500002, 32629)));
 SELECT i::text = :'before' AS unchanged FROM st_data.inventory i;
 COMMIT;
+-- Where a draft is as a saved rule set is, it calls that one's functions, with its own attributes and rules.
+SELECT pg3d_set_rules('st', 'saved', 'bay := 10; Lot --> repeatX(@bay) { true %each : A }; A --> B;');
+SELECT convert_from(content, 'UTF8')::jsonb #>> '{generation,polygons}' AS polygons
+FROM pg3d_preview('st', 'saved', 'bay := 5; Lot --> repeatX(@bay) { true %each : A }; A --> extrude(1) B;', source => :lots,
+                  boundary => ST_AsEWKT(ST_MakeEnvelope(500001, 4500001, 500002, 4500002, 32629))) WHERE path = 'preview.json';
+SELECT pg3d_drop_rules('st', 'saved');
 SELECT pg3d_set_layer('st', 'lots', 'loadSource(''nowhere'') { true %row : Lot }');
 SELECT j ->> 'symbol' AS symbol, j ->> 'source_id' AS key, json_array_length(j -> 'steps') AS steps
 FROM pg3d_preview('st', 'house', $$loadSource('st_data."Lots"') { true %row : Lot }$$, 'lots', boundary => 'corner',
