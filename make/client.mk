@@ -1,5 +1,5 @@
 # The pg3d command. It holds the studio's page if `make studio-page` has bundled that, or a release archive brings it.
-BUILD_PACKAGES += libpq-dev libjansson-dev libmicrohttpd-dev
+BUILD_PACKAGES += libpq-dev libjansson-dev libmicrohttpd-dev zlib1g-dev
 TEST_TARGETS += test-client
 PREFIX ?= /usr/local
 .PHONY: install-client uninstall-client test-client
@@ -21,7 +21,7 @@ build/client/studio_page.o: src/client/studio_page.S $(BUNDLED_PAGE)
 	CCACHE_DISABLE=1 $(CC) $(if $(BUNDLED_PAGE),-DWITH_PAGE -Xassembler -I$(dir $(BUNDLED_PAGE))) -c -o $@ $<
 
 build/pg3d: $(CLIENT_OBJECTS)
-	$(CC) $(LDFLAGS) -pthread -o $@ $^ -lpq -ljansson -lmicrohttpd
+	$(CC) $(LDFLAGS) -pthread -o $@ $^ -lpq -ljansson -lmicrohttpd -lz
 
 install: install-client
 install-client: build/pg3d

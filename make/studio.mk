@@ -23,7 +23,7 @@ $(STUDIO_TOOLS): src/studio/package-lock.json
 
 # LICENSES has the notices of the libraries in the bundle.
 build/studio/index.html: $(STUDIO_SOURCES) $(STUDIO_TOOLS)
-	$(IN_STUDIO) esbuild main.ts style.css --bundle --minify --format=esm --log-level=warning --outdir=../../build/studio
+	$(IN_STUDIO) esbuild main.ts tiles.ts style.css --bundle --minify --format=esm --log-level=warning --outdir=../../build/studio
 	cd src/studio/node_modules && libraries=$$(npm ls --omit=dev --all --parseable | sed -n 's|.*/src/studio/node_modules/||p') && \
 	  { find $$libraries -maxdepth 1 -name 'LICENSE*' -exec tail -n +1 {} + && \
 	    head -v -n 2 three/examples/jsm/libs/meshopt_decoder.module.js; } > ../../../build/studio/LICENSES

@@ -42,7 +42,7 @@ typedef struct Command {
 } Command;
 
 extern const Command check_command, load_command, generate_command, refresh_command, sunlight_command,
-    export_command, list_command, studio_command;
+    export_command, list_command, serve_command, studio_command;
 
 _Noreturn void fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 

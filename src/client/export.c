@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/database.h"
+#include "client/export.h"
 #include "client/output.h"
 
 static const char tileset_name[] = "tileset.json";
@@ -24,6 +24,40 @@ static const char *format_of(const char *target)
          "cannot tell the format from \"%s\"; give --format, or end it in .glb, .city.json, .city.jsonl, "
          ".dae, .obj, .x3d, or / for 3D Tiles",
          basename(target));
+}
+
+void add_export_options(PGconn *db, json_t *arguments, json_t *options)
+{
+    if (!options)
+        return;
+    PGresult *names =
+        required(db, PQexec(db, "SELECT pg_catalog.unnest(proargnames[1:pronargs]) FROM pg_catalog.pg_proc "
+                                "WHERE proname OPERATOR(pg_catalog.=) 'pg3d_export'"));
+    for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
+        int row = 0;
+        while (row < PQntuples(names) && strcmp(PQgetvalue(names, row, 0), json_object_iter_key(at)) != 0)
+            row++;
+        if (row == PQntuples(names))
+            fail(EXIT_USAGE, "unknown --option \"%s\"; docs/export.md lists the arguments of pg3d_export",
+                 json_object_iter_key(at));
+    }
+    PQclear(names);
+    json_object_update(arguments, options);
+}
+
+/* Those that are not given again, unless what is given rules them out. */
+static void repeat_options(json_t *arguments, json_t *earlier)
+{
+    if (!earlier)
+        fputs("pg3d: warning: this tileset does not record its options, so only those given now apply\n",
+              stderr);
+    if (json_object_get(arguments, "lods"))
+        json_object_del(earlier, "levels");
+    if (json_object_get(arguments, "levels"))
+        json_object_del(earlier, "lods");
+    if (json_is_string(json_object_get(arguments, "compress"))) /* by --option, so it may be off */
+        json_object_del(earlier, "quantize");
+    json_object_update_missing(arguments, earlier);
 }
 
 /* An earlier export of pg3d's is brought up to date, or else loses the files that are not written again. */
@@ -47,6 +81,8 @@ static void follow_earlier_tileset(const char *folder, bool update, json_t *argu
             json_object_set(present, path, json_object_iter_value(at));
         free(file);
     }
+    if (update)
+        repeat_options(arguments, json_object_get(json_object_get(earlier, "extras"), "options"));
     if (update)
         json_object_set_new(
             arguments, "since",
@@ -132,9 +168,9 @@ static int export(const Invocation *invocation)
     if (json_object_set_new(arguments, "project", json_string(invocation->operands[0])) ||
         json_object_set_new(arguments, "generation", json_string(invocation->operands[1])))
         fail(EXIT_USAGE, "a name is not UTF-8 text");
-    json_object_update(arguments, more);
 
     PGconn *db = database_connect();
+    add_export_options(db, arguments, more);
     if (!target.folder) {
         receive(db, arguments, target);
         return EXIT_SUCCESS;
@@ -169,16 +205,24 @@ const Command export_command = {
         {"attribute", 'a', OPTION_LIST, "attributes", "COLUMN",
          "a source column to include; may be repeated"},
         {"origin", 0, OPTION_TEXT, "origin", "POINT", "what coordinates are relative to, as EWKT"},
-        {"group-by", 0, OPTION_TEXT, "group_by", "WHAT", "material, or feature"},
+        {"group-by", 0, OPTION_TEXT, "group_by", "WHAT", "chunk, feature, object or material"},
         {"identify", 0, OPTION_TEXT, "identify", "WHAT", "what a feature is: row, shape or none"},
-        {"instancing", 0, OPTION_TEXT, "instancing", "HOW", "nodes, gpu or none"},
+        {"instancing", 0, OPTION_TEXT, "instancing", "HOW", "auto, nodes, gpu or none"},
         {"colors", 0, OPTION_TEXT, "colors", "WHERE", "vertex, or material"},
-        {"compress", 0, OPTION_FLAG, "compress", NULL, "use meshopt compression"},
-        {"lod", 0, OPTION_LIST, "lods", "GENERATION", "a coarser level of detail; may be repeated"},
+        {"compress", 0, OPTION_FLAG, "compress", NULL, "quantise, and use meshopt compression"},
+        {"quantize", 0, OPTION_TEXT, "quantize", "METRES",
+         "how far that may move a vertex: 0.005; 0 for not at all"},
+        {"levels", 0, OPTION_NUMBER, "levels", "N", "how many coarser levels to make, up to 3"},
+        {"chunk-size", 0, OPTION_NUMBER, "chunk_size", "METRES", "the side of a GLB's chunks: 256"},
+        {"collision", 0, OPTION_FLAG, "collision", NULL, "add collision meshes to a GLB"},
+        {"weld", 0, OPTION_FLAG, "weld", NULL, "close seams, so that faces share their corners"},
+        {"symbol", 's', OPTION_LIST, "symbols", "NAME", "only the faces of this symbol; may be repeated"},
+        {"height-offset", 0, OPTION_TEXT, "height_offset", "METRES", "raise 3D Tiles on the globe"},
+        {"lod", 0, OPTION_LIST, "lods", "GENERATION", "a generation to use as a level; may be repeated"},
         {"tile-size", 0, OPTION_NUMBER, "tile_size", "KB", "how much of the stored meshes fills a tile"},
         {"vertical-crs", 0, OPTION_TEXT, "vertical_crs", "CRS", "what heights are measured from"},
         {"unfinished", 0, OPTION_FLAG, "unfinished", NULL, "export an unfinished generation"},
-        {"update", 'u', OPTION_FLAG, "update", NULL, "rewrite only the 3D Tiles that have changed"},
+        {"update", 'u', OPTION_FLAG, "update", NULL, "rewrite changed 3D Tiles, with the earlier options"},
         {"option", 'o', OPTION_PAIRS, "option", "NAME=VALUE", "any other argument of pg3d_export"},
         {0}},
     export};

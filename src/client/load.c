@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "client/database.h"
+#include "client/model_files.h"
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
@@ -85,7 +86,8 @@ static json_t *read_text(const char *path)
 static json_t *read_bytea(const char *path)
 {
     size_t size = 0;
-    unsigned char *data = (unsigned char *)read_file(path, &size);
+    unsigned char *data = (unsigned char *)(kind_of(path) == MODEL ? model_with_files(path, &size, read_file)
+                                                                   : read_file(path, &size));
     char *hex = data ? malloc(size * 2 + 2) : NULL;
     for (size_t i = 0; hex && i <= size; i++) {
         hex[i * 2] = i ? "0123456789abcdef"[data[i - 1] >> 4] : '\\';

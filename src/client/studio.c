@@ -10,6 +10,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "client/loopback.h"
 #include "client/studio_call.h"
 
 enum { USUAL_PORT = 7433, MAX_REQUEST_BYTES = 64 << 20, MAX_BROWSER_CONNECTIONS = 64, TOKEN_BYTES = 16 };
@@ -71,18 +72,10 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* Any port, so that an SSH tunnel works. Another name would be a site that has pointed itself at loopback. */
-static bool is_loopback(const char *host)
-{
-    if (!host || (strncmp(host, "127.0.0.1", 9) != 0 && strncmp(host, "localhost", 9) != 0))
-        return false;
-    return !host[9] || (host[9] == ':' && !host[10 + strspn(host + 10, "0123456789")]);
-}
-
 static bool is_from_own_page(struct MHD_Connection *connection)
 {
     const char *host = header(connection, "Host"), *origin = header(connection, "Origin");
-    return is_loopback(host) &&
+    return is_loopback_host(host) &&
            (!origin || (strncmp(origin, "http://", 7) == 0 && strcmp(origin + 7, host) == 0));
 }
 

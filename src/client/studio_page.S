@@ -11,6 +11,7 @@
     .section .rodata
     embed studio_html, index.html
     embed studio_script, main.js
+    embed tiles_script, tiles.js
     embed studio_style, style.css
     embed studio_licenses, LICENSES
     .section .note.GNU-stack, "", %progbits

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { MeshoptDecoder } from 'meshoptimizer';
 
 await MeshoptDecoder.ready;
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'pg3d-export-'));
+export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'pg3d-export-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
 
 /** @type {(program: string, ...args: string[]) => string} */
@@ -35,6 +35,12 @@ export function save(generation, format, options = '') {
   });
   return [...new Set(files)];
 }
+
+/** @type {(file: string) => any} */
+export const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+/** @type {(tile: any) => any[]} */
+export const withDescendants = (tile) => [tile, ...(tile.children ?? []).flatMap(withDescendants)];
 
 /** @type {(actual: number[], expected: number[], tolerance: number) => void} */
 export function assertNear(actual, expected, tolerance) {

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { Validators } from '3d-tiles-validator';
 import Ajv from 'ajv';
 import gltfValidator from 'gltf-validator';
-import { Glb, assertNear, assimp, boundsOf, grouped, psql, rows, run, save, tetrahedron } from './files.js';
+import { Glb, assertNear, assimp, boundsOf, grouped, psql, readJson, rows, run, save, tetrahedron, withDescendants } from './files.js';
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 psql('-c', 'CREATE EXTENSION pg3d CASCADE', '-f', path.join(here, 'city.psql'));
@@ -19,9 +19,6 @@ const [{ volume: VOLUME }] = rows('SELECT sum(ST_Area(geom) * height) AS volume 
 const TRIANGLES = 198 * 12 + 32 + 24;
 const LOT_1 = { layer: 'buildings', source_id: '1', name: AWKWARD, height: 4, floors: 1, parcel: 1e10, listed: true,
   sold: true, unknown: null, blank: null, layer_: -1, 'price €': 0.25, area: 56 };
-
-/** @type {(file: string) => any} */
-const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
 for (const options of ['', 'compress => true', "levels => 3, collision => true, weld => true", "compress => true, instancing => 'gpu', group_by => 'object'", "instancing => 'gpu'", "instancing => 'none', identify => 'none'",
   `group_by => 'feature', ${ATTRIBUTES}`, "identify => 'shape', tree => true", "embed => false, colors => 'material'", "layers => '{}'"]) {
@@ -145,9 +142,6 @@ test('awkward text stays text in XML and OBJ', () => {
   const [obj] = save('full', 'obj', "layers => '{marks}', group_by => 'feature'");
   assert.equal(fs.readFileSync(obj, 'utf8').match(/^v /gm).length, 4);
 });
-
-/** @type {(tile: any) => any[]} */
-const withDescendants = (tile) => [tile, ...(tile.children ?? []).flatMap(withDescendants)];
 
 for (const options of [`tile_size => 16, ${ATTRIBUTES}`, "tile_size => 16, lods => '{blocks}', compress => true",
   "globe => false, embed => true, instancing => 'nodes'", "layers => '{}'"]) {

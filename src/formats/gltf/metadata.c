@@ -1,27 +1,50 @@
 /* Features' attributes, as EXT_structural_metadata has them. */
 #include "formats/gltf/gltf.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <stdlib.h>
 
 #include "formats/text/document.h"
 #include "formats/text/spelling.h"
 
-/* What stands for NULL. Each survives being read as a JavaScript number. */
-#define NO_INT64 (-9007199254740991LL)
-enum { NO_FLAG = 255 };
+enum { NO_FLAG = 255 }; /* stands for NULL */
 
-/* A property's id must be an identifier; its name may be anything. */
-static const char *property_id(const Property *field)
+/* An id must be an identifier, so any other character becomes an underscore: `roof:shape` is `roof_shape`. */
+static const char *plain_id(const char *name)
 {
-    static const char word[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    const char *name = field->name;
-    if (*name > '9' && name[strspn(name, word)] == '\0')
-        return name;
-    char *id = text_printf("%s", safe_name(text_printf("%s ", name)));
-    for (char *hyphen = NULL; (hyphen = strchr(id, '-'));)
-        *hyphen = '_';
-    return id;
+    Bytes id = {0};
+    bytes_put(&id, "_", *name <= '9' && (*name >= '0' || !*name));
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (*at < 0x80 || *at >= 0xc0) /* once for each character of UTF-8 */
+            bytes_u8(&id, *at < 0x80 && isalnum(*at) ? *at : '_');
+    return bytes_text(&id);
+}
+
+/* A name that is an identifier keeps it. Others that clash get their place among the fields after it. */
+static const char **property_ids(const Scene *scene)
+{
+    const char **ids = NEW_ZEROED(const char *, scene->fields.count);
+    Dictionary taken = {0};
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < scene->fields.count; i++) {
+            const char *name = scene->fields.items[i].name, *id = plain_id(name);
+            if (text_equal(id, name) == (pass == 1))
+                continue;
+            while (dictionary_get(&taken, id))
+                id = text_printf("%s_%d", id, i);
+            dictionary_set(&taken, ids[i] = id, ids);
+        }
+    return ids;
+}
+
+/* CesiumJS never finds an INT64 equal to its noData, so one that can be NULL goes as what holds it exactly.
+ */
+static PropertyType stored_type(const Property *field)
+{
+    return field->type != PROPERTY_INT64 || !field->nullable ? field->type
+           : field->huge                                     ? PROPERTY_TEXT
+                                                             : PROPERTY_FLOAT;
 }
 
 static json_t *property_class(const Property *field)
@@ -31,23 +54,27 @@ static json_t *property_class(const Property *field)
                                              [PROPERTY_INT64] = "INT64",
                                              [PROPERTY_FLOAT] = "FLOAT64",
                                              [PROPERTY_BOOLEAN] = "UINT8"};
-    if (field->type == PROPERTY_TEXT)
-        return document_pack("{ss ss ss*}", "name", field->name, "type", "STRING", "noData",
-                             field->nullable ? "" : NULL);
-    json_t *absent = field->type == PROPERTY_FLOAT
-                         ? document_number(-DBL_MAX)
-                         : document_pack("I", field->type == PROPERTY_INT64   ? NO_INT64
-                                              : field->type == PROPERTY_INT32 ? INT32_MIN
-                                                                              : NO_FLAG);
-    return document_pack("{ss ss ss sO*}", "name", field->name, "type", "SCALAR", "componentType",
-                         components[field->type], "noData", field->nullable ? absent : NULL);
+    PropertyType type = stored_type(field);
+    json_t *absent = type == PROPERTY_TEXT ? document_pack("s", "")
+                                           : document_number(type == PROPERTY_FLOAT   ? -DBL_MAX
+                                                             : type == PROPERTY_INT32 ? INT32_MIN
+                                                                                      : NO_FLAG);
+    return document_pack("{ss ss ss* sO*}", "name", field->name, "type",
+                         components[type] ? "SCALAR" : "STRING", "componentType", components[type], "noData",
+                         field->nullable ? absent : NULL);
 }
 
 const char *gltf_schema(const Scene *scene)
 {
     json_t *properties = document_pack("{}");
-    each_item (field, scene->fields)
-        document_set(properties, property_id(field), property_class(field));
+    const char **ids = property_ids(scene);
+    for (int i = 0; i < scene->fields.count; i++) {
+        const Property *field = &scene->fields.items[i];
+        json_t *property = property_class(field);
+        if (!text_equal(ids[i], field->name)) /* CesiumJS's styles find it by this too */
+            document_set(property, "semantic", document_pack("s", field->name));
+        document_set(properties, ids[i], property);
+    }
     return document_text(
         document_pack("{ss s{s{sO}}}", "id", "pg3d", "classes", "feature", "properties", properties));
 }
@@ -55,10 +82,10 @@ const char *gltf_schema(const Scene *scene)
 static void put_value(Bytes *out, const Property *field, const char *text)
 {
     bool truth = text && *text == 't';
-    switch (field->type) {
+    switch (stored_type(field)) {
     case PROPERTY_TEXT: bytes_puts(out, text ? text : ""); break;
     case PROPERTY_INT32: bytes_u32(out, text ? strtol(text, NULL, 10) : INT32_MIN); break;
-    case PROPERTY_INT64: bytes_put(out, &(int64_t){text ? strtoll(text, NULL, 10) : NO_INT64}, 8); break;
+    case PROPERTY_INT64: bytes_put(out, &(int64_t){text ? strtoll(text, NULL, 10) : 0}, 8); break;
     case PROPERTY_FLOAT: {
         double value = 0;
         if (!text || !text_to_number(text, &value))
@@ -75,6 +102,7 @@ static void put_value(Bytes *out, const Property *field, const char *text)
 int gltf_add_table(Gltf *gltf, const Batch *batch)
 {
     Bytes properties = {0};
+    const char **ids = property_ids(gltf->scene);
     for (int column = 0; column < gltf->scene->fields.count; column++) {
         const Property *field = &gltf->scene->fields.items[column];
         Bytes values = {0};
@@ -85,9 +113,9 @@ int gltf_add_table(Gltf *gltf, const Batch *batch)
         }
         if (values.size == 0) /* a view cannot be empty, and a property that is left out reads as NULL */
             continue;
-        bytes_printf(&properties, "%s\"%s\":{\"values\":%d", properties.size ? "," : "", property_id(field),
+        bytes_printf(&properties, "%s\"%s\":{\"values\":%d", properties.size ? "," : "", ids[column],
                      gltf_add_view(gltf, values.data, values.size));
-        if (field->type == PROPERTY_TEXT)
+        if (stored_type(field) == PROPERTY_TEXT)
             bytes_printf(&properties, ",\"stringOffsets\":%d",
                          gltf_add_view(gltf, offsets, (batch->features.count + 1) * sizeof *offsets));
         bytes_u8(&properties, '}');

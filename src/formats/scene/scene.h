@@ -18,6 +18,7 @@ typedef struct Property {
     const char *name;
     PropertyType type;
     bool nullable;
+    bool huge; /* some integer is too large for a double */
 } Property;
 
 /* A source row, or a shape. */

@@ -126,12 +126,14 @@ static void note_row(TupleTableSlot *row, void *found)
     *(bool *)found = true;
 }
 
-static bool has_null(const Export *export, int number)
+/* Whether any feature's value of that attribute meets a condition. */
+static bool any_value(const Export *export, int number, const char *condition)
 {
     bool found = false;
     each_item (level, export->levels)
-        query_stream(text_printf("SELECT FROM (%s) a WHERE v%d IS NULL LIMIT 1", level->attributes, number),
-                     note_row, &found);
+        query_stream(
+            text_printf("SELECT FROM (%s) a WHERE v%d%s LIMIT 1", level->attributes, number, condition),
+            note_row, &found);
     return found;
 }
 
@@ -158,8 +160,13 @@ void attributes_prepare(Export *export, const Names *names)
         if (types[i] == UNTYPED)
             raise_error(ERRCODE_UNDEFINED_COLUMN, "generation \"%s\" has no source column or report \"%s\"",
                         export->levels.items[0].name, names->items[i]);
-        seq_push(export->scene.fields,
-                 (Property){free_name(&export->scene, utf8_of(names->items[i])), types[i],
-                            types[i] != PROPERTY_BOOLEAN || has_null(export, i)});
+        bool exact = types[i] == PROPERTY_BOOLEAN || types[i] == PROPERTY_INT64;
+        Property field = {free_name(&export->scene, utf8_of(names->items[i])), types[i],
+                          !exact || any_value(export, i, " IS NULL")};
+        field.huge =
+            types[i] == PROPERTY_INT64 && field.nullable &&
+            any_value(export, i,
+                      "::pg_catalog.numeric OPERATOR(pg_catalog.^) 2" FROM_ON "8e31"); /* near 2^53 */
+        seq_push(export->scene.fields, field);
     }
 }

@@ -311,7 +311,7 @@ static Tiler tiler_begin(Export *export, TileFiles *files, int last_stage)
                              scene->precision, export->weld, export->height_offset, export->lod_error},
                   8 * sizeof(double));
     each_item (field, scene->fields)
-        settings = mix_text(mix(mix(settings, field->type), field->nullable), field->name);
+        settings = mix_text(mix(mix(settings, field->type), field->nullable + field->huge), field->name);
     for (int i = 0; export->symbols && i < export->symbols->count; i++)
         settings = mix_text(settings, export->symbols->items[i]);
     Tiler tiler = {.export = export,
