@@ -60,6 +60,21 @@ static uint64_t mix_assets(uint64_t hash, Scene *scene, const Mesh *mesh)
     return hash;
 }
 
+/* Quicker than mix_bytes() on a whole city, since its four chains of products run side by side. */
+static uint64_t mix_long(uint64_t hash, const char *data, size_t size)
+{
+    uint64_t lanes[4] = {1, 2, 3, 4}, words[4];
+    for (; size >= sizeof words; data += sizeof words, size -= sizeof words) {
+        memcpy(words, data, sizeof words);
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            lanes[i] = (lanes[i] ^ words[i]) * 0x9e3779b97f4a7c15ULL;
+            lanes[i] ^= lanes[i] >> 32;
+        }
+    }
+    return mix_bytes(mix_bytes(hash, lanes, sizeof lanes), data, size);
+}
+
 static size_t corners_in(const Mesh *mesh)
 {
     size_t corners = 0;
@@ -95,7 +110,7 @@ static void survey_row(Tiler *tiler, Making *making, const Row *row)
                                                                      vec3_sub(bounds.high, scene->origin)});
     uint64_t hash = making->fingerprint;
     for (const Portion *portion = row->portions; portion < row->portions + row->count; portion++) {
-        hash = mix_bytes(mix(hash, portion->begins), portion->mesh, portion->size);
+        hash = mix_long(mix(hash, portion->begins), portion->mesh, portion->size);
         for (int i = 0; portion->begins && i < scene->fields.count; i++)
             hash = portion->feature.values[i] ? mix_text(hash, portion->feature.values[i]) : mix(hash, i);
     }
