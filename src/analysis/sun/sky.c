@@ -95,9 +95,9 @@ static double hours_shared(double from, double to, double since, double until)
 
 static Steps follow_sun(Sky *sky, Site place, double since, double until, const Weather *weather)
 {
-    /* Weather from elsewhere is taken at the same time of the solar day. */
-    double ahead =
-        weather ? HOUR * remainder(weather->zone + (place.longitude - weather->place.longitude) / 15, 24) : 0;
+    /* Weather from afar is taken at the same time of the solar day, to a quarter of an hour. */
+    double quarters = weather ? rint((place.longitude - weather->place.longitude) / 3.75) : 0;
+    double ahead = weather ? HOUR * remainder(weather->zone + quarters / 4, 24) : 0;
     int count =
         (int)clamped(ceil(STEPS * (double)HOUR / (until - since)), FEWEST_STEPS_AN_HOUR, MOST_STEPS_AN_HOUR);
     double length = (double)HOUR / count;

@@ -38,7 +38,7 @@ CREATE TABLE ours AS SELECT * FROM pg3d_sunlight('p', 'district', weather => 'cl
 \set has_grass `command -v grass >/dev/null && echo true || echo false`
 \if :has_grass
 CREATE TABLE cells AS
-SELECT x + 0.25 AS x, y + 0.25 AS y, coalesce(z, 0) AS z, coalesce(slope, -1) AS slope, coalesce(aspect, -1) AS aspect, id
+SELECT x + 0.25 AS x, y + 0.25 AS y, coalesce(z, 0) AS z, coalesce(slope, 0) AS slope, coalesce(aspect, 270) AS aspect, id
 FROM (SELECT ST_Expand(ST_Collect(geom), 2) FROM district) d (box),
      generate_series(floor(ST_XMin(box))::numeric, ST_XMax(box)::numeric, 0.5) x,
      generate_series(floor(ST_YMin(box))::numeric, ST_YMax(box)::numeric, 0.5) y LEFT JOIN LATERAL (
