@@ -70,6 +70,11 @@ SELECT pg3d_set_rules('city', 'sunk', $$Lot --> drape('flat', -0.1) Water;$$);
 SELECT features FROM pg3d_generate('city', 'lake', 'sunk', 'lake');
 SELECT short(avg(sky_view), 1) FROM pg3d_sunlight('city', 'lake');
 
+-- A table that rules read for the heights of roofs is no ground.
+SELECT pg3d_set_rules('city', 'surveyed', $$Lot --> extrude(groundMax(%s, 'flat')) Block;$$);
+SELECT features FROM pg3d_generate('city', 'surveyed', 'surveyed', 'one');
+SELECT short(sum(sky_view), 2) FROM pg3d_sunlight('city', 'surveyed');
+
 -- Shadows. At this moment the sun is due south and 25.4 degrees high, so 10 m throw 21 m, or less up a slope.
 \set noon '''2030-12-21 12:32:40Z'''
 SELECT short(ST_Area(geom), 0), short(ST_YMax(geom) - 4555000, 1), ST_NDims(geom) FROM pg3d_shadows('city', 'valley', :noon);

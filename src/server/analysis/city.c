@@ -17,16 +17,29 @@ static double number_at(Answer answer, int row, int column)
     return answer_at(answer, row, column) ? strtod(answer_at(answer, row, column), NULL) : 0;
 }
 
-/* Rules may also read a survey of roofs, so of several tables the lowest is the ground. */
+/* Of some rows that stand up: x and y of the middle, and the height three quarters of the way up. */
+static Answer standing_rows(const City *city)
+{
+    return query_read(
+        text_printf(
+            "SELECT (center(bounds))[0], (center(bounds))[1], low + (high - low) * 0.75 "
+            "FROM (SELECT * FROM %2$s WHERE bounds IS NOT NULL ORDER BY hashtext(source_id), id LIMIT 25) f, "
+            "LATERAL (SELECT min(%1$s.st_zmin(geom::%1$s.box3d)), max(%1$s.st_zmax(geom::%1$s.box3d)) FROM "
+            "%3$s s "
+            "WHERE s.id >= f.id * %4$lld AND s.id < (f.id + 1) * %4$lld AND leaf) z (low, high) WHERE high - "
+            "low > 2",
+            postgis()->schema, city->features, city->shapes, (long long)IDS_PER_FEATURE),
+        NULL);
+}
+
+/* Rules may also read a survey of roofs, which would bury the city. Of other tables, the lowest is the
+ * ground. */
 static Ground *ground_of_rules(City *city, const char *tables)
 {
-    Answer names = query_read("SELECT DISTINCT m[1], to_regclass(m[1]) FROM regexp_matches($1, "
-                              "'((?:\"[^\"]*\"|[^\", ])+)', 'g') m ORDER BY 1",
-                              tables);
-    Answer spots = query_read(text_printf("SELECT (center(bounds))[0], (center(bounds))[1] FROM %s WHERE "
-                                          "bounds IS NOT NULL ORDER BY id LIMIT %d",
-                                          city->features, names.rows > 1 ? 50 : 0),
-                              NULL);
+    Answer names = query_read(
+        "SELECT DISTINCT name, to_regclass(name) FROM unnest(pg3d_core.listed_tables($1)) name ORDER BY 1",
+        tables);
+    Answer spots = names.rows ? standing_rows(city) : (Answer){0};
     Surface *lowest = NULL;
     double least = INFINITY;
     for (int i = 0; i < names.rows; i++) {
@@ -37,9 +50,14 @@ static Ground *ground_of_rules(City *city, const char *tables)
                             answer_at(names, i, 0));
         Surface *surface = ground_named(&city->run, answer_at(names, i, 0), false);
         double sum = 0;
-        for (int k = 0; k < spots.rows; k++)
-            sum += surface_height(surface, (Vec3){number_at(spots, k, 0), number_at(spots, k, 1), 0});
-        if (sum < least)
+        int buried = 0;
+        for (int k = 0; k < spots.rows; k++) {
+            double height =
+                surface_height(surface, (Vec3){number_at(spots, k, 0), number_at(spots, k, 1), 0});
+            sum += height;
+            buried += height > number_at(spots, k, 2);
+        }
+        if (sum < least && 2 * buried <= spots.rows)
             least = sum, lowest = surface;
     }
     return (Ground *)lowest;
