@@ -53,7 +53,7 @@ CREATE TYPE pg3d_core.polygons_row AS (
 CREATE TYPE pg3d_core.vertices_row AS (id bigint, geom geometry);
 CREATE TYPE pg3d_core.features_row AS (
     id bigint, hash bigint, bounds box, searched box, place box, srid integer, elevated boolean,
-    layer text, source_id text, reports jsonb);
+    layer text, source_id text, reports jsonb, pg3d_links bytea);
 CREATE TYPE pg3d_core.problems_row AS (
     feature_id bigint, layer text, source_id text, kind text, rule text, line integer, message text);
 

@@ -81,7 +81,8 @@ CREATE FUNCTION pg3d_core.add_tiles(project text, generation text, layer text, s
     first_id bigint, xs bigint[], ys bigint[], counts bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('INSERT INTO %s SELECT $1 + sum(rows) OVER (ORDER BY x, y) - rows, rows, $2, $3, x, y '
+    EXECUTE format('INSERT INTO %s SELECT $1 + sum(rows) OVER (ORDER BY pg3d_core.tile_key(box(point(x, y))), x, y) - rows, '
+                   'rows, $2, $3, x, y '
                    'FROM unnest($4, $5, $6) t (x, y, rows)', pg3d_core.relation(project, generation, 'tiles'))
     USING first_id, layer, size, xs, ys, counts;
 END $$;
@@ -176,17 +177,30 @@ BEGIN
     RETURN CASE WHEN NOT (stored ->> 'finished')::boolean THEN jsonb_set(stored, '{arguments}', arguments) END;
 END $$;
 
--- Locks up to `most` tiles that nobody else has, after that id. NULL if there are none.
-CREATE FUNCTION pg3d_core.take_tiles(relation text, after bigint, most bigint, OUT tiles jsonb)
+-- Locks up to `most` tiles that nobody else has: the first, or those of its layer within so many rows after it.
+CREATE FUNCTION pg3d_core.take_tiles(relation text, first jsonb, rows bigint, most bigint, OUT tiles jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('SELECT jsonb_agg(t ORDER BY first_id) FROM (SELECT * FROM %s WHERE outcome IS NULL '
-                   'AND first_id > $1 ORDER BY first_id LIMIT $2 FOR UPDATE SKIP LOCKED) t', relation)
-    INTO tiles USING after, most;
+    EXECUTE format('SELECT jsonb_agg(t ORDER BY first_id) FROM (SELECT * FROM %s WHERE outcome IS NULL AND ($1 IS NULL '
+                   'OR first_id > $1 AND first_id < $1 + $2 AND first_id + rows <= $1 + $2 AND layer = $3) '
+                   'ORDER BY first_id LIMIT $4 FOR UPDATE SKIP LOCKED) t', relation)
+    INTO tiles USING (first ->> 'first_id')::bigint, rows, first ->> 'layer', most;
 END $$;
 
--- Takes a tile, and returns it with the generation's row and all that the tile before it taught about context.
--- Where that one needed much of the city as context, it takes enough tiles to be worth doing so again.
+-- How many rows a step should take after `previous`. Each step pays for its context and its workers, so steps grow
+-- until one takes some seconds, or is worth its context. Where others are at work too, they shrink toward the end.
+CREATE FUNCTION pg3d_core.step_rows(relation regclass, previous jsonb, rows_left bigint) RETURNS bigint
+LANGUAGE sql SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT least(greatest(rows * least(8, 5 / greatest(seconds, 0.001)), CASE WHEN context > greatest(1000, 8 * rows) THEN context END),
+                 CASE WHEN connections > 1 THEN greatest(rows_left / (connections + 1), rows / 2) END)
+    FROM jsonb_to_record(previous) p (features numeric, seconds numeric, context_rows numeric, pid integer),
+         LATERAL (SELECT features, context_rows, greatest(count(*), 1 + (p.pid <> pg_backend_pid())::integer) FROM pg_locks l
+                  WHERE l.relation = step_rows.relation AND mode = 'RowShareLock'
+                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())) v (rows, context, connections);
+END;
+
+-- Takes some tiles, and returns them with the generation's row and all that the step before taught about context.
 CREATE FUNCTION pg3d_core.claim_step(project text, generation text, arguments jsonb, most integer) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -195,23 +209,20 @@ DECLARE
     tiles jsonb;
     first bigint;
     previous jsonb;
-    context bigint;
-    usual numeric;
+    layer text;
 BEGIN
     PERFORM pg3d_core.share_generation(project, generation);
     stored := pg3d_core.unfinished(project, generation, arguments);
-    tiles := CASE WHEN stored IS NOT NULL THEN pg3d_core.take_tiles(relation, 0, 1) END;
+    tiles := CASE WHEN stored IS NOT NULL THEN pg3d_core.take_tiles(relation, NULL, NULL, 1) END;
     IF tiles IS NULL THEN
         RETURN NULL;
     END IF;
     first := tiles -> 0 ->> 'first_id';
-    EXECUTE format($sql$SELECT outcome FROM %s WHERE first_id < $1 AND outcome ? 'state'
-                        ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO previous USING first;
-    context := previous ->> 'context_rows';
-    usual := (stored #> '{state,tile_rows}')::numeric / (stored #> '{state,tiles}')::numeric;
-    IF context > greatest(1000, 8 * usual, 8 * (previous -> 'features')::bigint) THEN
-        most := least(most, context / usual);
-        tiles := tiles || coalesce(pg3d_core.take_tiles(relation, first, most - 1), '[]');
+    EXECUTE format($sql$SELECT outcome, layer FROM %s WHERE first_id < $1 AND outcome ? 'state'
+                        ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO previous, layer USING first;
+    IF layer = tiles -> 0 ->> 'layer' THEN
+        tiles := tiles || coalesce(pg3d_core.take_tiles(relation, tiles -> 0, pg3d_core.step_rows(
+            relation::regclass, previous, (stored #> '{state,next_id}')::bigint - first), most - 1), '[]');
     END IF;
     previous := coalesce(previous -> 'state', '{}')
               || jsonb_build_object('drift', greatest(previous #> '{state,drift}', stored #> '{state,drift}'));
@@ -224,6 +235,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     firsts bigint[] := ARRAY(SELECT tile ->> 'first_id' FROM jsonb_array_elements(tiles) tile);
 BEGIN
+    outcome := outcome || jsonb_build_object('seconds', extract(epoch FROM clock_timestamp() - now()), 'pid', pg_backend_pid());
     EXECUTE format('UPDATE %s SET outcome = CASE first_id WHEN $2 THEN $3 ELSE $4 END WHERE first_id = ANY ($1)',
                    pg3d_core.relation(project, generation, 'tiles'))
     USING firsts, firsts[cardinality(firsts)], outcome, jsonb_build_object('assumed_drift', outcome -> 'assumed_drift');

@@ -77,7 +77,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT NULL FROM code WHERE body ~* '\mexecute\M' OR body ~ '\n LANGUAGE (?!(sql|plpgsql|c|internal)\n)'
 $$;
 
--- Only a refresh by keys needs these, so the first one makes them. Features lie in spatial order, which suits BRIN.
+-- Only a refresh by keys needs these, so the first one makes them.
 CREATE FUNCTION pg3d_core.index_features(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -85,7 +85,7 @@ DECLARE
     field name;
     method text;
 BEGIN
-    FOR field, method IN VALUES ('source_id', 'btree'), ('searched', 'brin') LOOP
+    FOR field, method IN VALUES ('source_id', 'btree'), ('searched', 'gist') LOOP
         CONTINUE WHEN EXISTS (SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
                               WHERE indrelid = relation AND attname = field);
         EXECUTE format('CREATE INDEX ON %s USING %s (%I)', relation, method, field);

@@ -58,6 +58,9 @@ BEGIN
             EXECUTE format('ALTER VIEW %s SET (security_invoker)', relation);
         ELSE
             PERFORM pg3d_core.adopt_table(relation, p.part);
+            IF p.part = 'features' THEN
+                EXECUTE format('ALTER TABLE %s ADD IF NOT EXISTS pg3d_links bytea', relation);
+            END IF;
         END IF;
     END LOOP;
 END $$;

@@ -5,6 +5,8 @@
 typedef struct Asked {
     int number;
     bool *made_by; /* for each rule: whether the symbol can descend from it */
+    bool needed;   /* by the rows that are wanted, or by what they need */
+    int depth;     /* how many passes it takes at most; 0 until it is known */
 } Asked;
 
 struct Context {
@@ -42,7 +44,7 @@ static void ask_about(Context *context, const Dictionary *makers, const char *sy
     if (dictionary_get(&context->numbers, symbol))
         return;
     Asked *asked = NEW(Asked);
-    *asked = (Asked){context->asked.count, NEW_ZEROED(bool, rule_count(context))};
+    *asked = (Asked){context->asked.count, NEW_ZEROED(bool, rule_count(context)), true};
     dictionary_set(&context->numbers, symbol, asked);
     seq_push(context->asked, asked);
 
@@ -103,6 +105,102 @@ void context_open(Run *run)
     run->context = context;
 }
 
+/* The rules that a layer's rows can come to, by way of those `among` if that is given. */
+static Definitions rules_from(const Context *context, const Layer *layer, const bool *among)
+{
+    const Run *run = context->run;
+    bool *seen = NEW_ZEROED(bool, rule_count(context));
+    Definitions rules = {0};
+    for (int i = -1; i < rules.count; i++) {
+        Names makes = i >= 0              ? rules.items[i]->makes
+                      : layer->definition ? layer->definition->makes
+                                          : (Names){(const char **)&run->start, 1, 0};
+        each_item (symbol, makes)
+            for (Definition *rule = dictionary_get(&run->grammar->program->symbols, *symbol); rule;
+                 rule = rule->overload)
+                if (!seen[rule->order] && (!among || among[rule->order])) {
+                    seen[rule->order] = true;
+                    seq_push(rules, rule);
+                }
+    }
+    return rules;
+}
+
+static bool any_asks(Definitions rules)
+{
+    each_item (rule, rules)
+        if ((*rule)->asks.count)
+            return true;
+    return false;
+}
+
+bool context_layer_asks(const Context *context, const Layer *layer)
+{
+    return any_asks(rules_from(context, layer, NULL));
+}
+
+bool context_layer_relays(const Context *context, const Layer *layer)
+{
+    return any_asks(rules_from(context, layer, context->leads));
+}
+
+/* Marks what a rule asks about as needed, and what that needs. Returns how many passes those take. */
+static int need_answers(Context *context, const Definition *rule)
+{
+    check_stack_depth();
+    int most = 0;
+    each_item (symbol, rule->asks) {
+        bool any = strcmp(*symbol, "*") == 0;
+        int first = any ? 0 : context_symbol(context, *symbol);
+        for (int i = first; i < (any ? context->asked.count : first + 1); i++) {
+            Asked *asked = context->asked.items[i];
+            if (!asked->needed) {
+                asked->needed = true;
+                asked->depth = MAX_PASSES; /* if it proves to depend on itself */
+                int below = 0;
+                each_item (maker, context->run->grammar->program->rules) {
+                    int depth = asked->made_by[(*maker)->order] ? need_answers(context, *maker) : 0;
+                    below = Max(below, depth);
+                }
+                asked->depth = Min(below + 1, MAX_PASSES);
+            }
+            most = Max(most, asked->depth);
+        }
+    }
+    return most;
+}
+
+static void lead_to_needed(Context *context)
+{
+    memset(context->leads, 0, rule_count(context));
+    each_item (asked, context->asked)
+        for (int i = 0; (*asked)->needed && i < rule_count(context); i++)
+            context->leads[i] |= (*asked)->made_by[i];
+}
+
+int context_narrow(Context *context, const bool *layers)
+{
+    const Run *run = context->run;
+    int passes = 0;
+    each_item (asked, context->asked)
+        (*asked)->needed = false;
+    for (int i = 0; i < run->layers.count; i++) {
+        Definitions rules = layers[i] ? rules_from(context, &run->layers.items[i], NULL) : (Definitions){0};
+        each_item (rule, rules) {
+            int depth = need_answers(context, *rule);
+            passes = Max(passes, depth);
+        }
+    }
+    lead_to_needed(context);
+    context->publishing = passes > 0;
+    return passes;
+}
+
+bool context_needs_symbol(const Context *context, int symbol)
+{
+    return context->asked.items[symbol]->needed;
+}
+
 bool context_is_publishing(const Context *context)
 {
     return context->publishing;
@@ -131,7 +229,8 @@ int context_symbol_count(const Context *context)
 
 static bool symbol_matters(const Context *context, const char *symbol)
 {
-    bool matters = context->pass == 0 && context_symbol(context, symbol) >= 0;
+    int number = context_symbol(context, symbol);
+    bool matters = context->pass == 0 && number >= 0 && context_needs_symbol(context, number);
     for (const Definition *rule = dictionary_get(&context->run->grammar->program->symbols, symbol); rule;
          rule = rule->overload)
         matters |= context->leads[rule->order];
@@ -242,6 +341,8 @@ void context_save(Context *context, Bytes *out)
 {
     bytes_varint(out, context->pass);
     bytes_u8(out, context->publishing);
+    each_item (asked, context->asked)
+        bytes_u8(out, (*asked)->needed);
     bytes_put(out, context->horizons, rule_count(context) * sizeof(RuleTime));
     bytes_put(out, context->earlier_horizons, rule_count(context) * sizeof(RuleTime));
     neighbours_save(context->neighbours, out);
@@ -251,6 +352,9 @@ void context_restore(Context *context, Reader *in)
 {
     context->pass = (int)reader_varint(in);
     context->publishing = reader_u8(in);
+    each_item (asked, context->asked)
+        (*asked)->needed = reader_u8(in);
+    lead_to_needed(context);
     reader_copy(in, context->horizons, rule_count(context) * sizeof(RuleTime));
     reader_copy(in, context->earlier_horizons, rule_count(context) * sizeof(RuleTime));
     neighbours_restore(context->neighbours, in);

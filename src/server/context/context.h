@@ -20,6 +20,17 @@ _Noreturn void context_refuse_endless(const Definition *rule);
 /* Gives a run, once it has its layers and CRS, a new context, unless no rule asks about other shapes. */
 void context_open(Run *run);
 
+/*
+ * Before the first pass: publishes only what the rows of those layers can ask about, and what that in turn
+ * depends on. Returns how many passes that can take.
+ */
+int context_narrow(Context *context, const bool *layers);
+bool context_needs_symbol(const Context *context, int symbol);
+
+/* Whether its rows can ask anything; and whether what they publish can depend on the answers. */
+bool context_layer_asks(const Context *context, const Layer *layer);
+bool context_layer_relays(const Context *context, const Layer *layer);
+
 bool context_is_publishing(const Context *context);
 bool context_is_first_pass(const Context *context);
 

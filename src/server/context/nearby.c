@@ -1,12 +1,14 @@
 #include "server/context/nearby.h"
 
-#include "server/context/context.h"
+#include "server/context/links.h"
 
 bool neighbours_search(Call *call, const char *symbol, Bounds bounds,
                        bool (*visit)(const Neighbour *, void *), void *data)
 {
     const Context *context = call->run->context;
     int number = context ? context_symbol(context, symbol) : -1;
+    if (number >= 0 && call->run->unit && call->run->unit->links)
+        links_search(call->run->unit->links, number, bounds);
     return number >= 0 && neighbours_visit(context_neighbours(context), call, number, bounds, visit, data);
 }
 
@@ -89,4 +91,15 @@ Mesh nearby_mesh(const Nearby *nearby)
     each_item (neighbour, *nearby)
         mesh_add(&mesh, &neighbour->face);
     return mesh;
+}
+
+const Row *neighbour_row(const Run *run, const Neighbour *neighbour)
+{
+    if (neighbour->row.size == 0)
+        return NULL;
+    if (run->unit && run->unit->links)
+        links_search(run->unit->links, ROW_FIELDS, face_bounds(&neighbour->face));
+    Reader in = {neighbour->row.data, neighbour->row.data + neighbour->row.size, "row"};
+    Row row = row_unpack(&in, run->layers.items[neighbour->layer].source, false);
+    return COPY(Row, &row, 1);
 }

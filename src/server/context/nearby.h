@@ -26,3 +26,6 @@ Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds);
 Mesh nearby_next_shape(const Nearby *nearby, int *next);
 
 Mesh nearby_mesh(const Nearby *nearby);
+
+/* The source row of a neighbour, for row_field(). NULL if it has none. */
+const Row *neighbour_row(const Run *run, const Neighbour *neighbour);

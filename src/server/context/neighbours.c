@@ -200,12 +200,11 @@ static bool visit_block(int block, void *data)
     return box_tree_search(&search->block->tree, search->bounds, visit_face, search);
 }
 
-/* Notes where the unit looked, for refresh, and whether all that may lie there is known. */
+/* Notes where the unit looked, and whether all that may lie there is known. */
 static void watch_search(const Neighbours *neighbours, const Call *call, Bounds bounds)
 {
     Watch *watch = neighbours->watch;
-    Row *row = call->shape->row ? call->shape->row : watch->asker;
-    row->searched = bounds_join(row->searched, bounds);
+    watch->searched = bounds_join(watch->searched, bounds);
     if (!neighbours->partial || !bounds_empty(watch->missed) ||
         (area_holds(&neighbours->trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
         return;
@@ -225,13 +224,4 @@ bool neighbours_visit(Neighbours *neighbours, const Call *call, int symbol, Boun
     Shelf *shelf = &neighbours->shelves[symbol];
     return box_tree_search(&shelf->tree, bounds, visit_block,
                            &(Search){neighbours, shelf, NULL, bounds, call->time, visit, data});
-}
-
-const Row *neighbour_row(const Run *run, const Neighbour *neighbour)
-{
-    if (neighbour->row.size == 0)
-        return NULL;
-    Reader in = {neighbour->row.data, neighbour->row.data + neighbour->row.size, "row"};
-    Row row = row_unpack(&in, run->layers.items[neighbour->layer].source, false);
-    return COPY(Row, &row, 1);
 }

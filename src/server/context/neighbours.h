@@ -33,9 +33,9 @@ void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
 
 /* What one unit's searches come to. A search misses if it looks where not all is known. */
 typedef struct Watch {
-    Row *asker;     /* whose `searched` takes the searches of shapes that span rows */
     Outbox *outbox; /* spoilt by a miss */
     Bounds missed;  /* the first search that did */
+    Bounds searched;
 } Watch;
 
 /* NULL ends it. */
@@ -47,5 +47,3 @@ void neighbours_restore(Neighbours *neighbours, Reader *in);
 /* As neighbours_search(), for the symbol of that number. */
 bool neighbours_visit(Neighbours *neighbours, const Call *call, int symbol, Bounds bounds,
                       bool (*visit)(const Neighbour *, void *), void *data);
-/* The source row of a neighbour, for row_field(). NULL if it has none. */
-const Row *neighbour_row(const Run *run, const Neighbour *neighbour);

@@ -1,5 +1,6 @@
 #include "server/context/publisher.h"
 
+#include "base/hash.h"
 #include "server/context/block.h"
 
 enum { BLOCK_FACES = 2048 };
@@ -17,6 +18,23 @@ typedef struct Publisher {
     int before_unit;
 } Publisher;
 
+Mesh published_faces(const Shape *shape)
+{
+    Mesh faces = mesh_surfaces(&shape->mesh);
+    each_face (face, &shape->mesh)
+        if (face->form == FORM_LINE || face->form == FORM_POINT)
+            mesh_add(&faces, face);
+    return faces;
+}
+
+uint64 published_hash(uint64 identity, const Face *face)
+{
+    uint64 hash = mix_bytes(mix(identity, face->form), (Vec3[]){face->normal, face->x}, 2 * sizeof(Vec3));
+    hash = mix_bytes(hash, face->points, face->count * sizeof(Vec3));
+    hash = face->ends ? mix_bytes(hash, face->ends, face->rings * sizeof(int)) : hash;
+    return row_of(face) ? mix(hash, row_of(face)->seed) : hash;
+}
+
 static void publish(Sink *sink, Shape *shape, bool leaf)
 {
     Publisher *publisher = (Publisher *)sink;
@@ -24,13 +42,10 @@ static void publish(Sink *sink, Shape *shape, bool leaf)
     int symbol = shape->fresh || context_is_first_pass(run->context)
                      ? context_symbol(run->context, shape->symbol)
                      : -1;
-    if (symbol < 0)
+    if (symbol < 0 || !context_needs_symbol(run->context, symbol))
         return;
-    Mesh surfaces = mesh_surfaces(&shape->mesh);
+    Mesh surfaces = published_faces(shape);
     Arena *outer = arena_switch(publisher->arena);
-    each_face (face, &shape->mesh)
-        if (face->form == FORM_LINE || face->form == FORM_POINT)
-            mesh_add(&surfaces, face);
     each_face (face, &surfaces) {
         Neighbour neighbour = {*face, shape->path, shape->made, (int)(run->unit->layer - run->layers.items),
                                row_of(face) ? row_of(face)->packed : (Field){0}};

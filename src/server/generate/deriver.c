@@ -1,5 +1,6 @@
 #include "server/generate/deriver.h"
 
+#include "server/context/links.h"
 #include "server/context/publisher.h"
 #include "server/source/load.h"
 
@@ -27,13 +28,10 @@ static Bounds place_of(const Unit *unit)
     return place;
 }
 
-/* Returns the search that missed, if one did. */
-static Bounds derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
+static Watch derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
 {
     Run *run = deriver->run;
-    Watch watch = {unit->rows, &deriver->outbox, NO_BOUNDS};
-    while (watch.asker->outside && watch.asker < unit->rows + unit->count - 1)
-        watch.asker++;
+    Watch watch = {&deriver->outbox, NO_BOUNDS, NO_BOUNDS};
     if (run->context)
         neighbours_watch(context_neighbours(run->context), &watch);
     size_t before = deriver->outbox.bytes.size;
@@ -50,7 +48,7 @@ static Bounds derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
     deriver->outbox.spoilt = false;
     if (run->context)
         neighbours_watch(context_neighbours(run->context), NULL);
-    return watch.missed;
+    return watch;
 }
 
 static void note_unfinished(Chunk *range, Chunk rows)
@@ -75,15 +73,18 @@ static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, C
         Chunk own = {
             {chunk->extent.offset + (start - data), rows.at - start}, chunk->layer, step, chunk->first + i};
         int64 postponed = publisher ? context_postponed(run->context) : 0;
-        Bounds missed = derive_watched(deriver, &unit, publisher);
+        Watch watch = derive_watched(deriver, &unit, publisher);
+        Bounds missed = watch.missed;
         if (publisher && context_postponed(run->context) > postponed)
             note_unfinished(&report->unfinished, own);
-        Bounds published = publisher ? publisher_end_unit(publisher) : NO_BOUNDS;
-        if (publisher && layer->by_row)
+        Bounds published = publisher    ? publisher_end_unit(publisher)
+                           : unit.links ? links_bounds(unit.links, true)
+                                        : NO_BOUNDS;
+        if (layer->by_row && !bounds_empty(published))
             report->drift = greater(report->drift, bounds_overhang(published, place_of(&unit)));
-        if (layer->by_row && !bounds_empty(unit.rows->searched)) {
+        if (layer->by_row && !bounds_empty(watch.searched)) {
             double reach =
-                clamped(ceil(bounds_overhang(unit.rows->searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
+                clamped(ceil(bounds_overhang(watch.searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
             reach_add(&report->reach, (Reach){1, reach <= FARTHEST_USUAL ? reach : 0, reach});
         }
         if (!bounds_empty(missed)) {

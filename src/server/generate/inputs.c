@@ -103,7 +103,7 @@ static void spool_row(const Bytes *row, void *data)
         Bounds place = inputs_locate(spooler->inputs, spooler->layer, row, &outside);
         Extent extent = {spooler->inputs->spool->size + (int64)spooler->rows.size, (int64)row->size};
         if (spooler->placed)
-            seq_push(*spooler->placed, (PlacedRow){extent, place});
+            seq_push(*spooler->placed, (PlacedRow){extent, place, spooler->chunk.layer});
         else if (!outside && !bounds_empty(place))
             seq_push(*spooler->places, place);
     }
@@ -145,7 +145,7 @@ Chunks inputs_read_context(Inputs *inputs, const Area *area, PlacedRows *rows)
 {
     Chunks chunks = {0};
     each_item (layer, inputs->run->layers)
-        if (input_of(inputs, layer)->is_context) {
+        if (context_needs_layer(inputs->run->context, layer)) {
             const char *filter =
                 layer->by_row ? inputs_area_filter(inputs, layer, area) : inputs_filter(inputs, layer);
             spool_rows((Spooler){inputs, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL},

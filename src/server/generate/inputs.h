@@ -8,6 +8,7 @@
 typedef struct PlacedRow {
     Extent extent;
     Bounds place;
+    int layer;
 } PlacedRow;
 
 typedef SEQ(PlacedRow) PlacedRows;

@@ -79,7 +79,7 @@ static bool is_half_of_all(Job *job, int64 rows)
         return false;
     int64 left = 2 * rows;
     each_item (layer, job->run->layers)
-        if (layer->by_row && input_of(job->inputs, layer)->is_context)
+        if (layer->by_row && context_needs_layer(job->run->context, layer))
             left -= source_count(layer->source, left);
     return left > 0;
 }
@@ -89,15 +89,20 @@ static Misses publish_around(Job *job, Boxes searches, double slack, Arena *aren
 {
     double drift = 0;
     Misses doubts = {0};
+    bool *layers = NEW_ZEROED(bool, job->run->layers.count);
+    each_item (chunk, job->inputs->wanted)
+        layers[chunk->layer] = true;
     while (drift < job_drift(job)) {
         drift = job_drift(job);
         arena_reset(arena);
         Arena *outer = arena_switch(arena);
         context_open(job->run);
+        int most = context_narrow(job->run->context, layers);
+        int passes = Max(Min(most, job->tally.passes), 1);
         arena_switch(outer);
-        Vicinity vicinity = vicinity_read(job, searches, usual_reach(job->tally.reach[1]) + slack);
+        Vicinity vicinity = vicinity_read(job, searches, passes, usual_reach(job->tally.reach[1]) + slack);
         if (is_half_of_all(job, *read += vicinity.needed))
-            vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, 0);
+            vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, passes, 0);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
         doubts = publish(job, &vicinity);
     }

@@ -12,6 +12,10 @@ static Bounds range_of(const Vicinity *vicinity, int row)
 static Boxes count_steps(Vicinity *vicinity, Boxes searches, double reach)
 {
     Boxes beyond = {0};
+    const Run *run = vicinity->job->run;
+    bool *relays = NEW_ARRAY(bool, run->layers.count);
+    for (int i = 0; i < run->layers.count; i++)
+        relays[i] = context_layer_relays(run->context, &run->layers.items[i]);
     vicinity->steps = NEW_ARRAY(int, vicinity->rows.count);
     vicinity->needed = 0;
     for (int i = 0; i < vicinity->rows.count; i++)
@@ -24,7 +28,7 @@ static Boxes count_steps(Vicinity *vicinity, Boxes searches, double reach)
             if (vicinity->steps[i] > step && boxes_meet(&tree, range_of(vicinity, i))) {
                 vicinity->steps[i] = step;
                 vicinity->needed++;
-                if (step < vicinity->passes)
+                if (step < vicinity->passes && relays[vicinity->rows.items[i].layer])
                     seq_push(searches, bounds_in_plan(bounds_grown(vicinity->rows.items[i].place, reach)));
             }
         each_item (box, searches)
@@ -34,10 +38,10 @@ static Boxes count_steps(Vicinity *vicinity, Boxes searches, double reach)
     return beyond;
 }
 
-Vicinity vicinity_read(Job *job, Boxes searches, double reach)
+Vicinity vicinity_read(Job *job, Boxes searches, int passes, double reach)
 {
     enum { BUILDING = 30, MOST_STEPS_GUESSED = 4 };
-    Vicinity vicinity = {job, .passes = Max(job->tally.passes, 1)};
+    Vicinity vicinity = {job, .passes = passes};
     double margin = Min(vicinity.passes - 1, MOST_STEPS_GUESSED) * (job_drift(job) + BUILDING + reach);
     vicinity.trusted = area_of(searches, margin);
     for (;;) {

@@ -20,7 +20,7 @@ typedef struct Vicinity {
 } Vicinity;
 
 /* Reads them. Each is taken to search within `reach` of itself. */
-Vicinity vicinity_read(Job *job, Boxes searches, double reach);
+Vicinity vicinity_read(Job *job, Boxes searches, int passes, double reach);
 
 /* Those of its rows to derive in a publishing pass, counted from 0. The others are put in doubt. */
 Chunks vicinity_select(const Vicinity *vicinity, Chunks unfinished, int pass);

@@ -5,10 +5,10 @@
 #include "server/refresh/changes.h"
 
 #include "catalog/pg_type.h"
-#include "utils/geo_decls.h"
 #include "utils/lsyscache.h"
 
 #include "base/hash.h"
+#include "server/refresh/disturbance.h"
 #include "server/refresh/outside_rows.h"
 #include "server/pg/query.h"
 
@@ -17,7 +17,8 @@ enum { MOST_LISTED = 100000 };
 
 typedef struct Entry {
     uint64 name, balance;
-    bool was, is, due; /* it has features; it has source rows; it is to be derived again */
+    bool was, is; /* it has features; it has source rows */
+    int round;    /* in which it is derived again, or 0 */
     char status;
 } Entry;
 
@@ -38,21 +39,27 @@ typedef struct Member {
     const char *key;
     int64 id;
     uint64 hash;
-    Bounds place, searched;
+    Field links;
 } Member;
 
 typedef struct Audit {
+    Changes changes;
     const Generation *generation;
     Job *job;
-    Changes changes;
+    bool by_keys;
+    ledger_hash *ledger;
     Arena *scratch;
     const Layer *layer;   /* being read */
     int64 open;           /* how many balances are not zero */
     SEQ(Member) suspects; /* source rows that left their balance open */
-    Boxes disturbed;      /* where published shapes may differ */
-    const BoxTree *cause; /* likewise, one step earlier */
-    ledger_hash *reached; /* a set of rows */
     void (*visit)(struct Audit *audit, const Member *feature);
+
+    int round;
+    SEQ(Member) due; /* one for each key, of all rounds */
+    Names keys;      /* of this round */
+    bool *done;      /* for each layer that is one shape */
+    Boxes outside_rows;
+    Disturbance disturbance; /* by this round */
     Ids ids;
 } Audit;
 
@@ -64,9 +71,9 @@ static uint64 name_of(const Layer *layer, const char *key)
 static Entry *entry_of(const Audit *audit, const Member *item)
 {
     bool found = false;
-    Entry *entry = ledger_insert(audit->changes.ledger, name_of(item->layer, item->key), &found);
+    Entry *entry = ledger_insert(audit->ledger, name_of(item->layer, item->key), &found);
     if (!found)
-        entry->balance = entry->was = entry->is = entry->due = 0;
+        entry->balance = entry->round = 0, entry->was = entry->is = false;
     return entry;
 }
 
@@ -131,26 +138,19 @@ static const char *key_filter(const Source *source, const Names *keys)
     return as ? text_printf("(%s OR %s IS NULL) AND %s", is_among(column, keys, as), column, filter) : filter;
 }
 
-static Bounds plan_of_box(const TupleTableSlot *row, int column)
-{
-    if (row->tts_isnull[column])
-        return NO_BOUNDS;
-    const BOX *box = DatumGetBoxP(checked_value(row, column, BOXOID));
-    return bounds_in_plan((Bounds){{box->low.x, box->low.y, 0}, {box->high.x, box->high.y, 0}});
-}
-
 static void take_feature(TupleTableSlot *row, void *data)
 {
     Audit *audit = data;
     if (memchr(row->tts_isnull, true, 4))
         return;
     const char *name = TextDatumGetCString(checked_value(row, 0, InvalidOid));
+    const bytea *links = row->tts_isnull[4] ? NULL : DatumGetByteaPP(checked_value(row, 4, BYTEAOID));
     each_item (layer, audit->job->run->layers)
         if (strcmp(layer->name, name) == 0)
-            audit->visit(audit,
-                         &(Member){layer, TextDatumGetCString(checked_value(row, 1, InvalidOid)),
-                                   DatumGetInt64(row->tts_values[2]), DatumGetUInt64(row->tts_values[3]),
-                                   plan_of_box(row, 4), plan_of_box(row, 5)});
+            audit->visit(
+                audit, &(Member){layer, TextDatumGetCString(checked_value(row, 1, InvalidOid)),
+                                 DatumGetInt64(row->tts_values[2]), DatumGetUInt64(row->tts_values[3]),
+                                 links ? (Field){VARDATA_ANY(links), VARSIZE_ANY_EXHDR(links)} : (Field){0}});
 }
 
 static void each_feature(Audit *audit, const char *filter, void (*visit)(Audit *, const Member *))
@@ -159,7 +159,7 @@ static void each_feature(Audit *audit, const char *filter, void (*visit)(Audit *
     audit->visit = visit;
     query_stream(
         text_printf("SELECT layer::pg_catalog.text, source_id::pg_catalog.text, id::pg_catalog.int8, "
-                    "hash::pg_catalog.int8, place::pg_catalog.box, searched::pg_catalog.box FROM %s WHERE %s",
+                    "hash::pg_catalog.int8, pg3d_links FROM %s WHERE %s",
                     qualified_name(audit->job->run->settings.project, table), filter),
         take_feature, audit);
 }
@@ -185,13 +185,13 @@ static void credit_row(const Bytes *packed, void *data)
     Row row =
         row_unpack(&(Reader){packed->data, packed->data + packed->size, "row"}, audit->layer->source, true);
     arena_switch(outer);
-    Member item = {audit->layer, row.origin.key, .hash = mix(0, row_hash(&row)), .place = NO_BOUNDS};
+    Member item = {audit->layer, row.origin.key, .hash = mix(0, row_hash(&row))};
     arena_reset(audit->scratch);
 
-    const Entry *known = ledger_lookup(audit->changes.ledger, name_of(item.layer, item.key));
+    const Entry *known = ledger_lookup(audit->ledger, name_of(item.layer, item.key));
     bool settles = known && known->balance + item.hash == 0, outside = false;
-    if (!settles && (run->context || run->boundary || item.layer->source->boundary))
-        item.place = inputs_locate(audit->job->inputs, item.layer, packed, &outside);
+    if (!settles && (run->boundary || item.layer->source->boundary))
+        inputs_locate(audit->job->inputs, item.layer, packed, &outside);
     if (outside)
         return;
     book(audit, &item, item.hash)->is = true;
@@ -203,21 +203,20 @@ static void credit_row(const Bytes *packed, void *data)
 
 static void make_layer_due(Audit *audit, const Layer *layer)
 {
-    bool *due = &audit->changes.layers[layer - audit->job->run->layers.items];
-    if (!*due && !layer->by_row && input_of(audit->job->inputs, layer)->is_context)
-        seq_push(audit->disturbed, EVERYWHERE);
-    *due = true;
+    const Run *run = audit->job->run;
+    int number = (int)(layer - run->layers.items);
+    audit->changes.layers[number] |= layer->by_row || !audit->done[number];
 }
 
 static void make_due(Audit *audit, const Member *item, Entry *entry)
 {
+    if (entry->round)
+        return;
     make_layer_due(audit, item->layer);
-    if (item->layer->by_row && input_of(audit->job->inputs, item->layer)->is_context &&
-        !bounds_empty(item->place))
-        seq_push(audit->disturbed, bounds_in_plan(bounds_grown(item->place, audit->job->tally.drift)));
-    if (!entry->due)
-        seq_push(audit->changes.keys, text_printf("%s", item->key));
-    entry->due = true;
+    entry->round = audit->round;
+    seq_push(audit->due, (Member){item->layer, text_printf("%s", item->key)});
+    if (item->layer->by_row)
+        seq_push(audit->keys, audit->due.items[audit->due.count - 1].key);
 }
 
 static void note_if_changed(Audit *audit, const Member *item)
@@ -226,7 +225,7 @@ static void note_if_changed(Audit *audit, const Member *item)
     if (entry->balance == 0)
         return;
     Changes *changes = &audit->changes;
-    *(!entry->was ? &changes->added : !entry->is ? &changes->deleted : &changes->changed) += !entry->due;
+    *(!entry->was ? &changes->added : !entry->is ? &changes->deleted : &changes->changed) += !entry->round;
     make_due(audit, item, entry);
 }
 
@@ -248,118 +247,125 @@ static void compare(Audit *audit, const Names *keys)
         each_feature(audit, listed, note_if_changed);
 }
 
-/* Whether the change reaches a row for the first time. Those that share a key are reached one by one. */
-static bool reaches(const Audit *audit, int64 row, Bounds searched)
-{
-    bool found = !boxes_meet(audit->cause, searched);
-    if (!found)
-        ledger_insert(audit->reached, mix(0, row), &found);
-    return !found;
-}
-
 static void note_if_affected(Audit *audit, const Member *feature)
 {
-    if (reaches(audit, feature->id, feature->searched))
+    Arena *outer = arena_switch(audit->scratch);
+    bool affected =
+        disturbance_meets(&audit->disturbance, links_unpack(feature->links.data, feature->links.size));
+    arena_switch(outer);
+    arena_reset(audit->scratch);
+    if (affected)
         make_due(audit, feature, entry_of(audit, feature));
 }
 
-/* Rows outside the boundary have no record of their searches, so each may have gone as far as any. */
-static void spread_outside(Audit *audit, const Boxes *rows)
+/* Only a refresh by keys has an index for this. Without one, many boxes would cost more than they save. */
+static const char *searched_filter(const Audit *audit, Boxes boxes)
+{
+    Area area = area_of(boxes, 0);
+    Boxes coarse = area_coarsely(&area, audit->by_keys ? 2000 : 4);
+    Bytes list = {0};
+    each_item (box, coarse)
+        bytes_printf(&list, "%s(%.17g,%.17g),(%.17g,%.17g)", list.size ? ";" : "", box->low.x, box->low.y,
+                     box->high.x, box->high.y);
+    return text_printf("searched OPERATOR(pg_catalog.&&) ANY ('{%s}'::pg_catalog.box[])", bytes_text(&list));
+}
+
+/* Makes due what the disturbance reaches. What lies outside a boundary has no links, and is taken at its
+ * worst. */
+static void spread(Audit *audit)
 {
     const Job *job = audit->job;
-    for (int i = 0; i < rows->count; i++)
-        if (reaches(audit, -1 - i, bounds_grown(rows->items[i], job->tally.reach[1].most)))
-            seq_push(audit->disturbed, bounds_in_plan(bounds_grown(rows->items[i], job_drift(job))));
-}
-
-/* A row's queries in one pass see only what earlier passes published, so a change goes one step for each. */
-static void spread(Audit *audit, const Boxes *outside_rows)
-{
-    audit->reached = ledger_create(CurrentMemoryContext, 64, NULL);
-    for (int step = 0; step < audit->job->tally.passes && audit->disturbed.count; step++) {
-        BoxTree cause = box_tree_build(audit->disturbed.items, audit->disturbed.count, false);
-        Area area = area_of(audit->disturbed, 0);
-        Boxes coarse = area_coarsely(&area, 64);
-        Bytes filter = {0};
-        each_item (box, coarse)
-            bytes_printf(&filter,
-                         "%ssearched OPERATOR(pg_catalog.&&) '(%.17g,%.17g),(%.17g,%.17g)'::pg_catalog.box",
-                         filter.size ? " OR " : "", box->low.x, box->low.y, box->high.x, box->high.y);
-        audit->cause = &cause;
-        audit->disturbed = (Boxes){0};
-        each_feature(audit, bytes_text(&filter), note_if_affected);
-        spread_outside(audit, outside_rows);
-    }
-}
-
-static bool has_whole_context(const Job *job)
-{
+    Disturbance *disturbance = &audit->disturbance;
     each_item (layer, job->run->layers)
-        if (!layer->by_row && input_of(job->inputs, layer)->is_context)
-            return true;
-    return false;
+        if (job->run->boundary && !layer->by_row && disturbance->places.count &&
+            context_layer_asks(job->run->context, layer))
+            make_layer_due(audit, layer);
+    disturbance_relay(disturbance, audit->outside_rows, job->tally.passes - 1, job->tally.reach[1].most,
+                      job_drift(job));
+    Boxes boxes = disturbance_settle(disturbance);
+    if (boxes.count)
+        each_feature(audit, searched_filter(audit, boxes), note_if_affected);
+    *disturbance = (Disturbance){0};
 }
 
-static Changes audit_rows(const Generation *generation, const Names *keys, const OutsideChanges *outside,
-                          Boxes causes)
+Changes *changes_find(const Generation *generation, const Names *keys)
 {
     Job *job = generation->job;
-    Audit audit = {generation, job, .scratch = arena_child(current_arena)};
-    audit.changes.layers = NEW_ZEROED(bool, job->run->layers.count);
-    audit.changes.ledger = ledger_create(CurrentMemoryContext, 1024, NULL);
-    compare(&audit, keys);
-    each_item (place, outside->places)
-        seq_push(audit.disturbed, bounds_in_plan(bounds_grown(*place, job_drift(job))));
-    each_item (place, causes)
-        seq_push(audit.disturbed, bounds_in_plan(bounds_grown(*place, job->tally.drift)));
+    Audit *audit = NEW(Audit);
+    *audit = (Audit){.changes.layers = NEW_ZEROED(bool, job->run->layers.count),
+                     .generation = generation,
+                     .job = job,
+                     .by_keys = keys != NULL,
+                     .ledger = ledger_create(CurrentMemoryContext, 1024, NULL),
+                     .scratch = arena_child(current_arena),
+                     .round = 1,
+                     .done = NEW_ZEROED(bool, job->run->layers.count)};
+    compare(audit, keys);
+    OutsideChanges outside = outside_rows_changes(job, json_member(generation->state, "census"));
+    audit->outside_rows = outside.rows;
+    each_item (place, outside.places)
+        disturbance_add(&audit->disturbance, bounds_grown(*place, job_drift(job)));
     each_item (layer, job->run->layers)
-        if (outside->whole_layers && !layer->by_row)
-            make_layer_due(&audit, layer);
-    audit.changes.causes = audit.disturbed;
-    if (job->run->boundary && job->tally.passes > 1 && has_whole_context(job) && audit.disturbed.count)
-        audit.changes.unknown = "the change may be passed on by rows outside the boundary";
-    else
-        spread(&audit, &outside->rows);
-    return audit.changes;
+        if (outside.whole_layers && !layer->by_row)
+            make_layer_due(audit, layer);
+    spread(audit);
+    return &audit->changes;
 }
 
-Changes changes_find(const Generation *generation, const Names *keys, Boxes causes)
+static const Names *listable(const Audit *audit)
 {
-    OutsideChanges outside = outside_rows_changes(generation->job, json_member(generation->state, "census"));
-    Changes changes = audit_rows(generation, keys, &outside, causes);
-    /* A neighbour is read anew, so if it too has changed, though not listed, that change must spread as well.
-     */
-    for (int64 compared = changes.added + changes.changed + changes.deleted;
-         keys && !changes.unknown && changes.keys.count > compared;) {
-        Names due = changes.keys;
-        compared = due.count;
-        changes = audit_rows(generation, &due, &outside, causes);
-    }
-    return changes;
+    return audit->keys.count <= MOST_LISTED ? &audit->keys : NULL;
 }
 
-static const Names *listable(const Changes *changes)
+static bool is_due(const Audit *audit, const Layer *layer, const char *key)
 {
-    return changes->keys.count <= MOST_LISTED ? &changes->keys : NULL;
+    const Entry *entry = ledger_lookup(audit->ledger, name_of(layer, key));
+    return entry && entry->round == audit->round;
 }
 
-static bool is_due(const Changes *changes, const Layer *layer, const char *key)
+static void add_published(LinkList *list, const Member *feature)
 {
-    const Entry *entry = ledger_lookup(changes->ledger, name_of(layer, key));
-    return entry && entry->due;
+    LinkList links = links_unpack(feature->links.data, feature->links.size);
+    each_item (link, links)
+        if (link->published)
+            seq_push(*list, *link);
+}
+
+static void note_before(Audit *audit, const Member *feature)
+{
+    add_published(&audit->disturbance.before, feature);
+}
+
+static void note_after(Audit *audit, const Member *feature)
+{
+    add_published(&audit->disturbance.after, feature);
 }
 
 static void collect_if_due(Audit *audit, const Member *feature)
 {
-    if (feature->layer->by_row && is_due(&audit->changes, feature->layer, feature->key))
+    if (feature->layer->by_row && is_due(audit, feature->layer, feature->key)) {
         seq_push(audit->ids, feature->id);
+        note_before(audit, feature);
+    }
 }
 
-Ids changes_features(const Generation *generation, const Changes *changes)
+Ids changes_features(Changes *changes)
 {
-    Audit audit = {generation, generation->job, *changes};
-    each_feature(&audit, is_among("source_id", listable(changes), "text"), collect_if_due);
-    return audit.ids;
+    Audit *audit = (Audit *)changes;
+    const Run *run = audit->job->run;
+    audit->ids = (Ids){0};
+    each_feature(audit, is_among("source_id", listable(audit), "text"), collect_if_due);
+    each_item (layer, run->layers) {
+        const Input *input = input_of(audit->job->inputs, layer);
+        if (layer->by_row || !changes->layers[layer - run->layers.items] || !input->is_context)
+            continue;
+        if (run->boundary)
+            disturbance_add(&audit->disturbance, EVERYWHERE);
+        else if (input->count)
+            each_feature(audit, text_printf("id OPERATOR(pg_catalog.=) %lld", (long long)input->first),
+                         note_before);
+    }
+    return audit->ids;
 }
 
 static bool accept_if_due(const Bytes *packed, void *data)
@@ -370,13 +376,35 @@ static bool accept_if_due(const Bytes *packed, void *data)
         row_unpack(&(Reader){packed->data, packed->data + packed->size, "row"}, audit->layer->source, false);
     arena_switch(outer);
     arena_reset(audit->scratch);
-    return is_due(&audit->changes, audit->layer, row.origin.key);
+    return is_due(audit, audit->layer, row.origin.key);
 }
 
-Selection changes_selection(const Generation *generation, const Changes *changes, const Layer *layer)
+Selection changes_selection(Changes *changes, const Layer *layer)
 {
-    Audit audit = {generation, generation->job, *changes, arena_child(current_arena), layer};
-    return (Selection){text_printf("%s AND %s", share_filter(generation->job, layer),
-                                   key_filter(layer->source, listable(changes))),
-                       accept_if_due, COPY(Audit, &audit, 1)};
+    Audit *audit = (Audit *)changes;
+    audit->layer = layer;
+    return (Selection){
+        text_printf("%s AND %s", share_filter(audit->job, layer), key_filter(layer->source, listable(audit))),
+        accept_if_due, audit};
+}
+
+void changes_follow(Changes *changes, int64 first_id, bool again)
+{
+    Audit *audit = (Audit *)changes;
+    const Run *run = audit->job->run;
+    for (int i = 0; i < run->layers.count; i++) {
+        audit->done[i] |= changes->layers[i];
+        changes->layers[i] = again && audit->done[i];
+    }
+    audit->round++;
+    audit->keys = (Names){0};
+    for (int i = 0; again && i < audit->due.count; i++) {
+        entry_of(audit, &audit->due.items[i])->round = audit->round;
+        seq_push(audit->keys, audit->due.items[i].key);
+    }
+    if (!run->context)
+        return;
+    each_feature(audit, text_printf("id OPERATOR(pg_catalog.>=) %lld", (long long)first_id), note_after);
+    disturbance_compare(&audit->disturbance, job_drift(audit->job));
+    spread(audit);
 }

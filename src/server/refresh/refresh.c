@@ -42,10 +42,10 @@ static int64 refresh_all(const char *project, Jsonb *record)
     return job->tally.stored[TABLE_FEATURES];
 }
 
-static void delete_due(const Generation *generation, const Changes *changes)
+static void delete_due(const Generation *generation, Changes *changes)
 {
     Job *job = generation->job;
-    Ids ids = changes_features(generation, changes);
+    Ids ids = changes_features(changes);
     Bytes firsts = {0}, counts = {0};
     each_item (id, ids) {
         bytes_printf(&firsts, ",%lld", (long long)*id);
@@ -65,7 +65,7 @@ static void delete_due(const Generation *generation, const Changes *changes)
 }
 
 /* Numbers the new features from `next`, and returns the number after theirs. */
-static int64 derive_due(const Generation *generation, const Changes *changes, int64 next)
+static int64 derive_due(const Generation *generation, Changes *changes, int64 next)
 {
     Job *job = generation->job;
     const Run *run = job->run;
@@ -73,7 +73,7 @@ static int64 derive_due(const Generation *generation, const Changes *changes, in
     each_item (layer, run->layers)
         if (changes->layers[layer - run->layers.items])
             next += inputs_want(job->inputs, layer,
-                                layer->by_row ? changes_selection(generation, changes, layer)
+                                layer->by_row ? changes_selection(changes, layer)
                                               : (Selection){share_filter(job, layer)},
                                 next);
     generation_derive(job, generation->name, FILL_APPEND);
@@ -85,7 +85,6 @@ typedef struct Effect {
     const char *reason; /* for deriving everything */
 } Effect;
 
-/* If it sets `reason`, it leaves tables that must be refreshed whole. */
 static Effect refresh_due(const Generation *generation, const Names *keys)
 {
     Job *job = generation->job;
@@ -96,26 +95,22 @@ static Effect refresh_due(const Generation *generation, const Names *keys)
         job->least_drift = job_proven_drift(job);
     const RuleCost *costs = COPY(RuleCost, run->costs, run->grammar->program->rules.count);
     int64 next = json_member_integer(generation->state, "next_id");
-    Effect result = {0};
-    Changes changes = {0};
+    UpdateActiveSnapshotCommandId();
+    Changes *changes = changes_find(generation, keys);
+    Effect result = {changes->added, changes->changed, changes->deleted};
     bool any = false, new_problems = false;
-    /* Shapes that drift farther than any did before can be seen by more rows, so it looks again. */
-    for (double drift = 0; drift < job->tally.drift;) {
-        drift = job->tally.drift;
-        UpdateActiveSnapshotCommandId();
-        changes = changes_find(generation, keys, changes.causes);
-        result = (Effect){result.added + changes.added, result.changed + changes.changed,
-                          result.deleted + changes.deleted, result.rederived, changes.unknown};
-        if (result.reason)
-            return result;
-        if (!memchr(changes.layers, true, run->layers.count))
-            break;
-        delete_due(generation, &changes);
+    while (memchr(changes->layers, true, run->layers.count)) {
+        delete_due(generation, changes);
         Tally before = job->tally;
-        next = derive_due(generation, &changes, next);
+        double drift = job_drift(job);
+        int64 first = next;
+        next = derive_due(generation, changes, next);
         result.rederived += job->tally.stored[TABLE_FEATURES] - before.stored[TABLE_FEATURES];
         new_problems |= job->tally.stored[TABLE_PROBLEMS] > before.stored[TABLE_PROBLEMS];
         any = true;
+        UpdateActiveSnapshotCommandId();
+        /* If shapes drift farther than any did before, the rows so far may have had too little context. */
+        changes_follow(changes, first, drift < job_drift(job));
     }
     memcpy(run->costs, costs, run->grammar->program->rules.count * sizeof(RuleCost)); /* of a whole run */
     if (new_problems) /* a row may have been skipped for lying where the CRS is not true */

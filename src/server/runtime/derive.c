@@ -250,6 +250,8 @@ static void walk_tree(Walk *walk, Shape root)
             last = rule ? rule : last;
             if (walk->publisher && walk->sink && shape->iteration)
                 walk->sink->shape(walk->sink, shape, false);
+            else if (walk->sink && walk->sink->made && shape->iteration)
+                walk->sink->made(walk->sink, shape);
             if (!rule)
                 keep(walk, shape, true);
             else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)

@@ -17,6 +17,8 @@ typedef struct Sink {
     bool settled;      /* the unit is known to be within the limits */
     /* Only for a sink that publishes, which sees every shape and stores none: whether to apply the rule. */
     bool (*admits)(struct Sink *sink, Shape *shape, const Definition *rule);
+    /* If it is set: each shape as it is made, leaf or not. */
+    void (*made)(struct Sink *sink, const Shape *shape);
 } Sink;
 
 /* Applies the rules. Afterwards, roll back `run->scratch`. */

@@ -20,7 +20,7 @@ static Field take_field(Reader *in)
 
 Row row_unpack(Reader *in, const Source *source, bool with_geometry)
 {
-    Row row = {.source = source, .packed.data = in->at, .bounds = NO_BOUNDS, .searched = NO_BOUNDS};
+    Row row = {.source = source, .packed.data = in->at, .bounds = NO_BOUNDS};
     row.origin.key = take_field(in).data;
     Field *fields = NEW_ARRAY(Field, source->slots);
     for (int i = 0; i < source->slots; i++)

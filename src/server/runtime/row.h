@@ -57,7 +57,6 @@ typedef struct Row {
 
     SEQ(Report) reports;
     Bounds bounds;   /* of its leaves */
-    Bounds searched; /* by its context queries */
     uint32 drawn_in; /* the application that `draws` counts for */
     int draws;
     int group; /* its place among the rows of a shape that is being split */

@@ -20,6 +20,7 @@ typedef struct Unit {
     int iterations;
     int polygons, vertices; /* stored, in tables or behind views */
     bool ran_away;
+    struct Links *links; /* while it is stored, if the rules use context */
 } Unit;
 
 /* Adds a problem; with `once`, unless the row has that one already. */

@@ -20,6 +20,13 @@ static bool is_marked(const TupleConstr *constraints)
     return false;
 }
 
+/* A column that a migration added may stand after the user's own, so it is found by its name. */
+static AttrNumber column_for(Oid relation, TupleDesc wanted, int number)
+{
+    const char *name = NameStr(TupleDescAttr(wanted, number)->attname);
+    return strncmp(name, "pg3d_", 5) == 0 ? get_attnum(relation, name) : (AttrNumber)(number + 1);
+}
+
 void require_fit(Relation relation, RecordType table)
 {
     if (!has_privs_of_role(GetUserId(), relation->rd_rel->relowner))
@@ -30,7 +37,8 @@ void require_fit(Relation relation, RecordType table)
                         "\"%s\" is not a table that pg3d made", RelationGetRelationName(relation));
     bool fits = relation->rd_rel->relkind == RELKIND_RELATION && own->natts >= wanted->natts;
     for (int i = 0; fits && i < wanted->natts; i++)
-        fits = TupleDescAttr(own, i)->atttypid == TupleDescAttr(wanted, i)->atttypid;
+        fits = get_atttype(RelationGetRelid(relation), column_for(RelationGetRelid(relation), wanted, i)) ==
+               TupleDescAttr(wanted, i)->atttypid;
     if (!fits)
         raise_with_hint(ERRCODE_DATATYPE_MISMATCH, "Drop the generation and generate it again.",
                         "the columns of \"%s\" were changed", RelationGetRelationName(relation));
@@ -100,7 +108,7 @@ void ordinary_insert(Oid relation, RecordType table, Tuplestorestate *rows)
     Bytes names = {0};
     for (int i = 0; i < columns->natts; i++)
         bytes_printf(&names, "%s%s", i ? ", " : "",
-                     quote_identifier(get_attname(relation, (AttrNumber)(i + 1), false)));
+                     quote_identifier(get_attname(relation, column_for(relation, columns, i), false)));
     EphemeralNamedRelationData source = {{.name = "derived",
                                           .tupdesc = columns,
                                           .enrtype = ENR_NAMED_TUPLESTORE,

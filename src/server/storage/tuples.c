@@ -9,6 +9,7 @@
 
 #include "geometry/ewkb.h"
 #include "geometry/weld.h"
+#include "server/context/links.h"
 #include "server/storage/elements.h"
 #include "server/pg/mesh_type.h"
 #include "server/pg/postgis.h"
@@ -174,6 +175,12 @@ static void take_shape(Sink *sink, Shape *shape, bool leaf)
         write_shape(writer, shape, leaf);
 }
 
+static void note_made(Sink *sink, const Shape *shape)
+{
+    const Writer *writer = (Writer *)sink;
+    links_publish(writer->unit->links, writer->run->context, shape);
+}
+
 static void restart(Sink *sink)
 {
     Writer *writer = (Writer *)sink;
@@ -182,6 +189,8 @@ static void restart(Sink *sink)
     writer->outbox->bytes.size = writer->before_unit;
     writer->layer = arena_text(writer->unit->layer->name);
     writer->shapes = writer->polygons = 0;
+    if (writer->unit->links)
+        links_forget_published(writer->unit->links);
     writer->vertices = weld_begin(31, EPSILON);
     writer->merged = sink->keeps_shapes ? NEW_ZEROED(Shape, writer->unit->count + 1) : NULL;
     for (int i = 0; i < writer->unit->count; i++)
@@ -192,7 +201,8 @@ static void restart(Sink *sink)
 Sink *tuples_create(Run *run, Outbox *outbox)
 {
     Writer *writer = NEW(Writer);
-    *writer = (Writer){.sink = {take_shape, restart, run->settings.store == STORE_MERGED},
+    *writer = (Writer){.sink = {take_shape, restart, run->settings.store == STORE_MERGED,
+                                .made = run->context ? note_made : NULL},
                        .run = run,
                        .outbox = outbox,
                        .arena = arena_child(current_arena)};
@@ -227,21 +237,26 @@ static Datum box_of(Bounds bounds, bool *null)
     return BoxPGetDatum(COPY(BOX, (&(BOX){{bounds.high.x, bounds.high.y}, {bounds.low.x, bounds.low.y}}), 1));
 }
 
-static void write_feature(const Writer *writer, const Row *row)
+/* The unit's links go with its first feature. */
+static void write_feature(const Writer *writer, const Row *row, Links *links)
 {
+    Bytes packed = varlena_begin();
+    if (links)
+        links_pack(links, &packed);
     Bounds loaded = mesh_bounds(&row->mesh);
     bool elevated = row->on_ground || (row->mesh.count && (loaded.low.z != 0 || loaded.high.z != 0));
-    bool nulls[10] = {[5] = !row->geometry.data};
+    bool nulls[11] = {[5] = !row->geometry.data, [10] = !links};
     Datum values[] = {Int64GetDatum(row->number),
                       UInt64GetDatum(row_hash(row)),
                       box_of(row->bounds, &nulls[2]),
-                      box_of(row->searched, &nulls[3]),
+                      box_of(links ? links_bounds(links, false) : NO_BOUNDS, &nulls[3]),
                       box_of(writer->run->context ? loaded : NO_BOUNDS, &nulls[4]),
                       Int32GetDatum(nulls[5] ? 0 : ewkb_srid(row->geometry.data, row->geometry.size)),
                       BoolGetDatum(elevated),
                       writer->layer,
                       arena_text(row->origin.key),
-                      reports_json(row)};
+                      reports_json(row),
+                      varlena_finish(&packed)};
     write_tuple(writer, TABLE_FEATURES, values, nulls);
 }
 
@@ -278,6 +293,7 @@ void tuples_derive(Sink *sink, Unit *unit)
     writer->unit = unit;
     writer->base = unit->rows[0].number * IDS_PER_FEATURE;
     writer->before_unit = writer->outbox->bytes.size;
+    unit->links = writer->run->context ? links_create(unit) : NULL;
     restart(sink);
     derive_unit(writer->run, unit, sink);
 
@@ -288,9 +304,11 @@ void tuples_derive(Sink *sink, Unit *unit)
     unit->polygons = writer->polygons;
     unit->vertices = writer->vertices.points.count;
     MemoryContext outer = MemoryContextSwitchTo(writer->memory);
-    for (int i = 0; i < unit->count; i++) {
+    for (int i = 0, written = 0; i < unit->count; i++) {
+        ArenaMark mark = arena_mark(current_arena);
         if (!unit->rows[i].outside)
-            write_feature(writer, &unit->rows[i]);
+            write_feature(writer, &unit->rows[i], written++ ? NULL : unit->links);
+        arena_release(current_arena, mark);
         MemoryContextReset(writer->memory);
     }
     each_item (problem, unit->problems)
