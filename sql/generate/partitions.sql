@@ -27,6 +27,7 @@ BEGIN
         CONTINUE WHEN NOT pg3d_core.made_relation(project, generation, part);
         EXECUTE 'DROP TABLE ' || pg3d_core.relation(project, generation, part);
     END LOOP;
+    PERFORM pg3d_core.drop_depot(project, generation);
 END $$;
 
 -- Keeps grants, views and users' indexes. The spatial indexes are far quicker to build at the end than to keep up.
@@ -87,7 +88,8 @@ BEGIN
     USING first_id, layer, size, xs, ys, counts;
 END $$;
 
-CREATE FUNCTION pg3d_core.tile_arguments(arguments jsonb, tile_size double precision, share integer, shares integer)
+CREATE FUNCTION pg3d_core.tile_arguments(arguments jsonb, tile_size double precision, share integer, shares integer,
+    distributed boolean)
 RETURNS jsonb LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF (tile_size BETWEEN 1 AND 1e7) IS NOT TRUE THEN
@@ -95,9 +97,12 @@ BEGIN
                                                              coalesce(tile_size::text, 'NULL'));
     ELSIF (share BETWEEN 1 AND shares AND shares <= 1000) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = 'share must be from 1 to shares, and shares at most 1000';
+    ELSIF distributed AND shares > 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a share cannot be distributed';
     END IF;
     RETURN arguments || jsonb_build_object('tile_size', tile_size)
-                     || CASE WHEN shares > 1 THEN jsonb_build_object('share', share, 'shares', shares) ELSE '{}' END;
+                     || CASE WHEN shares > 1 THEN jsonb_build_object('share', share, 'shares', shares) ELSE '{}' END
+                     || CASE WHEN distributed THEN '{"distributed": true}'::jsonb ELSE '{}' END;
 END $$;
 
 CREATE FUNCTION pg3d_core.has_arguments(stored jsonb, arguments jsonb) RETURNS boolean
@@ -182,7 +187,7 @@ CREATE FUNCTION pg3d_core.take_tiles(relation text, first jsonb, rows bigint, mo
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('SELECT jsonb_agg(t ORDER BY first_id) FROM (SELECT * FROM %s WHERE outcome IS NULL AND ($1 IS NULL '
-                   'OR first_id > $1 AND first_id < $1 + $2 AND first_id + rows <= $1 + $2 AND layer = $3) '
+                   'OR first_id > $1 AND first_id < $1 + $2 AND first_id + rows <= $1 + $2 AND layer = $3 AND x IS NOT NULL) '
                    'ORDER BY first_id LIMIT $4 FOR UPDATE SKIP LOCKED) t', relation)
     INTO tiles USING (first ->> 'first_id')::bigint, rows, first ->> 'layer', most;
 END $$;
@@ -220,7 +225,7 @@ BEGIN
     first := tiles -> 0 ->> 'first_id';
     EXECUTE format($sql$SELECT outcome, layer FROM %s WHERE first_id < $1 AND outcome ? 'state'
                         ORDER BY first_id DESC LIMIT 1$sql$, relation) INTO previous, layer USING first;
-    IF layer = tiles -> 0 ->> 'layer' THEN
+    IF layer = tiles -> 0 ->> 'layer' AND tiles -> 0 ->> 'x' IS NOT NULL THEN
         tiles := tiles || coalesce(pg3d_core.take_tiles(relation, tiles -> 0, pg3d_core.step_rows(
             relation::regclass, previous, (stored #> '{state,next_id}')::bigint - first), most - 1), '[]');
     END IF;
@@ -335,12 +340,14 @@ CREATE PROCEDURE pg3d_generate_tiles(
     key text = NULL, geom text = NULL, z_unit text = NULL, boundary text = NULL, seed bigint = 0,
     max_iterations integer = NULL, params jsonb = NULL, srid integer = NULL, store text = 'all',
     trace boolean = false, on_problem text = 'record', replace boolean = false, workers integer = NULL,
-    tile_size double precision = 1000, max_tiles integer = NULL, share integer = 1, shares integer = 1)
+    tile_size double precision = 1000, max_tiles integer = NULL, share integer = 1, shares integer = 1,
+    distributed boolean = false)
 LANGUAGE plpgsql AS $$
 DECLARE
     arguments pg_catalog.jsonb := pg3d_core.tile_arguments(
         pg3d_core.pack_arguments(rules, source, layers, start, key, geom, z_unit, boundary, seed, max_iterations,
-                                 params, srid, store, trace, on_problem, workers), tile_size, share, shares);
+                                 params, srid, store, trace, on_problem, workers), tile_size, share, shares,
+        distributed);
     step pg_catalog.jsonb;
     tiles pg_catalog.jsonb;
     ignored pg_catalog.text;

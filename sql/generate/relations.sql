@@ -238,7 +238,7 @@ BEGIN
     PERFORM pg3d_core.lock_generation(project, generation);
     PERFORM pg3d_core.drop_successor(project, generation);
     PERFORM pg3d_core.drop_part(project, 'generation', 'pg3d_generations', generation);
-    PERFORM pg3d_core.drop_relations(project, generation);
+    PERFORM pg3d_core.drop_relations(project, generation), pg3d_core.drop_depot(project, generation);
 END $$;
 
 CREATE FUNCTION pg3d_drop_generation(project text, generation text) RETURNS void LANGUAGE sql

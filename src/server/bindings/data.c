@@ -186,10 +186,10 @@ BIND_FUNCTION(has_column)
 BIND_FUNCTION(comes_from)
 {
     const Source *source = call->row ? call->row->source : NULL;
-    if (!source || !OidIsValid(source->relation))
+    if (!source || !source->short_name)
         return val_boolean(false);
     return val_boolean(text_equal(source->name, a[0].text) ||
-                       pg_strcasecmp(get_rel_name(source->relation), a[0].text) == 0);
+                       pg_strcasecmp(source->short_name, a[0].text) == 0);
 }
 
 BIND_FUNCTION(shape_attr)

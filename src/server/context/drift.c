@@ -69,6 +69,14 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_clear_named_tags:
     case BUILTIN_terrain_cover:
     case BUILTIN_set_pivot:
+    case BUILTIN_problem:
+    case BUILTIN_set_type:
+    case BUILTIN_new_object:
+    case BUILTIN_set_lod:
+    case BUILTIN_set_surface:
+    case BUILTIN_set_surfaces:
+    case BUILTIN_report_shape_number:
+    case BUILTIN_report_shape_text:
     case BUILTIN_clear_material:
     case BUILTIN_translate_uv:
     case BUILTIN_wrap_uv:

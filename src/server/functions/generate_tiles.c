@@ -4,6 +4,7 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "server/functions/parcels.h"
 #include "server/generate/partitions.h"
 #include "server/pg/query.h"
 #include "server/refresh/fingerprints.h"
@@ -30,6 +31,8 @@ SQL_FUNCTION(pg3d_plan_tiles)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
+    if (parcels_wanted(job))
+        parcels_require_possible(job);
     JsonMembers state = fingerprints_json(job);
     query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
                 generation_begin(job, generation) ? "true" : "false");
@@ -54,6 +57,8 @@ SQL_FUNCTION(pg3d_plan_tiles)
         tiles += plan.tiles;
     }
     PopActiveSnapshot();
+    if (parcels_wanted(job))
+        seq_push(state, (JsonMember){"stand_ins", parcels_plan(job, generation)});
     seq_push(state, (JsonMember){"next_id", json_from_number(first + rows)});
     seq_push(state, (JsonMember){"tiles", json_from_number(tiles)});
     seq_push(state, (JsonMember){"tile_rows", json_from_number(rows)});
@@ -62,17 +67,10 @@ SQL_FUNCTION(pg3d_plan_tiles)
     PG_RETURN_VOID();
 }
 
-/* With the SRIDs and drift that planning saw, so that no tile reads a whole table to find them. */
 static Generation reopen(FunctionCallInfo fcinfo)
 {
     Generation generation = generation_reopen(text_of_datum(PG_GETARG_DATUM(0)), PG_GETARG_JSONB_P(1), true);
-    const JsonbValue *srids = json_member(generation.state, "srids");
-    for (int i = 0; i < Min(json_length(srids), generation.job->run->layers.count); i++)
-        for (int j = 0; j < json_length(json_item(srids, i)); j++)
-            seq_push(generation.job->inputs->layers[i].srids,
-                     (int)json_number(json_item(json_item(srids, i), j)));
-    if (json_member(generation.state, "proven_drift"))
-        generation.job->proven_drift = json_number(json_member(generation.state, "proven_drift"));
+    state_restore_plan(generation.job, generation.state);
     return generation;
 }
 
@@ -82,14 +80,6 @@ static void require_unchanged(const Generation *generation)
     if (change)
         raise_with_hint(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Start again, with replace => true.",
                         "%s since generation \"%s\" was begun", change, generation->name);
-}
-
-static const Layer *layer_named(const Run *run, const char *name)
-{
-    each_item (layer, run->layers)
-        if (text_equal(layer->name, name))
-            return layer;
-    raise_error(ERRCODE_UNDEFINED_OBJECT, "a tile's layer is none of the generation's");
 }
 
 /* (project, record): what has changed since the tiles were planned, or NULL */
@@ -102,17 +92,6 @@ SQL_FUNCTION(pg3d_change_since_plan)
     PG_RETURN_TEXT_P(cstring_to_text(change));
 }
 
-typedef struct Quota {
-    int64 planned, found;
-} Quota;
-
-/* Rows that came after planning have no ids. The refresh at the end adds them. */
-static bool within_quota(const Bytes *row, void *data)
-{
-    Quota *quota = data;
-    return ++quota->found <= quota->planned;
-}
-
 /* (project, record, tiles) to their outcome */
 SQL_FUNCTION(pg3d_derive_tiles)
 {
@@ -123,20 +102,15 @@ SQL_FUNCTION(pg3d_derive_tiles)
         tile_rows_use(job, generation.name);
     state_add(job, generation.record);
     share_begin(job);
-    job->inputs->partial = true;
     job->least_drift = lesser(job_proven_drift(job), USUAL_DRIFT);
     Jsonb *array = PG_GETARG_JSONB_P(2);
     const JsonbValue tiles = json_whole(array);
     bool moved = false;
-    for (int i = 0; i < json_length(&tiles); i++) {
-        Jsonb *tile = JsonbValueToJsonb((JsonbValue *)json_item(&tiles, i));
-        const Layer *layer = layer_named(job->run, json_member_text(tile, "layer"));
-        Quota quota = {json_member_integer(tile, "rows"), 0};
-        inputs_want(job->inputs, layer, (Selection){tile_filter(layer, tile), within_quota, &quota},
-                    json_member_integer(tile, "first_id"));
-        moved |= quota.found != quota.planned;
+    if (!parcels_wanted(job) || !parcels_derive(&generation, &tiles, &moved)) {
+        for (int i = 0; i < json_length(&tiles); i++)
+            moved |= tile_want(job, JsonbValueToJsonb((JsonbValue *)json_item(&tiles, i)));
+        generation_derive(job, generation.name, FILL_APPEND);
     }
-    generation_derive(job, generation.name, FILL_APPEND);
     return JsonbPGetDatum(state_of_tiles(job, moved));
 }
 
@@ -156,6 +130,7 @@ static void add_tile(TupleTableSlot *row, void *data)
     Input *input = input_of(job->inputs, layer_named(job->run, json_member_text(tile, "layer")));
     input->first = json_member_integer(tile, "first_id");
     input->count = json_member_integer(tile, "rows");
+    job->left_over += json_member_integer(outcome, "left_over");
     closing->moved |= text_equal(json_member_text(outcome, "moved"), "true");
     arena_switch(outer);
     arena_reset(closing->scratch);
@@ -178,7 +153,12 @@ SQL_FUNCTION(pg3d_close_tiles)
         PG_RETURN_TEXT_P(cstring_to_text(fingerprints_unseen(job->run)));
     bool same = !closing.moved &&
                 text_equal(fingerprints_of_rows(job->run), json_member_text(generation.state, "rows"));
-    if (same && !fingerprints_change(job, generation.state, false))
+    if (job->left_over)
+        ereport(NOTICE,
+                errmsg("the coordinator derives %lld rows that looked beyond their parcels",
+                       (long long)job->left_over),
+                errhidecontext(true));
+    if (same && !job->left_over && !fingerprints_change(job, generation.state, false))
         PG_RETURN_NULL();
     /* Without a copy, a tile may have seen a row as it was before the edit, and nothing records that. */
     bool unknown = job->run->boundary || (job->run->context && !tile_rows_are_copied(job));

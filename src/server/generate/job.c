@@ -13,6 +13,7 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
                  .inputs = inputs_create(run, progress),
                  .tally = {.drift = 1, .surroundings = NO_BOUNDS},
                  .has_strangers = run->boundary != NULL,
+                 .known = EVERYWHERE,
                  .proven_drift = NAN,
                  .assumed_drift = 4 * MAX_COORDINATE};
     job->deriver = deriver_create(run, job->inputs->spool);
@@ -108,6 +109,14 @@ static void add_report(Collector *collector, const ChunkReport *report)
         job->tally.drift *= 2;
 }
 
+static void keep_tuple(const Job *job, RecordHeader *tuple)
+{
+    if (job->away)
+        outbox_put(job->away, tuple->type, tuple + 1, tuple->size);
+    else
+        store_add(job->store, tuple);
+}
+
 static void collect(const Bytes *records, void *data)
 {
     Collector *collector = data;
@@ -126,11 +135,14 @@ static void collect(const Bytes *records, void *data)
         case RECORD_MISS: add_miss(collector, record); break;
         case RECORD_CHUNK: add_report(collector, record); break;
         case TABLE_POLYGONS: /* reports count these two, since they may be behind views */
-        case TABLE_VERTICES: store_add(job->store, header); break;
-        default: store_add(job->store, header); job->tally.stored[header->type]++;
+        case TABLE_VERTICES: keep_tuple(job, header); break;
+        default: keep_tuple(job, header); job->tally.stored[header->type]++;
         }
     }
-    store_flush(job->store);
+    if (job->away)
+        outbox_flush(job->away, false);
+    else
+        store_flush(job->store);
     progress_show(job->progress, run->context && context_is_publishing(run->context) ? "context" : "deriving",
                   collector->rows_done, collector->pass.rows);
 }

@@ -24,6 +24,9 @@ typedef struct Job {
     Inputs *inputs;
     Deriver *deriver;
     Store *store;
+    Outbox *away;    /* takes the tuples instead, if they are another server's to store */
+    Bounds known;    /* where it has all the rows that can publish */
+    int64 left_over; /* rows that it could not derive for that reason */
     Tally tally;
     bool has_strangers;   /* rows that serve as context, and that nothing derives for this generation */
     double proven_drift;  /* NAN until it is asked for */

@@ -79,29 +79,19 @@ static const char *copy_name(const Job *job, const char *generation)
 
 void tile_rows_copy(Job *job, const char *generation, const Layer *layer)
 {
-    const Source *source = layer->source;
-    Bytes fields = {0};
-    each_item (column, source->columns)
-        if (column->slot >= 0)
-            bytes_printf(&fields, "%st.%s%s::pg_catalog.text", fields.size ? ", " : "",
-                         quote_identifier(column->name),
-                         column->use == COLUMN_JSON ? "::pg_catalog.jsonb" : "");
-    query_stream(
-        text_printf("INSERT INTO %s SELECT %d, %s, ARRAY[%s]::pg_catalog.text[], %s FROM %s t WHERE %s "
-                    "ORDER BY 4",
-                    copy_name(job, generation), (int)(layer - job->run->layers.items), source->key,
-                    bytes_text(&fields), source->geometry, source->name, inputs_filter(job->inputs, layer)),
-        NULL, NULL);
+    query_stream(text_printf("INSERT INTO %s SELECT %d, %s FROM %s t WHERE %s ORDER BY 4",
+                             copy_name(job, generation), (int)(layer - job->run->layers.items),
+                             source_copy_columns(layer->source), layer->source->name,
+                             inputs_filter(job->inputs, layer)),
+                 NULL, NULL);
 }
 
 void tile_rows_use(Job *job, const char *generation)
 {
     each_item (layer, job->run->layers) {
-        Source *source = layer->source;
-        source->copy = text_printf("(SELECT key, fields, geom FROM %s WHERE layer OPERATOR(pg_catalog.=) %d)",
-                                   copy_name(job, generation), (int)(layer - job->run->layers.items));
-        source->key = "t.key";
-        source->geometry = "t.geom";
+        source_use_copy(layer->source,
+                        text_printf("%s WHERE layer OPERATOR(pg_catalog.=) %d", copy_name(job, generation),
+                                    (int)(layer - job->run->layers.items)));
         input_of(job->inputs, layer)->filter = "true";
     }
 }
@@ -131,8 +121,8 @@ TileCount tiles_plan(Job *job, const char *generation, const Layer *layer, int64
     Tiling plan = {0};
     query_stream(text_printf("SELECT %s, %s, pg_catalog.count(*) FROM %s t WHERE %s AND %s GROUP BY 1, 2",
                              cell_sql(layer, 'x', size), cell_sql(layer, 'y', size),
-                             layer->source->copy ? layer->source->copy : layer->source->name,
-                             inputs_filter(job->inputs, layer), share_filter(job, layer)),
+                             source_rows(layer->source), inputs_filter(job->inputs, layer),
+                             share_filter(job, layer)),
                  plan_tile, &plan);
     query_write("SELECT pg3d_core.add_tiles($1, $2, $3, $4::float8, $5::bigint, $6::bigint[], $7::bigint[], "
                 "$8::bigint[])",
@@ -155,4 +145,33 @@ const char *tile_filter(const Layer *layer, Jsonb *tile)
         "%s OPERATOR(%s.&&) %s AND %s OPERATOR(pg_catalog.=) %lld AND %s OPERATOR(pg_catalog.=) %lld",
         layer->source->geometry, postgis()->schema, envelope_sql(bounds_grown(cell, size / 1000), 0),
         cell_sql(layer, 'x', size), (long long)x, cell_sql(layer, 'y', size), (long long)y);
+}
+
+const Layer *layer_named(const Run *run, const char *name)
+{
+    each_item (layer, run->layers)
+        if (text_equal(layer->name, name))
+            return layer;
+    raise_error(ERRCODE_UNDEFINED_OBJECT, "a tile's layer is none of the generation's");
+}
+
+typedef struct Quota {
+    int64 planned, found;
+} Quota;
+
+/* Rows that came after planning have no ids. The refresh at the end adds them. */
+static bool within_quota(const Bytes *row, void *data)
+{
+    Quota *quota = data;
+    return ++quota->found <= quota->planned;
+}
+
+bool tile_want(Job *job, Jsonb *tile)
+{
+    const Layer *layer = layer_named(job->run, json_member_text(tile, "layer"));
+    Quota quota = {json_member_integer(tile, "rows"), 0};
+    job->inputs->partial = true;
+    inputs_want(job->inputs, layer, (Selection){tile_filter(layer, tile), within_quota, &quota},
+                json_member_integer(tile, "first_id"));
+    return quota.found != quota.planned;
 }

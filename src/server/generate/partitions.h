@@ -29,3 +29,8 @@ typedef struct TileCount {
 TileCount tiles_plan(Job *job, const char *generation, const Layer *layer, int64 first);
 /* SQL for the rows of a tile, which is a row of `_tiles`. */
 const char *tile_filter(const Layer *layer, Jsonb *tile);
+
+const Layer *layer_named(const Run *run, const char *name);
+
+/* Adds its rows to those that the job wants. Returns whether they are not as many as were planned. */
+bool tile_want(Job *job, Jsonb *tile);

@@ -84,6 +84,15 @@ static bool is_half_of_all(Job *job, int64 rows)
     return left > 0;
 }
 
+static void doubt_unknown(const Job *job)
+{
+    Bounds around[] = {EVERYWHERE, EVERYWHERE, EVERYWHERE, EVERYWHERE};
+    around[0].high.x = job->known.low.x, around[1].low.x = job->known.high.x;
+    around[2].high.y = job->known.low.y, around[3].low.y = job->known.high.y;
+    for (int i = 0; job->away && i < COUNT_OF(around); i++)
+        neighbours_doubt(context_neighbours(job->run->context), around[i]);
+}
+
 /* Starts again if some shape proves to drift farther than was reckoned with. Adds the rows to `read`. */
 static Misses publish_around(Job *job, Boxes searches, double slack, Arena *arena, int64 *read)
 {
@@ -104,6 +113,7 @@ static Misses publish_around(Job *job, Boxes searches, double slack, Arena *aren
         if (is_half_of_all(job, *read += vicinity.needed))
             vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, passes, 0);
         neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
+        doubt_unknown(job);
         doubts = publish(job, &vicinity);
     }
     return doubts;
@@ -145,7 +155,13 @@ void job_run(Job *job)
     Arena *arena = arena_child(current_arena);
     double slack = 0;
     int64 read = 0;
-    while (job->inputs->wanted.count) {
+    for (int round = 0; job->inputs->wanted.count; round++) {
+        if (job->away && round == 2) { /* the second had all the rows that are here */
+            job->left_over = chunks_rows(job->inputs->wanted);
+            return;
+        }
+        if (job->away && round == 1)
+            seq_push(job->inputs->places, EVERYWHERE);
         each_item (box, job->inputs->places)
             *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
         Misses doubts = publish_around(job, job->inputs->places, slack, arena, &read);

@@ -15,8 +15,9 @@ typedef enum RecordType {
     RECORD_MISS,                     /* a Miss */
     RECORD_RUNAWAY,                  /* the message of a row that ran away */
     RECORD_WARNING,
-    RECORD_COSTS,  /* a worker's RuleCosts */
-    RECORD_BLOCKED /* a worker's context_blocked() */
+    RECORD_OUTCOME, /* a parcel's, as JSON */
+    RECORD_COSTS,   /* a worker's RuleCosts */
+    RECORD_BLOCKED  /* a worker's context_blocked() */
 } RecordType;
 
 typedef struct RecordHeader {

@@ -283,6 +283,16 @@ const char *fingerprints_change(const Job *job, Jsonb *state, bool quickly)
     return NULL;
 }
 
+const char *fingerprints_of_rules(const Run *run)
+{
+    return hex(of_rules(run));
+}
+
+bool fingerprints_have_tables(const Run *run)
+{
+    return tables_read(run).count > 0;
+}
+
 const char *fingerprints_unseen(const Run *run)
 {
     Names tables = tables_read(run);

@@ -23,3 +23,9 @@ const char *fingerprints_unknown(const Run *run);
 
 /* A fingerprint of the sources' rows. */
 const char *fingerprints_of_rows(const Run *run);
+
+/* The one that `state` has as "rules", which covers pg3d's version. */
+const char *fingerprints_of_rules(const Run *run);
+
+/* Whether the rules' SQL functions may read tables. */
+bool fingerprints_have_tables(const Run *run);

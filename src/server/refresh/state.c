@@ -47,6 +47,7 @@ Jsonb *state_of_tiles(const Job *job, bool moved)
         with_tally(job,
                    JSON_MEMBERS({"assumed_drift", json_from_number(job->assumed_drift)},
                                 {"context_rows", json_from_number(job->context_rows)},
+                                {"left_over", json_from_number(job->left_over)},
                                 {"moved", json_from_truth(moved)}, {"warnings", json_from_items(warnings)}),
                    (JsonMembers){0}));
 }
@@ -120,4 +121,14 @@ void state_restore_ranges(Job *job, Jsonb *state)
             job->inputs->layers[i].count = (int64)json_number(json_item(range, 1));
         }
     }
+}
+
+void state_restore_plan(Job *job, Jsonb *state)
+{
+    const JsonbValue *srids = json_member(state, "srids");
+    for (int i = 0; i < Min(json_length(srids), job->run->layers.count); i++)
+        for (int j = 0; j < json_length(json_item(srids, i)); j++)
+            seq_push(job->inputs->layers[i].srids, (int)json_number(json_item(json_item(srids, i), j)));
+    if (json_member(state, "proven_drift"))
+        job->proven_drift = json_number(json_member(state, "proven_drift"));
 }

@@ -16,3 +16,7 @@ void state_record(Job *job, const char *generation, JsonMembers state, int64 nex
 
 /* Gives a job's inputs the ranges of ids that state_record() saw. */
 void state_restore_ranges(Job *job, Jsonb *state);
+
+/* Gives it the SRIDs and drift that the planning of tiles saw, so that no tile reads a whole table to find
+ * them. */
+void state_restore_plan(Job *job, Jsonb *state);

@@ -18,6 +18,8 @@ typedef struct Column {
 typedef struct Source {
     Oid relation;
     const char *name;       /* qualified and quoted */
+    const char *short_name; /* without its schema; NULL if it is no table */
+    int64 rows;             /* if it is elsewhere, and has no `relation` */
     const char *copy;       /* SQL for its rows to read instead, as (key, fields, geom); or NULL */
     const char *geometry;   /* SQL for it, on the alias `t` */
     const char *raster;     /* likewise, if the geometry is the outline of a raster; or NULL */

@@ -18,6 +18,8 @@ typedef struct Settings {
     StoreMode store;
     bool trace, stop_at_problem;
     bool may_write;
+    const char *rules_project;   /* where the rules are, if `project` only stands in for that */
+    const JsonbValue *stand_ins; /* for each layer's table, if those are elsewhere; see source_json() */
 } Settings;
 
 /* Reads the arguments that a generation records. */

@@ -32,7 +32,8 @@ Run *run_open(Settings settings)
                  .scratch = arena_child(current_arena),
                  .srid = settings.srid};
     run->call_memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d rule", ALLOCSET_DEFAULT_SIZES);
-    run->grammar = grammar_open(settings.project, settings.rules, false, settings.may_write);
+    run->grammar = grammar_open(settings.rules_project ? settings.rules_project : settings.project,
+                                settings.rules, false, settings.may_write);
     run->grammar->attributes = NEW_ZEROED(Val, run->grammar->program->attributes.count);
     seq_push(run->grammars, run->grammar);
     params_require_known(run);

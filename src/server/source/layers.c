@@ -1,7 +1,5 @@
 #include "server/source/layers.h"
 
-#include "utils/lsyscache.h"
-
 #include "server/project/parts.h"
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
@@ -50,11 +48,13 @@ void run_add_layers(Run *run)
         seq_push(own, (*layer)->name);
     each_item (name, wanted)
         if (!is_among(*name, &own))
-            seq_push(run->grammars, grammar_open(settings->project, *name, true, settings->may_write));
+            seq_push(run->grammars,
+                     grammar_open(settings->rules_project ? settings->rules_project : settings->project,
+                                  *name, true, settings->may_write));
 
     if (settings->source) {
         Source *source = source_open(run, &(Loading){.table = settings->source});
-        run_add_source(run, get_rel_name(source->relation), source);
+        run_add_source(run, source->short_name, source);
     }
     each_item (grammar, run->grammars)
         each_item (layer, (*grammar)->program->layers)

@@ -133,7 +133,10 @@ Source *source_describe(Oid oid, const char *geom)
 {
     Source *source = NEW(Source);
     Relation relation = relation_open(oid, AccessShareLock);
-    *source = (Source){.relation = oid, .name = relation_sql(oid), .srid = -1};
+    *source = (Source){.relation = oid,
+                       .name = relation_sql(oid),
+                       .short_name = text_printf("%s", RelationGetRelationName(relation)),
+                       .srid = -1};
     Names spatial = read_columns(source, RelationGetDescr(relation));
     const char *chosen = choose_geometry(source, &spatial, geom), *gis = postgis()->schema;
     const FormData_pg_attribute *attribute =
@@ -231,11 +234,56 @@ static double metres_per(const char *unit)
                 "z_unit must be 'm', 'cm', 'mm', 'ft', 'us-ft' or a number of metres, not '%s'", unit);
 }
 
+JsonbValue source_json(const Source *source)
+{
+    JsonItems columns = {0};
+    each_item (column, source->columns)
+        seq_push(columns, JSON_ARRAY_OF(json_from_text(column->name), json_from_number(column->use)));
+    return JSON_OBJECT_OF({"name", json_from_text(source->name)},
+                          {"short_name", json_from_text(source->short_name)},
+                          {"rows", json_from_number(source_count(source, PG_INT64_MAX))},
+                          {"metres_per_z", json_from_text(text_of_number(source->metres_per_z))},
+                          {"columns", json_from_items(columns)});
+}
+
+static const char *stand_in_text(const JsonbValue *value)
+{
+    const char *text = value ? json_text(value) : NULL;
+    if (!text)
+        raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "a source's stand-in is incomplete");
+    return text;
+}
+
+static Source *source_of_json(const JsonbValue *list, int number)
+{
+    Jsonb *json =
+        number < json_length(list) ? JsonbValueToJsonb((JsonbValue *)json_item(list, number)) : NULL;
+    Source source = {.name = stand_in_text(json_member(json, "name")),
+                     .short_name = stand_in_text(json_member(json, "short_name")),
+                     .rows = json_member_integer(json, "rows"),
+                     .srid = -1,
+                     .metres_per_z = strtod(stand_in_text(json_member(json, "metres_per_z")), NULL)};
+    const JsonbValue *columns = json_member(json, "columns");
+    for (int i = 0; i < json_length(columns); i++) {
+        const JsonbValue *column = json_item(columns, i);
+        const char *name = stand_in_text(json_length(column) == 2 ? json_item(column, 0) : NULL);
+        seq_push(source.columns,
+                 (Column){name, (ColumnUse)clamped(json_number(json_item(column, 1)), 0, COLUMN_JSON), -1});
+    }
+    return COPY(Source, &source, 1);
+}
+
 /* With a `source`, the call's geom, key and z_unit are meant for that table, and for others only where they
  * fit. */
 Source *source_open(Run *run, const Loading *loading)
 {
     const Settings *settings = &run->settings;
+    if (settings->stand_ins) {
+        Source *source = source_of_json(settings->stand_ins, run->layers.count);
+        source->boundary = loading->boundary;
+        choose_fields(source, run);
+        return source;
+    }
     Oid relation = relation_named(loading->table, loading->custom ? settings->project : NULL);
     bool meant = !settings->source || relation == relation_find(settings->source, NULL);
     const char *geom =
@@ -247,6 +295,32 @@ Source *source_open(Run *run, const Loading *loading)
     source->metres_per_z = meant ? metres_per(settings->z_unit) : 0;
     choose_fields(source, run);
     return source;
+}
+
+const char *source_rows(const Source *source)
+{
+    return source->copy ? source->copy : source->name;
+}
+
+const char *source_copy_columns(const Source *source)
+{
+    if (source->copy)
+        return "t.key, t.fields, t.geom";
+    Bytes fields = {0};
+    each_item (column, source->columns)
+        if (column->slot >= 0)
+            bytes_printf(&fields, "%st.%s%s::pg_catalog.text", fields.size ? ", " : "",
+                         quote_identifier(column->name),
+                         column->use == COLUMN_JSON ? "::pg_catalog.jsonb" : "");
+    return text_printf("%s, ARRAY[%s]::pg_catalog.text[], %s", source->key, bytes_text(&fields),
+                       source->geometry);
+}
+
+void source_use_copy(Source *source, const char *rows)
+{
+    source->copy = text_printf("(SELECT key, fields, geom FROM %s)", rows);
+    source->key = "t.key";
+    source->geometry = "t.geom";
 }
 
 typedef struct Reading {
@@ -278,8 +352,8 @@ static const char *rows_sql(const Source *source, const char *filter)
                          source->copy ? text_printf("fields[%d]", column->slot + 1)
                                       : quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "jsonb" : "text");
-    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry,
-                 source->copy ? source->copy : source->name, filter ? filter : "true");
+    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry, source_rows(source),
+                 filter ? filter : "true");
     return bytes_text(&sql);
 }
 
@@ -296,6 +370,8 @@ void source_scan(const Source *source, const char *filter, RowVisitor *visit, vo
 
 int64 source_count(const Source *source, int64 most)
 {
+    if (!source->relation)
+        return Min(source->rows, most);
     const char *sql =
         text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t", source->name, (long long)most);
     return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);

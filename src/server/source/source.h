@@ -27,6 +27,16 @@ Source *source_open(Run *run, const Loading *loading);
 /* coverage.c: the CRS in true metres that suits the whole source, as crs_choose() finds it. */
 int source_choose_srid(const Source *source, int preferred);
 
+/* All that deriving needs to know of it, for a server that has only a copy of its rows. */
+JsonbValue source_json(const Source *source);
+
+/* SQL for what its rows are read from; and, on the alias `t` of that, for a copy's key, fields and geom. */
+const char *source_rows(const Source *source);
+const char *source_copy_columns(const Source *source);
+
+/* From now on it is read from `rows`: a table with those columns, and perhaps a WHERE clause. */
+void source_use_copy(Source *source, const char *rows);
+
 typedef void RowVisitor(const Bytes *row, void *data);
 
 /* Visits the rows that meet `filter` (SQL, or NULL) in Hilbert order, packed for row_unpack(). */
