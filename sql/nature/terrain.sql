@@ -51,8 +51,9 @@ CREATE FUNCTION pg3d_core.is_member(member regprocedure) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = member AND deptype = 'e');
 
+-- Under Citus, each node binds its own.
 CREATE FUNCTION pg3d_core.bind_terrain(anew boolean = false) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
 DECLARE
     bound regprocedure := pg3d_core.terrain_function();
     home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'pg3d');

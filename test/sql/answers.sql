@@ -81,6 +81,11 @@ SELECT rederived > 0, differences('east') FROM pg3d_refresh('s', 'east');
 SELECT features FROM unnest(ARRAY[ST_Expand(lot(0, 0), 1), ST_Transform(ST_Expand(lot(0, 0), 1), 4326)]) b,
     pg3d_generate('s', 'east', 'walls', source => 'east', boundary => b::text, replace => true);
 
+CREATE TABLE eastern_tin AS SELECT ST_Force3D(ST_ShiftLongitude(ST_Transform(ST_Expand(lot(0, 0), 900), 4326)), 40) AS geom;
+SELECT FROM pg3d_set_rules('s', 'r', $$Lot --> placePolygonOnSurface('eastern_tin') Flat;$$);
+SELECT problems FROM pg3d_generate('s', 'east', 'r', source => 'east', replace => true);
+SELECT DISTINCT round(ST_ZMax(geom)) FROM east_shapes;
+
 -- A row far outside the CRS fails a refresh as it does a whole run. In a later layer it is listed.
 SELECT FROM pg3d_generate('s', 'wide', 'plain', source => 'degrees', key => 'id');
 INSERT INTO degrees VALUES (900, 9, ST_MakeEnvelope(33, 35, 33.0002, 35.0002, 4326));

@@ -68,6 +68,26 @@ SELECT FROM pg3d_generate('s', 'relayed', 'chain', source => 'relay', key => 'ke
 DELETE FROM relay WHERE key = 'a';
 SELECT refresh('relayed');
 
+-- An edit spreads only as far as it changes what others asked about, and a long row depends only on where it looked.
+CREATE TABLE town AS SELECT id, height, geom FROM lots WHERE id BETWEEN 100 AND 299;
+CREATE TABLE river AS SELECT ST_MakeLine(ST_Centroid(lot(-20, 100)), ST_Centroid(lot(-20, 380))) AS geom
+UNION ALL SELECT ST_MakeLine(ARRAY[ST_Centroid(lot(-400, -400)), ST_Centroid(lot(-400, 900)), ST_Centroid(lot(900, 900))]);
+SELECT FROM pg3d_set_rules('s', 'banks', $$
+    layer river --> loadSource('river') { true %row : River };
+    River --> along(20) { true %each : Post };
+    Post  --> IF hasNear(%s, 'Plot', 30) THEN Quay ELSE Reed ENDIF;
+    Lot   --> Plot House;
+    House --> extrude(attr('height', 0) + countNear(%s, 'Plot', 30)) Block; $$);
+SELECT FROM pg3d_generate('s', 'banks', 'banks', source => 'town', key => 'id', start => 'Lot');
+UPDATE town SET height = 40 WHERE id = 200;
+SELECT refresh('banks');
+DELETE FROM town WHERE id = 210;
+SELECT rederived BETWEEN 5 AND 30 FROM pg3d_refresh('s', 'banks');
+SELECT count(*) FROM banks_features WHERE layer = 'river' AND id > 202;
+DELETE FROM town WHERE id = 200;
+SELECT rederived BETWEEN 5 AND 30 FROM pg3d_refresh('s', 'banks');
+SELECT count(*), differences('banks') FROM banks_features WHERE layer = 'river' AND id > 202;
+
 -- Seeded random edits: raise, move, widen, delete, add. Each round counts differences, and refreshes of everything.
 CREATE FUNCTION edit(round integer) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE

@@ -84,6 +84,11 @@ SELECT ST_Value(pg3d_raise(r, stroke, 10, edge => 50), spot) - ST_Value(r, spot)
 FROM pg3d_terrain(ST_MakeEnvelope(0, 0, 1000, 1000), 10) r, ST_Point(305, 305) spot,
      ST_GeomFromText('LINESTRING(105 105,505 505)') stroke;
 
+-- A raster's longitudes may run from 0 to 360.
+CREATE TABLE eastern AS SELECT ST_AddBand(ST_MakeEmptyRaster(20, 20, 285.99, 40.71, 0.001, -0.001, 0, 0, 4326), '32BF'::text, 40) AS rast;
+SELECT FROM pg3d_create_project('east'), pg3d_set_rules('east', 'r', $$Lot --> placePolygonOnSurface('eastern') Flat;$$) r;
+SELECT ST_ZMax(geom) FROM pg3d_derive('east', 'r', ST_MakeEnvelope(-74, 40.7, -73.9999, 40.7001, 4326));
+
 -- Even ripples along a strip take time in step with its length.
 SELECT count(*) FROM pg3d_terrain_mesh(ST_SetValues(
     ST_AddBand(ST_MakeEmptyRaster(20000, 2, 0, 0, 1), '32BF'::text), 1, 1, 1,

@@ -2,6 +2,7 @@
 
 #include "access/parallel.h"
 
+#include "server/pg/crs.h"
 #include "server/pg/postgis.h"
 #include "server/pg/query.h"
 #include "server/source/restored.h"
@@ -12,6 +13,11 @@ enum { CACHE_BYTES = 96 << 20 };
 static void take_srid(TupleTableSlot *row, void *srid)
 {
     *(int *)srid = DatumGetInt32(row->tts_values[0]);
+}
+
+static void note_row(TupleTableSlot *row, void *found)
+{
+    *(bool *)found = true;
 }
 
 static Surface *open_ground(Run *run, const char *table, bool custom)
@@ -36,6 +42,12 @@ static Surface *open_ground(Run *run, const char *table, bool custom)
                  take_srid, &ground.srid);
     if (ground.srid < 0)
         raise_error(ERRCODE_INVALID_PARAMETER_VALUE, "the ground table %s is empty", ground.source->name);
+    if (crs_of(ground.srid)->geographic) {
+        double turn = crs_turn(ground.srid);
+        bool beyond = false;
+        ground_read(&ground, "", (Bounds){{0.51 * turn, -turn, 0}, {turn, turn, 0}}, note_row, &beyond);
+        ground.turn = beyond ? turn : 0;
+    }
     return ground.source->raster ? raster_ground(ground) : polygon_ground(ground);
 }
 

@@ -18,7 +18,8 @@ typedef struct Ground {
     Surface surface;
     Run *run;
     const Source *source;
-    int srid; /* the table's */
+    int srid;    /* the table's */
+    double turn; /* to add to a western longitude, if the table counts from 0 to 360; or else 0 */
     Arena *cache, *scratch;
     Dictionary pages;
     void *last_page;

@@ -67,9 +67,11 @@ static void *load_page(Ground *ground, int64 column, int64 row)
                   {(double)(column + 1) * size, (double)(row + 1) * size, 0}};
     Filling filling = {
         .polygons = polygons, .box = bounds_column(bounds_grown(box, 1)), .scratch = ground->scratch};
-    ground_read(ground, text_printf("%s::pg_catalog.bytea", ground->source->geometry),
-                crs_transform_bounds(bounds_grown(box, 1 + size / 100), ground->run->srid, ground->srid),
-                take_row, &filling);
+    Bounds own = crs_transform_bounds(bounds_grown(box, 1 + size / 100), ground->run->srid, ground->srid);
+    if (own.high.x < 0)
+        own.low.x += ground->turn, own.high.x += ground->turn;
+    ground_read(ground, text_printf("%s::pg_catalog.bytea", ground->source->geometry), own, take_row,
+                &filling);
     arena_reset(filling.scratch);
 
     Bounds *boxes = NEW_ARRAY(Bounds, filling.facets.count);

@@ -252,7 +252,8 @@ static Ring in_nodes(const Grid *grid, Ring ring)
     Vec3 *points = COPY(Vec3, ring.points, ring.count);
     crs_transform(points, ring.count, grid->ground.run->srid, grid->ground.srid);
     for (int i = 0; i < ring.count; i++)
-        points[i] = node_of_table_point(grid, (Vec2){points[i].x, points[i].y});
+        points[i] = node_of_table_point(
+            grid, (Vec2){points[i].x + (points[i].x < 0) * grid->ground.turn, points[i].y});
     Bounds box = ring_bounds((Ring){points, ring.count});
     Vec3 span = vec3_sub(box.high, box.low);
     if (!(span.x < MAX_SPAN && span.y < MAX_SPAN && span.x * span.y < 4.0 * MAX_RASTER_CELLS &&
