@@ -15,8 +15,8 @@ END $$;
 CREATE FUNCTION pg3d_core.create_depot(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    EXECUTE format('CREATE SCHEMA %I', pg3d_core.depot(project, generation));
     EXECUTE format($sql$
-        CREATE SCHEMA %1$I;
         CREATE TABLE %1$I.pg3d_parcels (tile bigint, parcel jsonb);
         CREATE TABLE %1$I.pg3d_rows (tile bigint, layer integer, key text, fields text[], geom %3$s);
         CREATE TABLE %1$I.pg3d_layers AS SELECT name FROM %2$I.pg3d_layers;
@@ -25,7 +25,7 @@ BEGIN
         pg3d_core.depot(project, generation), project, pg3d_core.geometry_type());
 END $$;
 
--- A parcel lies with its rows, and all else is on every node.
+-- A parcel lies with its rows, and all else is on every node. Citus passes on only statements that stand alone.
 CREATE FUNCTION pg3d_core.spread_depot(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
@@ -43,7 +43,8 @@ BEGIN
     LOOP
         EXECUTE statement;
     END LOOP;
-    EXECUTE format('CREATE INDEX ON %1$I.pg3d_rows (tile, layer); CREATE INDEX ON %1$I.pg3d_parcels (tile)', depot);
+    EXECUTE format('CREATE INDEX pg3d_rows_tile ON %I.pg3d_rows (tile, layer)', depot);
+    EXECUTE format('CREATE INDEX pg3d_parcels_tile ON %I.pg3d_parcels (tile)', depot);
 END $$;
 
 CREATE FUNCTION pg3d_core.derive_parcel(project text, stored jsonb, parcel jsonb) RETURNS SETOF bytea
