@@ -51,9 +51,9 @@ FROM p.district_polygons f, ST_StartPoint(ST_ExteriorRing(f.geom)) o WHERE f.id 
 \setenv SRID :srid
 \copy (SELECT x, y, z, slope, aspect FROM cells) TO PROGRAM 'cat >"$BENCH_WORK/cells.csv"' CSV
 CREATE TABLE theirs (x numeric, y numeric, daily float8, direct float8);
--- time: r.sun on those roofs, for every 15th day only
-\copy theirs FROM PROGRAM 'test/bench/grass $SRID 0.5 15 "$BENCH_WORK/cells.csv"' CSV
--- ratio: r.sun on those roofs, for every 15th day only / a year on the roofs of 160 buildings, every 0.5 m
+-- time: r.sun on those roofs, for every 30th day only
+\copy theirs FROM PROGRAM 'test/bench/grass $SRID 0.5 30 "$BENCH_WORK/cells.csv"' CSV
+-- ratio: r.sun on those roofs, for every 30th day only / a year on the roofs of 160 buildings, every 0.5 m
 
 -- r.sun lets nothing hide the sky, so the direct light is compared too: the same weather without its diffuse part.
 SELECT pg3d_set_weather('p', 'direct', regexp_replace(convert_from(epw, 'UTF8'), '(,9999,[^,]*),.*$', '\1,0', 'gn')) FROM p.pg3d_weather;
