@@ -7,7 +7,7 @@ CREATE SCHEMA pg3d_bodies;
 DO $$
 DECLARE
     steps name[] := '{stored_format,generation_names,record_format,can_join,claim_tiles,plan_tiles,claim_step,derive_tiles,'
-                    'record_step,finish_tiles,tiled_name,follow_name}';
+                    'record_step,finish_tiles,tiled_name,recorded_srid,fill_objects,follow_name}';
     f record;
 BEGIN
     FOR f IN

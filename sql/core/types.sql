@@ -56,6 +56,10 @@ CREATE TYPE pg3d_core.features_row AS (
     layer text, source_id text, reports jsonb, pg3d_links bytea);
 CREATE TYPE pg3d_core.problems_row AS (
     feature_id bigint, layer text, source_id text, kind text, rule text, line integer, message text);
+CREATE TYPE pg3d_core.footprints_row AS (
+    id bigint, parent_id bigint, feature_id bigint, base double precision, top double precision, volume double precision,
+    closed boolean, on_demand boolean, layer text, source_id text, name text, type text, lod text, reports jsonb,
+    geom geometry);
 
 CREATE TABLE pg3d_core.builtins (
     number integer NOT NULL, name text NOT NULL, role text NOT NULL, topic text NOT NULL,

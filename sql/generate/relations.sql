@@ -12,11 +12,13 @@ RETURN format('%I.%I', project, generation || '_' || part);
 --   keyed:    it has a primary key `id`; else its rows belong to their `feature_id`
 --   work:     it is there only while tiles are unfinished
 --   since:    the format that brought it. A migration adds it, empty
+-- The view `objects` is no part: it holds nothing, and goes with `footprints`.
 CREATE FUNCTION pg3d_core.generation_parts()
 RETURNS TABLE (part text, geometry text, packed boolean, keyed boolean, work boolean, since integer)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     VALUES ('problems', NULL, false, false, false, 1),
+           ('footprints', 'MultiPolygon', false, true, false, 2),
            ('polygons', 'PolygonZ', true, true, false, 1),
            ('vertices', 'PointZ', true, true, false, 1),
            ('shapes', 'MultiPolygonZ', false, true, false, 1),
@@ -95,13 +97,15 @@ BEGIN ATOMIC
     SELECT pg3d_core.is_marked(r, 'made_by_pg3d')
         OR EXISTS (SELECT FROM pg_rewrite w JOIN pg_depend d ON d.classid = w.tableoid AND d.objid = w.oid
                    WHERE w.ev_class = r AND d.refobjid IN (to_regproc('pg3d_core.unpack_' || part),
+                                                           CASE part WHEN 'objects' THEN to_regproc('pg3d_core.own_volume') END,
                                                            to_regproc('pg3d_core.scenario_view')))
     FROM to_regclass(pg3d_core.relation(project, generation, part)) r;
 END;
 
 CREATE FUNCTION pg3d_core.made_relations(project text, generation text, work boolean) RETURNS regclass[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN ARRAY(SELECT to_regclass(pg3d_core.relation(project, generation, p.part)) FROM pg3d_core.generation_parts() p
+RETURN ARRAY(SELECT to_regclass(pg3d_core.relation(project, generation, p.part))
+             FROM (SELECT 'objects', false UNION ALL SELECT g.part, g.work FROM pg3d_core.generation_parts() g) p (part, work)
              WHERE (made_relations.work OR NOT p.work) AND pg3d_core.made_relation(project, generation, p.part));
 
 -- As LOCK TABLE, but it cannot deadlock with a reader.
@@ -183,6 +187,9 @@ BEGIN
             SELECT v.id, v.geom::%3$s FROM %1$s s, pg3d_core.unpack_vertices(s.mesh, s.numbering) v$sql$,
             pg3d_core.relation(project, generation, 'shapes'), pg3d_core.relation(project, generation, 'vertices'),
             format(typed, 'PointZ'));
+    END IF;
+    IF generation = pg3d_core.principal(generation) AND NOT (keep AND pg3d_core.made_relation(project, generation, 'objects')) THEN
+        PERFORM pg3d_core.create_objects_view(project, generation);
     END IF;
 END $$;
 

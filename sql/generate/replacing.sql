@@ -53,6 +53,7 @@ RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     relations regclass[] := pg3d_core.made_relations(project, generation, work => false);
     shapes text := pg3d_core.relation(project, generation, 'shapes');
+    objects regclass := to_regclass(pg3d_core.relation(project, generation, 'objects'));
     p record;
     afterwards text[];
     statement text;
@@ -61,6 +62,10 @@ BEGIN
     IF new_srid AND cardinality(relations) > 0 THEN
         PERFORM pg3d_core.lock_together(relations);
         EXECUTE 'TRUNCATE ' || (SELECT string_agg(r::text, ', ') FROM unnest(relations) r WHERE NOT pg3d_core.is_view(r));
+    END IF;
+    IF new_srid AND objects = ANY (relations) THEN
+        afterwards := ARRAY(SELECT pg3d_core.grants_like(objects, objects::text));
+        EXECUTE 'DROP VIEW ' || objects;
     END IF;
     FOR p IN SELECT *, pg3d_core.is_view(r) AS view
              FROM pg3d_core.generation_parts(), to_regclass(pg3d_core.relation(project, generation, part)) r

@@ -37,7 +37,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- It changes only the catalogue, so it runs none of the owner's code.
+-- It changes only the catalogue, and so runs none of the owner's code, but in fill_objects, which runs as the owner.
 CREATE FUNCTION pg3d_core.migrate_generation(project text, generation text, finished boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -45,6 +45,7 @@ DECLARE
     relation regclass;
 BEGIN
     PERFORM pg3d_core.lock_together(pg3d_core.made_relations(project, generation, work => NOT finished));
+    PERFORM pg3d_core.add_objects(project, generation);
     FOR p IN SELECT * FROM pg3d_core.generation_parts() WHERE NOT (work AND finished) LOOP
         relation := to_regclass(pg3d_core.relation(project, generation, p.part));
         IF relation IS NULL AND p.since > 1 THEN

@@ -46,7 +46,7 @@ BEGIN ATOMIC
       AND nspname NOT IN ('pg_catalog', 'information_schema', 'pg3d_core') AND relname <> 'pg3d_boundaries'
       AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
-      AND NOT EXISTS (SELECT FROM regexp_match(relname, '^(.+)_(shapes|polygons|vertices)$') part
+      AND NOT EXISTS (SELECT FROM regexp_match(relname, '^(.+)_(shapes|polygons|vertices|footprints|objects)$') part
                       WHERE part IS NOT NULL AND pg3d_core.made_relation(nspname, part[1], part[2]))
     ORDER BY nspname <> project, nspname, relname;
 END;

@@ -41,8 +41,8 @@ typedef struct Command {
     int (*run)(const Invocation *);
 } Command;
 
-extern const Command check_command, load_command, generate_command, refresh_command, sunlight_command,
-    export_command, list_command, serve_command, studio_command;
+extern const Command check_command, load_command, import_command, generate_command, refresh_command,
+    sunlight_command, export_command, list_command, serve_command, studio_command;
 
 _Noreturn void fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -145,14 +145,21 @@ static char *sql_value(const json_t *value)
     return text;
 }
 
-bool send_call(PGconn *db, const char *before, const char *function, const json_t *arguments,
-               const char *after, bool binary)
+typedef struct Blob {
+    const char *name, *data; /* no name: there is none */
+    size_t size;
+} Blob;
+
+static bool send_with(PGconn *db, const char *before, const char *function, const json_t *arguments,
+                      Blob blob, const char *after, bool binary)
 {
-    char *text = NULL, **values = calloc(json_object_size(arguments) + 1, sizeof *values);
+    size_t most = json_object_size(arguments) + 1;
+    char *text = NULL, **values = calloc(most, sizeof *values);
+    int *sizes = calloc(most, sizeof(int)), *formats = calloc(most, sizeof(int));
     size_t size = 0;
     int count = 0;
     FILE *sql = open_memstream(&text, &size);
-    if (!values || !sql)
+    if (!values || !sizes || !formats || !sql)
         fail(EXIT_FAILURE, "out of memory");
     fprintf(sql, "%s %s.%s%s", before, schema, function, arguments ? "(" : "");
     for (void *at = json_object_iter((json_t *)arguments); at;
@@ -163,15 +170,27 @@ bool send_call(PGconn *db, const char *before, const char *function, const json_
         PQfreemem(name);
         values[count++] = sql_value(json_object_iter_value(at));
     }
+    if (blob.name) {
+        fprintf(sql, "%s%s => $%d", count ? ", " : "", blob.name, count + 1);
+        values[count] = (char *)blob.data, sizes[count] = (int)blob.size, formats[count] = 1;
+    }
     fprintf(sql, "%s %s", arguments ? ")" : "", after);
     fclose(sql);
-    bool sent = !interrupted &&
-                PQsendQueryParams(db, text, count, NULL, (const char *const *)values, NULL, NULL, binary);
+    bool sent = !interrupted && PQsendQueryParams(db, text, count + (blob.name != NULL), NULL,
+                                                  (const char *const *)values, sizes, formats, binary);
     for (int i = 0; i < count; i++)
         free(values[i]);
     free(values);
+    free(sizes);
+    free(formats);
     free(text);
     return sent;
+}
+
+bool send_call(PGconn *db, const char *before, const char *function, const json_t *arguments,
+               const char *after, bool binary)
+{
+    return send_with(db, before, function, arguments, (Blob){0}, after, binary);
 }
 
 bool succeeded(const PGresult *result)
@@ -197,9 +216,15 @@ PGresult *required(PGconn *db, PGresult *result)
 
 PGresult *call(PGconn *db, const char *function, const json_t *arguments)
 {
+    return call_with_bytes(db, function, arguments, NULL, NULL, 0);
+}
+
+PGresult *call_with_bytes(PGconn *db, const char *function, const json_t *arguments, const char *name,
+                          const char *data, size_t size)
+{
     if (!arguments)
         fail(EXIT_USAGE, "a name is not UTF-8 text");
-    send_call(db, "SELECT * FROM", function, arguments, "", false);
+    send_with(db, "SELECT * FROM", function, arguments, (Blob){name, data, size}, "", false);
     PGresult *result = required(db, PQgetResult(db));
     for (PGresult *more; (more = PQgetResult(db));) /* the commit can still fail */
         PQclear(required(db, more));

@@ -41,5 +41,15 @@ PGresult *required(PGconn *db, PGresult *result);
 /* The rows of a call, or the end of the program. `arguments` may be NULL, from a json_pack() that failed. */
 PGresult *call(PGconn *db, const char *function, const json_t *arguments);
 
+/* Likewise, with a bytea argument too, which goes in binary. */
+PGresult *call_with_bytes(PGconn *db, const char *function, const json_t *arguments, const char *name,
+                          const char *data, size_t size);
+
+/* load.c: makes the project if it is missing. */
+void require_project(PGconn *db, json_t *project);
+
+/* load.c: false, after saying why, if the file cannot be read. */
+bool load_texture(PGconn *db, json_t *project, const char *name, const char *path);
+
 /* A column of a result, by name; "" for NULL. */
 const char *cell(const PGresult *result, int row, const char *column);

@@ -227,13 +227,18 @@ static bool load_rules(PGconn *db, json_t *project, json_t *paths)
     return good;
 }
 
-static bool has_project(PGconn *db, const char *project)
+bool load_texture(PGconn *db, json_t *project, const char *name, const char *path)
+{
+    return load_part(db, project, TEXTURE, name, path);
+}
+
+void require_project(PGconn *db, json_t *project)
 {
     PGresult *projects = call(db, "pg3d_projects", json_object());
     for (int row = 0; row < PQntuples(projects); row++)
-        if (strcmp(cell(projects, row, "project"), project) == 0)
-            return true;
-    return false;
+        if (strcmp(cell(projects, row, "project"), json_string_value(project)) == 0)
+            return;
+    call(db, "pg3d_create_project", json_pack("{sO}", "project", project));
 }
 
 static int load(const Invocation *invocation)
@@ -252,8 +257,9 @@ static int load(const Invocation *invocation)
     PGconn *db = database_connect();
     atexit(name_failed_file);
     required(db, PQexec(db, "BEGIN"));
-    if (!has_project(db, invocation->operands[0]))
-        call(db, "pg3d_create_project", json_pack("{sO}", "project", project));
+    if (!project)
+        fail(EXIT_USAGE, "a name is not UTF-8 text");
+    require_project(db, project);
     bool good = true, dry = take_option(invocation, "dry-run");
     for (PartKind kind = 0; kind < NOT_A_PART; kind++) {
         if (kind == RULES)

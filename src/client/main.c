@@ -11,9 +11,9 @@
 
 enum { MAX_OPTIONS = 48, FIRST_LONG = 256 };
 
-static const Command *const commands[] = {&check_command,   &load_command,     &generate_command,
-                                          &refresh_command, &sunlight_command, &export_command,
-                                          &list_command,    &serve_command,    &studio_command};
+static const Command *const commands[] = {
+    &check_command,    &load_command,   &import_command, &generate_command, &refresh_command,
+    &sunlight_command, &export_command, &list_command,   &serve_command,    &studio_command};
 
 static const Option connection_options[] = {
     {"dbname", 'd', OPTION_TEXT, "dbname", "NAME", "database name, or a connection string or URI"},

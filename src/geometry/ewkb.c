@@ -264,6 +264,25 @@ void ewkb_write_polyhedron(Bytes *out, const Mesh *polygons, int srid)
     put_collection(out, WKB_POLYHEDRON, polygons, srid);
 }
 
+void ewkb_write_plan(Bytes *out, const Mesh *polygons, int srid)
+{
+    bytes_u8(out, 1);
+    bytes_u32(out, WKB_MULTIPOLYGON | HAS_SRID);
+    bytes_u32(out, srid);
+    bytes_u32(out, polygons->count);
+    each_face (face, polygons) {
+        bytes_u8(out, 1);
+        bytes_u32(out, WKB_POLYGON);
+        bytes_u32(out, face->rings);
+        for (int ring = 0; ring < face->rings; ring++) {
+            int start = ring_start(face, ring), end = ring_end(face, ring);
+            bytes_u32(out, end - start + 1);
+            for (int i = start; i <= end; i++)
+                bytes_put(out, &face->points[i < end ? i : start], sizeof(Vec2));
+        }
+    }
+}
+
 void ewkb_write_mesh(Bytes *out, const Mesh *mesh, int srid)
 {
     uint32_t type = mesh->count ? WKB_MULTI + type_of(mesh->faces) : WKB_MULTIPOLYGON;

@@ -28,5 +28,8 @@ void ewkb_write_multipolygon(Bytes *out, const Mesh *polygons, int srid);
 /* Likewise, as a PolyhedralSurface. */
 void ewkb_write_polyhedron(Bytes *out, const Mesh *polygons, int srid);
 
+/* Likewise, but without Z. */
+void ewkb_write_plan(Bytes *out, const Mesh *polygons, int srid);
+
 /* A multipolygon, multiline or multipoint if the faces are all alike, or else a collection. */
 void ewkb_write_mesh(Bytes *out, const Mesh *mesh, int srid);

@@ -44,12 +44,23 @@ differences() {
                  WHERE a IS NULL OR b IS NULL"
 }
 
+objects() {
+    sql "$1" <<'SQL'
+SELECT format('SELECT %L, layer, source_id, type, closed, round(top), round(volume), round(ST_Area(geom)), feature_id > 0 '
+              'FROM kept.%I ORDER BY 2, 3', name, name || '_objects')
+FROM kept.pg3d_generations WHERE finished ORDER BY name \gexec
+SQL
+}
+
 # check_alive DATABASE WHEN: it reads, exports, generates the same city again, and refreshes.
 check_alive() {
     check_contents "$1" "$2"
-    local before
+    local before found
     before=$(exports "$1")
+    sql "$1" -c "SELECT FROM pg3d_core.claim_project('kept')"
+    found=$(objects "$1")
     sql "$1" -c 'CALL map.generate_again()'
+    check "objects of $1 $2" "${found:-none}" "$(objects "$1")"
     check_contents "$1" "$2, generated again"
     check "exports of $1 $2, generated again" "$(exports "$1")" "$before"
     sql "$1" -c 'DELETE FROM kept.plots WHERE id = 1' -c "SELECT FROM pg3d_refresh('kept', 'refreshed')" \

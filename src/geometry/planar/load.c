@@ -132,9 +132,20 @@ static bool plainly_valid(const Face *face, const Scope *frame)
     return true;
 }
 
+static Scope frame_of(const Face *face)
+{
+    return (Scope){face->points[0], face->x, vec3_cross(face->normal, face->x), face->normal, {0, 0, 0}};
+}
+
+bool face_is_plainly_valid(const Face *face)
+{
+    Scope frame = frame_of(face);
+    return plainly_valid(face, &frame);
+}
+
 static int add_polygon(Mesh *out, Face *face)
 {
-    Scope frame = {face->points[0], face->x, vec3_cross(face->normal, face->x), face->normal, {0, 0, 0}};
+    Scope frame = frame_of(face);
     if (!plainly_valid(face, &frame)) {
         const Scope *plane = face->normal.z == 1 ? NULL : &frame;
         const Planar *given = planar_of_face(face, plane), *valid = planar_valid(given);
@@ -213,5 +224,20 @@ void load_as_wound(Mesh *out, const Sketch *sketch)
         if (face.form == FORM_POLYGON)
             wind(&face);
         mesh_add(out, &face);
+    }
+}
+
+void load_stored(Mesh *mesh, double metres_per_z)
+{
+    for (Face *face = mesh->faces; face < mesh->faces + mesh->count; face++) {
+        for (Vec3 *p = (Vec3 *)face->points; p < face->points + face->count; p++) {
+            p->z *= metres_per_z;
+            if (!vec3_in_range(*p))
+                refuse(FAULT_VALUE, "the mesh has a coordinate beyond %g m", MAX_COORDINATE);
+        }
+        face->symbol = NULL;
+        face_orient(face, vec3_unit(face_area_vector(face), UP));
+        if (fabs(face->normal.z) == 1)
+            face->x = longest_edge(face);
     }
 }

@@ -11,3 +11,9 @@ int load_sketch(Mesh *out, const Sketch *sketch, double metres_per_z);
 
 /* Appends a sketch's faces as they are: each faces the way that its shell is wound, and none is repaired. */
 void load_as_wound(Mesh *out, const Sketch *sketch);
+
+/* Readies an unpacked mesh, whose x and y are in metres by now, for rules. */
+void load_stored(Mesh *mesh, double metres_per_z);
+
+/* Whether it is one small ring that keeps clear of itself. One that is not may yet be valid. */
+bool face_is_plainly_valid(const Face *face);

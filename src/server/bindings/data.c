@@ -47,7 +47,7 @@ BIND_FUNCTION(has_field)
         return val_boolean(false);
     bool possible = source_column(call->row->source, a[0].text) != NULL;
     each_item (column, call->row->source->columns)
-        possible |= column->use != COLUMN_PLAIN;
+        possible |= column_has_keys(column);
     return val_boolean(possible);
 }
 
@@ -143,15 +143,17 @@ static bool reports_first(Call *call, uint64 place)
     return first;
 }
 
-static void report(Call *call, const Val *a, uint64 place)
+static void report(Call *call, const Face *face, const Val *a, uint64 place)
 {
+    const CityObject *object = face_meaning(face).object;
     if (call->row && reports_first(call, place))
-        seq_push(call->reports, (Report){call->row, a[0].text, a[1]});
+        seq_push(call->reports,
+                 (Report){call->row, a[0].text, a[1], object_is_own(object) ? NULL : object->id});
 }
 
 BIND_POLYGON_OP(report_number)
 {
-    report(call, a, (uintptr_t)call->whole);
+    report(call, face, a, (uintptr_t)call->whole);
     mesh_add(out, face);
 }
 
@@ -162,7 +164,7 @@ BIND_POLYGON_OP(report_text)
 
 BIND_POLYGON_OP(report_once)
 {
-    report(call, a, a[2].integer);
+    report(call, face, a, a[2].integer);
     mesh_add(out, face);
 }
 

@@ -33,6 +33,11 @@ static Datum recoded(Datum datum, char *(*convert)(const char *text, int length,
     return datumCopy(varlena_finish(&bytes), false, -1);
 }
 
+Datum mesh_from_utf8(Datum datum)
+{
+    return GetDatabaseEncoding() == PG_UTF8 ? datum : recoded(datum, pg_any_to_server);
+}
+
 static Datum outgoing(Datum datum)
 {
     return GetDatabaseEncoding() == PG_UTF8 ? datum : recoded(datum, pg_server_to_any);

@@ -4,11 +4,12 @@
 #include "server/pg/module.h"
 
 typedef enum RecordType {
-    TABLE_SHAPES, /* these five are finished heap tuples */
+    TABLE_SHAPES, /* these six are finished heap tuples */
     TABLE_POLYGONS,
     TABLE_VERTICES,
     TABLE_FEATURES,
     TABLE_PROBLEMS,
+    TABLE_OBJECTS,
     TABLE_COUNT,
     RECORD_NEIGHBOURS = TABLE_COUNT, /* a block of shapes that rules ask about */
     RECORD_CHUNK,                    /* a ChunkReport */

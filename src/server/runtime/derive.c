@@ -147,6 +147,9 @@ static int add_report(Unit *unit, Report report)
     Arena *outer = arena_switch(unit->arena);
     if (report.value.kind == KIND_TEXT)
         report.value.text = text_printf("%s", report.value.text);
+    if (report.object)
+        seq_push(report.row->object_reports,
+                 (Report){report.row, text_keep(report.name), report.value, text_keep(report.object)});
     Report *same = NULL;
     each_item (earlier, report.row->reports)
         if (strcmp(earlier->name, report.name) == 0)
@@ -347,7 +350,7 @@ static void start_again(Walk *walk, Sink *sink, int problems, ArenaMark mark)
     unit->noted = (Dictionary){0};
     unit->iterations = 0;
     for (int i = 0; i < unit->count; i++)
-        unit->rows[i].reports.count = 0;
+        unit->rows[i].reports.count = unit->rows[i].object_reports.count = 0;
     walk->sink = sink;
     walk->shapes = walk->points = 0;
     walk->too_large_to_hold = false;

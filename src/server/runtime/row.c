@@ -124,10 +124,10 @@ static const char *find_member(Field field, const char *name)
 const char *row_field(const Row *row, const char *name)
 {
     const Column *own = source_column(row->source, name);
-    if (own && own->slot >= 0 && own->use != COLUMN_JSON)
+    if (own && own->slot >= 0 && own->use != COLUMN_JSON && own->use != COLUMN_MESH)
         return row->fields[own->slot].data;
     each_item (column, row->source->columns) {
-        if (column->use == COLUMN_PLAIN || column->slot < 0 || !row->fields[column->slot].data)
+        if (!column_has_keys(column) || column->slot < 0 || !row->fields[column->slot].data)
             continue;
         Field field = row->fields[column->slot];
         const char *value =
@@ -145,7 +145,7 @@ const char *row_required_field(const Row *row, const char *name)
         return value;
     Bytes names = {0};
     each_item (column, row->source->columns) {
-        if (column->use != COLUMN_PLAIN)
+        if (column_has_keys(column))
             return NULL;
         bytes_printf(&names, "%s%s", names.size ? ", " : "", column->name);
     }

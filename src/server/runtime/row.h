@@ -6,7 +6,8 @@
 typedef enum ColumnUse {
     COLUMN_PLAIN,
     COLUMN_TAGS, /* hstore, or GDAL's other_tags */
-    COLUMN_JSON
+    COLUMN_JSON,
+    COLUMN_MESH /* the pg3d_mesh that the geometry shows */
 } ColumnUse;
 
 typedef struct Column {
@@ -14,6 +15,11 @@ typedef struct Column {
     ColumnUse use;
     int slot; /* among a row's fields; -1 if no rule can ask for it */
 } Column;
+
+static inline bool column_has_keys(const Column *column)
+{
+    return column->use == COLUMN_TAGS || column->use == COLUMN_JSON;
+}
 
 typedef struct Source {
     Oid relation;
@@ -29,6 +35,7 @@ typedef struct Source {
     bool may_have_z;        /* as far as that type says */
     SEQ(Column) columns;
     int slots;
+    const Column *mesh;  /* or NULL */
     double metres_per_z; /* 0: as the CRS says */
     Region *boundary;    /* the layer's own, or NULL */
 } Source;
@@ -43,6 +50,7 @@ typedef struct Report {
     struct Row *row;
     const char *name;
     Val value;
+    const char *object; /* the id of the object at hand, unless that is the row's own */
 } Report;
 
 typedef struct Row {
@@ -56,6 +64,8 @@ typedef struct Row {
     Mesh mesh;
     bool on_ground; /* a rule read the ground for it */
     bool outside;   /* of the generation's boundary: it only serves as context */
+
+    SEQ(Report) object_reports; /* each that has an object, not added up */
 
     SEQ(Report) reports;
     Bounds bounds;   /* of its leaves */

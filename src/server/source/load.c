@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "server/pg/crs.h"
 #include "server/runtime/boundary.h"
+#include "server/source/meshes.h"
 
 typedef struct Loader {
     Run *run;
@@ -20,8 +21,9 @@ static void load_row(void *argument)
     if (own && !boundary_takes(run, own, row->geometry))
         return;
     row->outside = run->boundary && !boundary_takes(run, run->boundary, row->geometry);
-    loader->mended =
-        crs_load(&row->mesh, row->geometry.data, row->geometry.size, run->srid, row->source->metres_per_z);
+    if (!row_load_mesh(run, row))
+        loader->mended = crs_load(&row->mesh, row->geometry.data, row->geometry.size, run->srid,
+                                  row->source->metres_per_z);
     if (run->srid_chosen && row->mesh.count)
         crs_require_true(run->srid, row->mesh.faces->points[0]);
     for (int i = 0; i < row->mesh.count; i++)

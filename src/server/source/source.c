@@ -81,6 +81,8 @@ static ColumnUse use_of(const char *name, Oid type)
     if (type == JSONOID || type == JSONBOID)
         return COLUMN_JSON;
     const char *type_name = format_type_be_qualified(type), *dot = strrchr(type_name, '.');
+    if (dot && strcmp(dot, ".pg3d_mesh") == 0 && strcmp(name, "mesh") == 0)
+        return COLUMN_MESH;
     return (dot && strcmp(dot, ".hstore") == 0) || strcmp(name, "other_tags") == 0 ||
                    strcmp(name, "all_tags") == 0
                ? COLUMN_TAGS
@@ -206,12 +208,15 @@ static void choose_fields(Source *source, const Run *run)
             const Val *name = grammar_constant(*grammar, *term);
             const Column *own = name && !name->null ? source_column(source, name->text) : NULL;
             each_item (column, source->columns)
-                if (own ? column == own : column->use != COLUMN_PLAIN || !name)
+                if (own ? column == own : column_has_keys(column) || !name)
                     column->slot = 0;
         }
-    each_item (column, source->columns)
-        if (column->slot == 0)
+    each_item (column, source->columns) {
+        if (column->use == COLUMN_MESH && !source->raster)
+            source->mesh = column;
+        if (column->slot == 0 || column == source->mesh)
             column->slot = source->slots++;
+    }
 }
 
 static double metres_per(const char *unit)
@@ -342,12 +347,22 @@ static void pack_row(TupleTableSlot *slot, void *data)
     reading->visit(&reading->row, reading->data);
 }
 
+/* A copy holds every field as text. */
+static const char *mesh_sql(const Source *source)
+{
+    return source->copy
+               ? text_printf("pg3d_core.mesh_in(t.fields[%d]::pg_catalog.cstring)", source->mesh->slot + 1)
+               : "t.mesh";
+}
+
 static const char *rows_sql(const Source *source, const char *filter)
 {
     Bytes sql = {0};
     bytes_printf(&sql, "SELECT %s", source->key);
     each_item (column, source->columns)
-        if (column->slot >= 0)
+        if (column == source->mesh)
+            bytes_printf(&sql, ", %s::pg_catalog.bytea", mesh_sql(source));
+        else if (column->slot >= 0)
             bytes_printf(&sql, ", t.%s::pg_catalog.%s",
                          source->copy ? text_printf("fields[%d]", column->slot + 1)
                                       : quote_identifier(column->name),

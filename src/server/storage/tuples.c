@@ -11,10 +11,12 @@
 #include "geometry/weld.h"
 #include "server/context/links.h"
 #include "server/storage/elements.h"
+#include "server/storage/object_rows.h"
 #include "server/pg/mesh_type.h"
 #include "server/pg/postgis.h"
 
-const char *const table_names[TABLE_COUNT] = {"shapes", "polygons", "vertices", "features", "problems"};
+const char *const table_names[TABLE_COUNT] = {"shapes",   "polygons", "vertices",
+                                              "features", "problems", "footprints"};
 
 typedef struct Writer {
     Sink sink;
@@ -30,6 +32,8 @@ typedef struct Writer {
     int shapes, polygons;
     Weld vertices;
     Shape *merged; /* one for each row, and a last for polygons of none */
+    Objects objects;
+    const Fact **reports; /* for each of those, once the unit is derived */
 } Writer;
 
 TupleDesc table_columns(RecordType table)
@@ -169,6 +173,8 @@ static void take_shape(Sink *sink, Shape *shape, bool leaf)
     each_face (face, &shape->mesh)
         if (row_of(face))
             row_of(face)->bounds = bounds_join(row_of(face)->bounds, face_bounds(face));
+    if (leaf)
+        objects_add(&writer->objects, &shape->mesh, shape->symbol);
     if (writer->merged)
         merge(writer, shape);
     else
@@ -192,6 +198,7 @@ static void restart(Sink *sink)
     if (writer->unit->links)
         links_forget_published(writer->unit->links);
     writer->vertices = weld_begin(31, EPSILON);
+    writer->objects = objects_of_unit(writer->unit->layer->by_row);
     writer->merged = sink->keeps_shapes ? NEW_ZEROED(Shape, writer->unit->count + 1) : NULL;
     for (int i = 0; i < writer->unit->count; i++)
         writer->unit->rows[i].bounds = NO_BOUNDS;
@@ -260,6 +267,52 @@ static void write_feature(const Writer *writer, const Row *row, Links *links)
     write_tuple(writer, TABLE_FEATURES, values, nulls);
 }
 
+/* What is reported within an object counts for those around it too. The row's own has the row's reports. */
+static const Fact **object_reports(const Writer *writer)
+{
+    const Fact **lists = NEW_ARRAY(const Fact *, writer->objects.all.count);
+    each_item (object, writer->objects.all)
+        lists[(*object)->number] = (*object)->object.facts;
+    for (const Row *row = writer->unit->rows; row < writer->unit->rows + writer->unit->count; row++)
+        each_item (report, row->object_reports)
+            for (const GatheredObject *object = objects_find(&writer->objects, &row->origin, report->object);
+                 object && object->parent; object = object->parent) {
+                const Fact *earlier = facts_find(lists[object->number], report->name);
+                Fact fact = {.name = report->name, .kind = FACT_TEXT, .text = report->value.text};
+                if (report->value.kind == KIND_FLOAT)
+                    fact = (Fact){NULL, report->name, FACT_NUMBER,
+                                  rounded(clamped(report->value.number + (earlier ? earlier->number : 0),
+                                                  -1e290, 1e290))};
+                lists[object->number] = facts_with(lists[object->number], fact);
+            }
+    return lists;
+}
+
+static void write_object(ObjectRow *values, const GatheredObject *object, void *data)
+{
+    const Writer *writer = data;
+    const Row *row = writer->unit->layer->by_row ? writer->unit->rows : (const Row *)object->origin;
+    object_row_set(values, FOOTPRINT_LAYER, writer->layer);
+    if (row) {
+        object_row_set(values, FOOTPRINT_FEATURE, Int64GetDatum(row->number));
+        object_row_set(values, FOOTPRINT_KEY, arena_text(row->origin.key));
+    }
+    if (object->parent)
+        object_row_set(values, FOOTPRINT_REPORTS, datum_of_facts(writer->reports[object->number]));
+    write_tuple(writer, TABLE_OBJECTS, values->values, values->nulls);
+    MemoryContextReset(writer->memory);
+}
+
+static void write_objects(Writer *writer)
+{
+    const Layer *layer = writer->unit->layer;
+    Arena *outer = arena_switch(writer->arena);
+    writer->reports = object_reports(writer);
+    object_rows_visit(&writer->objects, layer->definition ? layer->name : NULL, writer->base,
+                      writer->run->srid, write_object, writer);
+    arena_switch(outer);
+}
+
 const char *problem_text(const Unit *unit, const Problem *problem)
 {
     return text_printf("%s%s%s: %s%s",
@@ -311,6 +364,7 @@ void tuples_derive(Sink *sink, Unit *unit)
         arena_release(current_arena, mark);
         MemoryContextReset(writer->memory);
     }
+    write_objects(writer);
     each_item (problem, unit->problems)
         write_problem(writer, problem);
     MemoryContextSwitchTo(outer);

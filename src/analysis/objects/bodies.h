@@ -1,0 +1,13 @@
+/* An object's polygons as bodies, which are closed, and the rest. */
+#pragma once
+
+#include "geometry/solid/solid.h"
+
+/*
+ * Whether it has a body, and anything else is a mere trimming, such as a cornice or a chimney: smaller than
+ * the bodies, and not what the object stands on.
+ */
+bool is_embodied(const Solid *solid);
+
+/* What the bodies hold, or NAN unless the mesh is embodied. */
+double bodies_volume(const Mesh *mesh);
