@@ -28,7 +28,7 @@ BEGIN
         PERFORM pg3d_core.drop_generation(project, name);
     END IF;
     PERFORM pg3d_core.begin_generation(project, name, '{"rules": "", "store": "shapes"}', (stored ->> 'srid')::integer);
-    FOR part IN SELECT p.part FROM pg3d_core.generation_parts() p WHERE NOT work AND geometry IS NULL LOOP
+    FOR part IN SELECT p.part FROM pg3d_core.generation_parts() p WHERE NOT work AND (geometry IS NULL OR p.part = 'footprints') LOOP
         EXECUTE format('INSERT INTO %s SELECT %s FROM %s', pg3d_core.relation(project, name, part),
                        (SELECT string_agg(quote_ident(c.name), ', ' ORDER BY number)
                         FROM pg3d_core.columns_of(pg3d_core.relation(project, name, part)::regclass) c),

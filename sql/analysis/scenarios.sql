@@ -173,7 +173,7 @@ BEGIN
         FROM (SELECT *, min(first_id) OVER (PARTITION BY layer) AS earliest
               FROM pg3d_core.scenario_layers(project, stored) l JOIN pg3d_core.members_of(stored) m ON m.name = l.generation) l
         WHERE first_id > earliest GROUP BY first_id) clashes;
-    FOR part IN SELECT p.part FROM pg3d_core.generation_parts() p WHERE NOT work LOOP
+    FOR part IN SELECT p.part FROM pg3d_core.generation_parts() p WHERE NOT work UNION ALL SELECT 'objects' LOOP
         EXECUTE format('CREATE VIEW %s WITH (security_invoker) AS %s', pg3d_core.relation(project, name, part), (
             SELECT string_agg(pg3d_core.member_query(project, stored, m.name, part, CASE first_id WHEN 0 THEN left_out END),
                               ' UNION ALL ' ORDER BY first_id) FROM pg3d_core.members_of(stored) m));

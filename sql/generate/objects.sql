@@ -31,11 +31,12 @@ BEGIN
         pg3d_core.ids_per_feature());
 END $$;
 
--- The layers of a generation's record. One that is not `named` took the name of its table, which tells nothing.
+-- The layers of a generation's record. One that is not `named` by rules may have the name of its table, which tells nothing.
 CREATE FUNCTION pg3d_core.recorded_layers(stored jsonb) RETURNS TABLE (layer text, by_row boolean, named boolean)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT source ->> 'layer', (source ->> 'by_row')::boolean, place > 1 OR stored #>> '{arguments,source}' IS NULL
+    SELECT source ->> 'layer', (source ->> 'by_row')::boolean,
+           stored ->> 'rules' <> '' AND (place > 1 OR stored #>> '{arguments,source}' IS NULL)
     FROM jsonb_array_elements(nullif(stored -> 'sources', 'null')) WITH ORDINALITY s (source, place);
 END;
 

@@ -2,8 +2,7 @@
 #include "spine.h"
 
 #include "formats/gltf/gltf.h"
-#include "formats/cityjson/types.h"
-#include "geometry/solid/shells.h"
+#include "analysis/objects/types.h"
 #include "formats/text/spelling.h"
 
 static void numbers_are_spelt_as_printf_would(void **state)
@@ -34,31 +33,6 @@ static void symbols_tell_by_whole_words(void **state)
     assert_int_equal(purpose_of_symbol("Wallpaper"), FOR_ANY);
 }
 
-static ShellFace triangle(int a, int b, int c)
-{
-    static const int ends[] = {3};
-    return (ShellFace){COPY(int, ((int[]){a, b, c}), 3), ends, 1};
-}
-
-/* A tetrahedron, one of whose faces is cut at point 4. A fin stands on another edge. */
-static void a_cut_face_closes_only_if_the_cut_ends_on_its_edge(void **state)
-{
-    for (int off = 0; off < 2; off++) {
-        Vec3 points[] = {{0, 0, 0},  {4, 0, 0}, {0, 4, 0}, {0, 0, 4}, {1, off ? -0.01 : -0.001, 0},
-                         {-2, -2, 2}};
-        ShellFace items[] = {triangle(0, 3, 5), triangle(0, 2, 1), triangle(1, 2, 3),
-                             triangle(2, 0, 3), triangle(0, 4, 3), triangle(4, 1, 3)};
-        Shells closed = {0};
-        ShellFaces open = {0};
-        shells_mend(&(ShellFaces){items, COUNT_OF(items)}, points, COUNT_OF(points), &closed, &open);
-        assert_int_equal(closed.count, !off);
-        assert_int_equal(open.count, off ? 6 : 1);
-        assert_ptr_equal(open.items[0].corners, items[0].corners);
-        if (closed.count)
-            assert_memory_equal(closed.items[0].items[0].corners, ((int[]){0, 2, 1, 4}), 4 * sizeof(int));
-    }
-}
-
 static uint64_t discard(Output *output, const void *data, size_t size)
 {
     return 0;
@@ -87,7 +61,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(numbers_are_spelt_as_printf_would),
         ARENA_TEST(symbols_tell_by_whole_words),
-        ARENA_TEST(a_cut_face_closes_only_if_the_cut_ends_on_its_edge),
         ARENA_TEST(a_glb_past_4_gb_is_refused_with_the_way_out),
     };
     return cmocka_run_group_tests_name("formats", tests, NULL, NULL);

@@ -1,11 +1,12 @@
 #include "formats/cityjson/read_geometry.h"
 
 #include "base/hash.h"
-#include "formats/cityjson/reader.h"
 #include "formats/text/spelling.h"
 #include "geometry/color.h"
 #include "geometry/pack.h"
 #include "geometry/transform.h"
+
+enum { MAX_IMPORTED_POINTS = 10000000 };
 
 static void read_numbers(Span array, double *numbers, int count, const char *what)
 {

@@ -3,8 +3,6 @@
 
 #include "geometry/mesh.h"
 
-enum { MAX_IMPORTED_POINTS = 10000000 };
-
 /* An object that has no parent, with all that are within it. It is good until the visit ends. */
 typedef struct CityRow {
     const char *id, *type;

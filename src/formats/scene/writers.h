@@ -3,8 +3,6 @@
 
 #include "formats/scene/scene.h"
 
-Writer *cityjson_writer(Scene *scene);
-Writer *cityjsonseq_writer(Scene *scene);
 Writer *collada_writer(Scene *scene);
 Writer *obj_writer(Scene *scene);
 Writer *x3d_writer(Scene *scene);

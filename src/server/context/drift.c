@@ -65,13 +65,6 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_surface_optimize_tiled:
     case BUILTIN_map_overhead:
     case BUILTIN_add_tag:
-    case BUILTIN_set_type:
-    case BUILTIN_new_object:
-    case BUILTIN_set_lod:
-    case BUILTIN_set_surface:
-    case BUILTIN_set_surfaces:
-    case BUILTIN_report_shape_number:
-    case BUILTIN_report_shape_text:
     case BUILTIN_clear_tags:
     case BUILTIN_clear_named_tags:
     case BUILTIN_terrain_cover:

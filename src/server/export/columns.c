@@ -38,8 +38,15 @@ const Names *columns_choose(Export *export, const Names *attributes, bool by_def
         return NULL;
     }
     Names *others = NEW(Names);
-    each_item (name, *attributes)
+    bool all = false;
+    each_item (name, *attributes) {
         seq_push(*(column_named(columns, *name) < 0 ? others : &export->columns), *name);
+        all |= strcmp(*name, "*") == 0;
+    }
+    if (all && by_default)
+        export->columns.count = 0;
+    for (int row = 0; all && by_default && row < columns.rows; row++)
+        seq_push(export->columns, answer_at(columns, row, 0));
     return others;
 }
 

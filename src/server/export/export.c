@@ -38,6 +38,7 @@ static const char *const argument_names[] = {ARGUMENTS(AS_TEXT)};
 #define FOR_TILES                                                                                            \
     (TAKES(vertical_crs) | TAKES(globe) | TAKES(lods) | TAKES(height_offset) | TAKES(tile_size) |            \
      TAKES(paths) | TAKES(since))
+#define FOR_CITYJSON (TAKES(attributes) | TAKES(lods) | TAKES(vertical_crs))
 #define FOR_SOME (FOR_GLTF | FOR_TILES | FOR_ENGINES | TAKES(group_by))
 
 /* What an update finds in other ways, or has no use for. */
@@ -60,8 +61,8 @@ typedef struct Format {
 static const Format formats[] = {
     {"glb", glb_writer, FOR_GLTF | FOR_ENGINES | TAKES(group_by)},
     {"3dtiles", NULL, FOR_GLTF | FOR_TILES},
-    {"cityjson", cityjson_writer, TAKES(attributes), true},
-    {"cityjsonseq", cityjsonseq_writer, TAKES(attributes), true},
+    {"cityjson", delivery_file, FOR_CITYJSON, true},
+    {"cityjsonseq", delivery_sequence, FOR_CITYJSON, true},
     {"collada", collada_writer, TAKES(attributes) | TAKES(group_by) | TAKES(instancing)},
     {"obj", obj_writer, TAKES(group_by)},
     {"x3d", x3d_writer, TAKES(attributes) | TAKES(group_by) | TAKES(instancing)},
@@ -393,6 +394,8 @@ SQL_FUNCTION(pg3d_export)
     export->since = PG_ARGISNULL(ARG_since) ? NULL : PG_GETARG_JSONB_P(ARG_since);
     const Format *format = format_argument(fcinfo);
     read_levels(export, fcinfo);
+    if (format->semantic)
+        delivery_prepare(export, optional_text_argument(fcinfo, ARG_vertical_crs));
     read_style(export, fcinfo, format);
     read_detail(export, fcinfo, format);
     read_filters(export, fcinfo);

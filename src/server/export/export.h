@@ -42,7 +42,8 @@ typedef struct Export {
     Identify identify;
     int attributes; /* how many of the scene's last fields are those */
     const Names *row_attributes;
-    Names columns; /* that users added to the shapes */
+    Names columns;             /* that users added to the shapes */
+    struct Delivery *delivery; /* for CityJSON, or else NULL */
     bool needs_names, needs_symbols;
     Dictionary twins; /* ids of features that have the key of an earlier one */
 
@@ -112,8 +113,18 @@ const Names *columns_choose(Export *export, const Names *attributes, bool by_def
 /* Adds a field for each if features are shapes, and else gives their values to the faces. */
 void columns_prepare(Export *export);
 
+/* delivery.c, for CityJSON: once the levels are known, and before the filters. `vertical_crs` may be NULL. */
+void delivery_prepare(Export *export, const char *vertical_crs);
+
+/* The scene must be an export's. */
+Writer *delivery_file(Scene *scene);
+Writer *delivery_sequence(Scene *scene);
+
 /* heights.c: puts the scene on the globe. `vertical_crs` may be NULL. */
 void heights_prepare(Export *export, const char *vertical_crs, bool announce);
+
+/* The vertical CRS that was named, or else that the sources have; NULL if it is not known. */
+const struct PJconsts *heights_known(const Export *export, const char *vertical_crs);
 bool crs_runs_west_and_south(int srid);
 
 /* chunks.c */

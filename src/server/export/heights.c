@@ -56,8 +56,8 @@ static PJ *named_vertical(const char *name)
     return vertical;
 }
 
-/* What the elevated rows' own CRS says, or else sea level. NULL for the ellipsoid. */
-static PJ *default_vertical(const Export *export, bool announce)
+/* What the elevated rows' own CRS says, or else `otherwise`, which may be NULL. NULL for the ellipsoid. */
+static PJ *default_vertical(const Export *export, bool announce, const char *otherwise)
 {
     Answer elevated = query_read(text_printf("SELECT DISTINCT srid FROM %s WHERE elevated ORDER BY srid",
                                              export->levels.items[0].features),
@@ -74,7 +74,12 @@ static PJ *default_vertical(const Export *export, bool announce)
         ereport(NOTICE,
                 errmsg("the city has no heights from ground or source Z, so it sits on the ellipsoid"),
                 errhint("Show it without terrain, or place it on a ground table."));
-    return elevated.rows ? named_vertical(SEA_LEVEL) : NULL;
+    return elevated.rows && otherwise ? named_vertical(otherwise) : NULL;
+}
+
+const PJ *heights_known(const Export *export, const char *vertical_crs)
+{
+    return vertical_crs ? named_vertical(vertical_crs) : default_vertical(export, false, NULL);
 }
 
 static void destroy_factory(void *factory)
@@ -171,7 +176,7 @@ void heights_prepare(Export *export, const char *vertical_crs, bool announce)
     Reference *reference = NEW(Reference);
     *reference = (Reference){scene->srid, ELLIPSOID, .offset = export->height_offset, .place = scene->origin};
     crs_transform(&reference->place, 1, scene->srid, WGS84);
-    PJ *vertical = !vertical_crs                                 ? default_vertical(export, announce)
+    PJ *vertical = !vertical_crs ? default_vertical(export, announce, SEA_LEVEL)
                    : pg_strcasecmp(vertical_crs, ELLIPSOID) == 0 ? NULL
                                                                  : named_vertical(vertical_crs);
     if (vertical)

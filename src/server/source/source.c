@@ -273,7 +273,7 @@ static Source *source_of_json(const JsonbValue *list, int number)
         const JsonbValue *column = json_item(columns, i);
         const char *name = stand_in_text(json_length(column) == 2 ? json_item(column, 0) : NULL);
         seq_push(source.columns,
-                 (Column){name, (ColumnUse)clamped(json_number(json_item(column, 1)), 0, COLUMN_JSON), -1});
+                 (Column){name, (ColumnUse)clamped(json_number(json_item(column, 1)), 0, COLUMN_MESH), -1});
     }
     return COPY(Source, &source, 1);
 }
