@@ -54,16 +54,6 @@ static void drop_membranes(Solid *solid)
         solid_connect(solid);
 }
 
-static Solid rewelded(const Solid *solid)
-{
-    Solid coarse = solid_begin(solid->weld.points.count, SNAP);
-    each_item (facet, solid->facets)
-        solid_add(&coarse, &facet->face, facet->source);
-    solid_connect(&coarse);
-    drop_membranes(&coarse);
-    return coarse;
-}
-
 static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, double tolerance)
 {
     static const int kept[][2] = {[BOOLEAN_UNION] = {LYING_OUTSIDE | LYING_ALONG, LYING_OUTSIDE},
@@ -82,12 +72,30 @@ static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, doub
     solid_connect(&solid);
     drop_membranes(&solid);
     solid_merge(&solid, faces_merge_unseen);
-    return tolerance < SNAP ? rewelded(&solid) : solid;
+    if (tolerance < SNAP) {
+        solid = solid_rewelded(&solid, 1);
+        drop_membranes(&solid);
+    }
+    return solid;
 }
 
-static Verdict judge(const Solid *solid)
+/* Snapping can warp a facet so that a narrow part of it stands out. Such a one goes as its triangles. */
+static Verdict judge(Solid *solid)
 {
-    return solid->facets.count ? solid_check(solid) : (Verdict){0};
+    Verdict verdict = solid->facets.count ? solid_check(solid) : (Verdict){0};
+    if (verdict.flaw != FLAW_FOLDED)
+        return verdict;
+    Facets unfolded = {0};
+    each_item (facet, solid->facets) {
+        int first = unfolded.count;
+        if (facet_triangles(&unfolded, solid, facet) <= MOST_FOLD_DEGREES / 2.0) {
+            unfolded.count = first;
+            seq_push(unfolded, *facet);
+        }
+    }
+    solid->facets = unfolded;
+    solid_connect(solid);
+    return solid_check(solid);
 }
 
 /* A thin box around a pinch, which takes after a facet there. Along an edge, it ends where the edge does. */
@@ -110,7 +118,7 @@ static Solid rod_around(const Solid *solid, Verdict pinch, double radius)
         length = vec3_scale(way, 2 * radius);
     }
     Mesh box = {0};
-    mesh_add_box(&box, &nearest->face, vec3_step(vec3_step(frame.origin, x, -radius), y, -radius),
+    mesh_add_box(&box, nearest->source, vec3_step(vec3_step(frame.origin, x, -radius), y, -radius),
                  (Vec3[]){vec3_scale(x, 2 * radius), vec3_scale(y, 2 * radius), length});
     return solid_of(&box, SNAP);
 }
@@ -145,6 +153,8 @@ static Verdict ease_pinches(Solid *solid, Verdict verdict, BooleanKind operation
 
 Solid solid_boolean(const Solid *a, const Solid *b, BooleanKind operation)
 {
+    if (a->facets.count == 0 && (operation != BOOLEAN_UNION || b->facets.count == 0))
+        return *a;
     Verdict first = {0};
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < COUNT_OF(tolerances); i++) {
@@ -161,99 +171,37 @@ Solid solid_boolean(const Solid *a, const Solid *b, BooleanKind operation)
         }
     }
     for (int i = 0; i < 2; i++) {
-        Verdict given = judge(i ? b : a);
+        const Solid *operand = i ? b : a;
+        Verdict given = operand->facets.count ? solid_check(operand) : (Verdict){0};
         if (given.flaw)
             refuse(FAULT_VALUE, "a shape is not a valid solid: %s", verdict_text(given));
     }
     refuse(FAULT_VALUE, "the result would not be a valid solid: %s", verdict_text(first));
 }
 
-static void add_shell(Solid *part, const Solid *solid, const Hull *shell)
+Solid solid_valid(Solid solid)
 {
-    each_item (number, shell->facets)
-        seq_push(part->facets, solid->facets.items[*number]);
+    return judge(&solid).flaw ? solid_boolean(&solid, &(Solid){0}, BOOLEAN_UNION) : solid;
 }
 
-/* Each outer shell with its voids. They are only fit to be operands, or to be connected. */
-static Solid *parts_of(const Solid *solid)
+static bool never(const Face *a, const Face *b)
 {
-    Solid *parts = NEW_ARRAY(Solid, solid->shells.count);
-    for (int i = 0; i < solid->shells.count; i++)
-        parts[i] = (Solid){.weld = solid->weld, .tolerance = solid->tolerance};
-    each_item (shell, solid->shells)
-        add_shell(&parts[shell->around == LOOSE ? shell - solid->shells.items : shell->around], solid, shell);
-    return parts;
-}
-
-typedef struct Gathering {
-    int *leaders;
-    int shell;
-} Gathering;
-
-static bool gather(int other, void *data)
-{
-    const Gathering *gathering = data;
-    group_join(gathering->leaders, gathering->shell, other);
     return false;
 }
 
-static Solid unite_parts(Solid *parts, const int *numbers, int count)
+Solid surface_clipped(const Solid *surface, const Solid *solid, int lyings)
 {
-    if (count == 1) {
-        solid_connect(&parts[*numbers]);
-        return parts[*numbers];
-    }
-    Solid a = unite_parts(parts, numbers, count / 2);
-    Solid b = unite_parts(parts, numbers + count / 2, count - count / 2);
-    return solid_boolean(&a, &b, BOOLEAN_UNION);
-}
-
-Solid solid_united(const Solid *solid)
-{
-    int count = solid->shells.count;
-    if (count < 2 && solid->loose == 0)
-        return *solid;
-    Solid *parts = parts_of(solid);
-    Bounds *boxes = NEW_ARRAY(Bounds, count);
-    for (int i = 0; i < count; i++)
-        boxes[i] = bounds_grown(solid->shells.items[i].bounds, SNAP);
-    BoxTree tree = box_tree_build(boxes, count, count <= 16);
-    Gathering gathering = {groups_apart(count)};
-    for (; gathering.shell < count; gathering.shell++) {
-        poll_host();
-        box_tree_search(&tree, boxes[gathering.shell], gather, &gathering);
-    }
-    Numbers *groups = NEW_ZEROED(Numbers, count);
-    for (int i = 0; i < count; i++) {
-        int shell = tree.order ? tree.order[i] : i;
-        if (parts[shell].facets.count)
-            seq_push(groups[group_of(gathering.leaders, shell)], shell);
-    }
-
-    Solid united = solid_begin(solid->weld.points.count, SNAP);
-    for (const Numbers *group = groups; group < groups + count; group++) {
-        Solid part = group->count ? unite_parts(parts, group->items, group->count) : (Solid){0};
-        each_item (facet, part.facets)
-            solid_add(&united, &facet->face, facet->source);
-    }
-    solid_connect(&united);
-    return united;
-}
-
-static Solid operand_of(const Mesh *mesh)
-{
-    Solid solid = solid_of(mesh, SNAP);
-    if (solid.loose)
-        refuse(FAULT_VALUE, "a shape is not a closed solid: %s", verdict_text(solid_check(&solid)));
-    each_item (shell, solid.shells)
-        if (shell->volume < -EPSILON && shell->around == LOOSE)
-            refuse(FAULT_VALUE, "a shape is not a valid solid: %s", verdict_text(solid_check(&solid)));
-    return solid_united(&solid);
-}
-
-void mesh_boolean(Mesh *out, const Mesh *a, const Mesh *b, BooleanKind operation)
-{
-    Solid first = operand_of(a), second = operand_of(b);
-    Solid result = solid_boolean(&first, &second, operation);
-    solid_mesh(out, &result);
+    if (surface->facets.count == 0)
+        return *surface;
+    Overlay overlay = overlay_of(&surface->facets, &solid->facets, SNAP);
+    Solid kept = overlay.solid;
+    kept.facets.count = 0;
+    for (int i = 0; i < overlay.second; i++)
+        if (overlay.lyings[i] & lyings)
+            kept.facets.items[kept.facets.count++] = kept.facets.items[i];
+    if (kept.facets.count == overlay.second)
+        return *surface;
+    solid_connect(&kept);
+    solid_merge(&kept, never);
+    return kept;
 }

@@ -1,7 +1,7 @@
 /* Union, difference and intersection of solids. Faces stay polygons, and keep all that they carry. */
 #pragma once
 
-#include "geometry/solid/solid.h"
+#include "geometry/solid/overlay.h"
 
 typedef enum BooleanKind { BOOLEAN_UNION, BOOLEAN_DIFFERENCE, BOOLEAN_INTERSECTION } BooleanKind;
 
@@ -11,8 +11,14 @@ typedef enum BooleanKind { BOOLEAN_UNION, BOOLEAN_DIFFERENCE, BOOLEAN_INTERSECTI
  */
 Solid solid_boolean(const Solid *a, const Solid *b, BooleanKind operation);
 
-/* The union of a solid's shells, which may overlap. Loose facets are left out. It refuses likewise. */
-Solid solid_united(const Solid *solid);
+/* The union of all the solids' shells, which may overlap. Loose facets are left out. A shell that meets no other goes unchecked. */
+Solid solids_united(const Solid *solids, int count);
 
-/* Appends the result for two meshes, each of any number of closed solids. Refuses one that is open. */
-void mesh_boolean(Mesh *out, const Mesh *a, const Mesh *b, BooleanKind operation);
+/* The solid if it is valid, or else as a boolean would mend it. It refuses likewise. */
+Solid solid_valid(Solid solid);
+
+/* The pieces of any surface that have one of those lyings with respect to a closed one. */
+Solid surface_clipped(const Solid *surface, const Solid *solid, int lyings);
+
+/* The union of closed meshes, and of the solids that the open ones make together. Refuses what is left open. */
+Solid meshes_united(const Mesh *meshes, int count);

@@ -1,5 +1,6 @@
 #include "geometry/solid/sheet.h"
 
+#include "geometry/delaunay.h"
 #include "geometry/triangulate.h"
 
 enum { FEW_EDGES = 32, FEW_SHEETS = 64 };
@@ -19,12 +20,12 @@ static Vec3 flattened(const Sheet *sheet, Vec3 point)
     return (Vec3){vec3_dot(offset, sheet->frame.x), vec3_dot(offset, sheet->frame.y), 0};
 }
 
-static Sheet sheet_of(const Facet *facet)
+static Sheet sheet_across(const Facet *facet, Vec3 normal)
 {
     const Face *face = &facet->face;
     Vec2 *flat = NEW_ARRAY(Vec2, face->count);
     int *onward = NEW_ARRAY(int, face->count);
-    Sheet sheet = {facet, plane_frame(face->points[0], face->normal), 0, NO_BOUNDS, flat, onward, NULL};
+    Sheet sheet = {facet, plane_frame(face->points[0], normal), 0, NO_BOUNDS, flat, onward, NULL};
     double low = 0, high = 0;
     each_edge (a, b, face) {
         Vec3 local = scope_to_local(&sheet.frame, face->points[a]);
@@ -43,6 +44,16 @@ static Sheet sheet_of(const Facet *facet)
         sheet.edges = COPY(BoxTree, &tree, 1);
     }
     return sheet;
+}
+
+/* A face that is all but level is given an upright normal, and snapping can turn a small one. */
+static Sheet sheet_of(const Facet *facet)
+{
+    Sheet sheet = sheet_across(facet, facet->face.normal);
+    if (sheet.thickness < ROUNDING / 10)
+        return sheet;
+    Vec3 normal = vec3_unit(face_area_vector(&facet->face), sheet.frame.z);
+    return vec3_dot(normal, sheet.frame.z) > 0 ? sheet_across(facet, normal) : sheet;
 }
 
 Sheets sheets_of(const Facets *facets)
@@ -159,17 +170,22 @@ Vec3 facet_inner_point(const Facet *facet)
     return best;
 }
 
-void facet_triangles(Facets *out, const Solid *solid, const Facet *facet)
+double facet_triangles(Facets *out, const Solid *solid, const Facet *facet)
 {
-    Triangles triangles = triangulate(&facet->face);
+    Scope frame = plane_frame(facet->face.points[0], facet->face.normal);
+    Triangles triangles = {0};
+    delaunay(&triangles, &facet->face, face_flat_points(&facet->face, &frame));
+    double cosine = 1;
     each_item (triangle, triangles) {
         int *numbers = NEW_ARRAY(int, 3);
         for (int i = 0; i < 3; i++)
             numbers[i] = facet->numbers[triangle->corners[i]];
         Facet part = facet_reshaped(solid, facet, numbers, 3, NULL, 1);
         face_orient(&part.face, vec3_unit(face_area_vector(&part.face), facet->face.normal));
+        cosine = lesser(cosine, vec3_dot(part.face.normal, facet->face.normal));
         seq_push(*out, part);
     }
+    return to_degrees(acos(greater(cosine, -1)));
 }
 
 Facets facets_flat(const Solid *solid, const Sheets *sheets, double thickness)

@@ -55,6 +55,9 @@ Solid solid_begin(int points, double tolerance);
 /* Welds a polygon's points into the solid, and adds what is left of it as parts of `source`. */
 void solid_add(Solid *solid, const Face *polygon, const Face *source);
 
+/* The facets of so many solids as one, welded anew with the usual tolerance. */
+Solid solid_rewelded(const Solid *solids, int count);
+
 /* Once the facets have changed: mends T-junctions, and finds the topology and the shells. */
 void solid_connect(Solid *solid);
 

@@ -1,12 +1,10 @@
 /* Checks polygons first, then how they join, and last whether the surface passes through itself. */
 #include "geometry/solid/validity.h"
 
+#include "geometry/measure.h"
 #include "geometry/planar/validity.h"
+#include "geometry/solid/overlay.h"
 #include "geometry/solid/sheet.h"
-
-/* val3dity's defaults. */
-#define MOST_WARP 0.01
-#define MOST_FOLD_DEGREES 20
 
 static Verdict flaw_at(Flaw flaw, Vec3 point)
 {
@@ -83,16 +81,11 @@ static Verdict check_polygons(const Solid *solid, Sheets *panes)
         return (Verdict){0};
 
     Facets flat = {0};
-    each_item (sheet, *panes) {
-        int first = flat.count;
-        if (sheet->thickness > ROUNDING)
-            facet_triangles(&flat, solid, sheet->facet);
-        else
+    each_item (sheet, *panes)
+        if (sheet->thickness <= ROUNDING)
             seq_push(flat, *sheet->facet);
-        for (int i = first; i < flat.count; i++)
-            if (vec3_dot(flat.items[i].face.normal, sheet->frame.z) < cos(to_radians(MOST_FOLD_DEGREES)))
-                return flaw_at(FLAW_FOLDED, flat.items[i].face.points[0]);
-    }
+        else if (facet_triangles(&flat, solid, sheet->facet) > MOST_FOLD_DEGREES)
+            return flaw_at(FLAW_FOLDED, sheet->facet->face.points[0]);
     *panes = sheets_of(&flat);
     return (Verdict){0};
 }
@@ -278,16 +271,69 @@ static Verdict check_crossings(const Solid *solid, const Sheets *panes)
     return (Verdict){0};
 }
 
-/* Just behind a facet there is one solid's matter, and no other's. */
+/* The facets of those shells whose solids meet a box. */
+static Facets facets_within(const Solid *solid, const int *shells, int count, Bounds box)
+{
+    Facets facets = {0};
+    for (int i = 0; i < count; i++)
+        if (bounds_meet(solid->shells.items[outer_shell(solid, shells[i])].bounds, box))
+            each_item (number, solid->shells.items[shells[i]].facets)
+                seq_push(facets, solid->facets.items[*number]);
+    return facets;
+}
+
+/* Lays one half of the shells over the other. `runs` says where each solid's begin among them. */
+static Verdict check_overlaps(const Solid *solid, const int *shells, const int *runs, int count)
+{
+    if (count < 2)
+        return (Verdict){0};
+    const int *starts[] = {shells + runs[0], shells + runs[count / 2], shells + runs[count]};
+    Bounds boxes[] = {NO_BOUNDS, NO_BOUNDS};
+    for (const int *shell = starts[0]; shell < starts[2]; shell++)
+        boxes[shell >= starts[1]] = bounds_join(boxes[shell >= starts[1]], solid->shells.items[*shell].bounds);
+    ArenaMark mark = arena_mark(current_arena);
+    Facets halves[2];
+    for (int i = 0; i < 2; i++)
+        halves[i] = facets_within(solid, starts[i], (int)(starts[i + 1] - starts[i]),
+                                  bounds_grown(boxes[!i], -solid->tolerance));
+    Overlay overlay = halves[0].count && halves[1].count ? overlay_of(halves, halves + 1, solid->tolerance) : (Overlay){0};
+    Verdict verdict = {0};
+    for (int i = 0; i < overlay.solid.facets.count && !verdict.flaw; i++) {
+        const Facet *piece = &overlay.solid.facets.items[i];
+        if (overlay.lyings[i] & (LYING_INSIDE | LYING_ALONG) &&
+            face_area(&piece->face) > face_length(&piece->face) * solid->tolerance)
+            verdict = flaw_at(FLAW_INTERSECTION_SOLIDS, facet_inner_point(piece));
+    }
+    arena_release(current_arena, mark);
+    verdict = verdict.flaw ? verdict : check_overlaps(solid, shells, runs, count / 2);
+    return verdict.flaw ? verdict : check_overlaps(solid, shells, runs + count / 2, count - count / 2);
+}
+
+/* Just behind a void's facet there is matter, and no two solids have any in common. */
 static Verdict check_nesting(const Solid *solid, const Sheets *panes)
 {
-    each_item (facet, solid->facets) {
-        Vec3 point = vec3_step(facet_inner_point(facet), facet->face.normal, -2 * solid->tolerance);
-        int winding = sheets_winding(panes, point);
-        if (winding > 1 || winding < 0)
-            return flaw_at(winding > 1 ? FLAW_INTERSECTION_SOLIDS : FLAW_INTERSECTION_SHELLS, point);
+    Numbers *families = NEW_ZEROED(Numbers, solid->shells.count), shells = {0}, runs = {0};
+    Bounds *boxes = NEW_ARRAY(Bounds, solid->shells.count);
+    for (int i = 0; i < solid->shells.count; i++) {
+        const Hull *shell = &solid->shells.items[i];
+        boxes[i] = shell->bounds;
+        seq_push(families[outer_shell(solid, i)], i);
+        for (int k = 0; shell->around != LOOSE && k < shell->facets.count; k++) {
+            const Facet *facet = &solid->facets.items[shell->facets.items[k]];
+            Vec3 point = vec3_step(facet_inner_point(facet), facet->face.normal, -solid->tolerance / 2);
+            if (sheets_winding(panes, point) < 1)
+                return flaw_at(FLAW_INTERSECTION_SHELLS, point);
+        }
     }
-    return (Verdict){0};
+    BoxTree tree = box_tree_build(boxes, solid->shells.count, false);
+    seq_push(runs, 0);
+    for (int i = 0; i < solid->shells.count; i++) {
+        each_item (shell, families[tree.order[i]])
+            seq_push(shells, *shell);
+        if (families[tree.order[i]].count)
+            seq_push(runs, shells.count);
+    }
+    return check_overlaps(solid, shells.items, runs.items, runs.count - 1);
 }
 
 Verdict solid_check(const Solid *solid)

@@ -3,6 +3,10 @@
 
 #include "geometry/solid/solid.h"
 
+/* Its defaults: how far a point may lie from its polygon's plane, and a part of that turn from it. */
+#define MOST_WARP 0.01
+#define MOST_FOLD_DEGREES 20
+
 typedef enum Flaw {
     FLAW_NONE = 0,
     FLAW_RING_SELF_INTERSECTION = 104,

@@ -135,6 +135,16 @@ Solid solid_of(const Mesh *mesh, double tolerance)
     return solid;
 }
 
+Solid solid_rewelded(const Solid *solids, int count)
+{
+    Solid all = solid_begin(32, SNAP);
+    for (int i = 0; i < count; i++)
+        each_item (facet, solids[i].facets)
+            solid_add(&all, &facet->face, facet->source);
+    solid_connect(&all);
+    return all;
+}
+
 double solid_volume(const Solid *solid)
 {
     double volume = 0;

@@ -298,13 +298,8 @@ void slice_at(Mesh *out, const Face *face, const Scope *scope, Axis axis, const 
     }
 }
 
-void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
-           const char *rule)
+Strips strips_along(double length, const Piece *pieces, int count, double thinnest)
 {
-    if (face->form != FORM_POLYGON && face->form != FORM_LINE)
-        refuse(FAULT_VALUE, "only polygons and lines can be sliced");
-    Scope scope = face_scope(face);
-    double length = axis == AXIS_X ? scope.size.x : scope.size.y;
     double spare = length, shares = 0;
     for (int i = 0; i < count; i++) {
         if (pieces[i].size < 0 || pieces[i].share < 0)
@@ -314,23 +309,34 @@ void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const ch
     }
     double unit = shares > 0 && spare > 0 ? spare / shares : 0;
 
-    Tagger tagger = tagger_for(face->tags, rule, names, count);
-    double *ends = NEW_ARRAY(double, count + 1);
-    const Tag **tags = NEW_ARRAY(const Tag *, count + 1);
-    int strips = 0;
+    Strips strips = {NEW_ARRAY(double, count + 1), NEW_ARRAY(int, count + 1), 0};
     double laid = 0, cut = 0;
-    for (int i = 0; i < count && cut < length - 2 * EPSILON; i++) {
+    for (int i = 0; i < count && cut < length - thinnest; i++) {
         laid += pieces[i].size + pieces[i].share * unit;
-        if (laid - cut <= 2 * EPSILON)
+        if (laid - cut <= thinnest)
             continue;
-        ends[strips] = cut = laid;
-        tags[strips++] = tagger_give(&tagger, names[i]);
+        strips.ends[strips.count] = cut = laid;
+        strips.pieces[strips.count++] = i;
     }
-    if (strips == 0 || cut < length - 2 * EPSILON) {
-        ends[strips] = length;
-        tags[strips++] = tagger.inherited;
+    if (strips.count == 0 || cut < length - thinnest) {
+        strips.ends[strips.count] = length;
+        strips.pieces[strips.count++] = -1;
     }
-    slice_at(out, face, &scope, axis, ends, tags, strips);
+    return strips;
+}
+
+void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
+           const char *rule)
+{
+    if (face->form != FORM_POLYGON && face->form != FORM_LINE)
+        refuse(FAULT_VALUE, "only polygons and lines can be sliced");
+    Scope scope = face_scope(face);
+    Strips strips = strips_along(axis == AXIS_X ? scope.size.x : scope.size.y, pieces, count, 2 * EPSILON);
+    Tagger tagger = tagger_for(face->tags, rule, names, count);
+    const Tag **tags = NEW_ARRAY(const Tag *, strips.count);
+    for (int i = 0; i < strips.count; i++)
+        tags[i] = tagger_give(&tagger, strips.pieces[i] < 0 ? NULL : names[strips.pieces[i]]);
+    slice_at(out, face, &scope, axis, strips.ends, tags, strips.count);
 }
 
 void number_pieces(Mesh *mesh, int first)

@@ -29,6 +29,15 @@ static inline double piece_metres(Piece piece, double length)
     return piece_within(piece, length).size;
 }
 
+typedef struct Strips {
+    double *ends;
+    int *pieces; /* which piece each is; -1 for what none covers */
+    int count;
+} Strips;
+
+/* Lays pieces along a length. There is at least one strip, and none is `thinnest` or less. */
+Strips strips_along(double length, const Piece *pieces, int count, double thinnest);
+
 /* Lays pieces along an axis of the face's scope. Piece i is tagged names[i]; what none covers stays. */
 void slice(Mesh *out, const Face *face, Axis axis, const Piece *pieces, const char *const *names, int count,
            const char *rule);

@@ -47,22 +47,26 @@ static Mesh remainder_of(const Face *face, const Mesh *others)
     return rest;
 }
 
-void subtract_plans(Mesh *out, const Face *face, const Mesh *others)
+/* Appends pieces of a face's plan, lifted to its plane and facing its way. */
+static void add_lifted(Mesh *out, Mesh pieces, const Face *face)
 {
-    Mesh met = touching(face, others);
-    if (met.count == 0) {
-        mesh_add(out, face);
-        return;
-    }
-    Mesh rest = remainder_of(face, &met);
     Vec3 n = face->normal, origin = face->points[0];
-    for (Face *piece = rest.faces; piece && piece < rest.faces + rest.count; piece++) {
+    for (Face *piece = pieces.faces; piece && piece < pieces.faces + pieces.count; piece++) {
         for (Vec3 *p = (Vec3 *)piece->points; p < piece->points + piece->count; p++)
             p->z = origin.z - (n.x * (p->x - origin.x) + n.y * (p->y - origin.y)) / n.z;
         if (n.z < 0)
             piece->points = face_reversed(piece).points;
     }
-    mesh_append(out, &rest);
+    mesh_append(out, &pieces);
+}
+
+void subtract_plans(Mesh *out, const Face *face, const Mesh *others)
+{
+    Mesh met = touching(face, others);
+    if (met.count == 0)
+        mesh_add(out, face);
+    else
+        add_lifted(out, remainder_of(face, &met), face);
 }
 
 void subtract_from_level(Mesh *out, const Face *face, const Mesh *others)
@@ -84,8 +88,5 @@ void clip_to_plans(Mesh *out, const Face *face, const Mesh *others)
             &pieces,
             planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL)), NULL,
             face);
-    each_face (piece, &pieces)
-        for (Vec3 *point = (Vec3 *)piece->points; point < piece->points + piece->count; point++)
-            point->z = face->points->z;
-    mesh_append(out, &pieces);
+    add_lifted(out, pieces, face);
 }

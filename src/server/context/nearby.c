@@ -38,13 +38,18 @@ bool neighbour_is_own(const Call *call, const Neighbour *neighbour)
 
 typedef struct Gathering {
     const Call *call;
+    const Vec3 *normal;  /* or NULL for any */
+    const uint64 *shape; /* likewise */
     Nearby nearby;
 } Gathering;
 
 static bool gather(const Neighbour *neighbour, void *data)
 {
     Gathering *gathering = data;
-    if (neighbour_is_own(gathering->call, neighbour))
+    const Face *face = &neighbour->face;
+    if ((gathering->shape && neighbour->shape != *gathering->shape) ||
+        (gathering->normal && (face->form != FORM_POLYGON || vec3_dot(face->normal, *gathering->normal) < 0.999)) ||
+        neighbour_is_own(gathering->call, neighbour))
         return false;
     Neighbour copy = *neighbour;
     copy.face.points = COPY(Vec3, copy.face.points, copy.face.count);
@@ -67,13 +72,55 @@ static int by_shape(const void *left, const void *right)
     return memcmp(a->row.data, b->row.data, a->row.size); /* twins that share a key */
 }
 
-Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds)
+static Nearby gathered(Call *call, const char *symbol, Bounds bounds, Gathering gathering)
 {
-    Gathering gathering = {call, {0}};
     neighbours_search(call, symbol, bounds, gather, &gathering);
     if (gathering.nearby.count > 1)
         qsort(gathering.nearby.items, gathering.nearby.count, sizeof(Neighbour), by_shape);
     return gathering.nearby;
+}
+
+Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds)
+{
+    return gathered(call, symbol, bounds, (Gathering){call});
+}
+
+Nearby nearby_facing(Call *call, const char *symbol, Bounds bounds, Vec3 normal)
+{
+    return gathered(call, symbol, bounds, (Gathering){call, &normal});
+}
+
+/* Widens the search to the faces found so far, until it finds no more. */
+static Mesh whole_shape(Call *call, const char *symbol, uint64 path, Mesh found)
+{
+    enum { MOST_OF_A_SURFACE = 2048 };
+    for (int known = 0; found.count > known;) {
+        bool floored = false;
+        each_face (face, &found)
+            floored |= face->normal.z < -EPSILON;
+        if (!floored && found.count > MOST_OF_A_SURFACE)
+            break;
+        known = found.count;
+        Bounds bounds = bounds_column(bounds_grown(mesh_bounds(&found), EPSILON));
+        Nearby nearby = gathered(call, symbol, bounds, (Gathering){call, .shape = &path});
+        found = nearby_mesh(&nearby);
+    }
+    return found;
+}
+
+Wholes nearby_wholes(Call *call, const char *symbol, Bounds bounds)
+{
+    Nearby nearby = nearby_faces(call, symbol, bounds_column(bounds));
+    Wholes wholes = {NEW_ARRAY(Mesh, nearby.count), NEW_ARRAY(uint64, nearby.count), 0};
+    for (int next = 0; next < nearby.count; wholes.count++) {
+        uint64 path = wholes.paths[wholes.count] = nearby.items[next].shape;
+        Mesh found = nearby_next_shape(&nearby, &next);
+        bool level = true;
+        each_face (face, &found)
+            level &= face->normal.z == 1;
+        wholes.meshes[wholes.count] = level ? found : whole_shape(call, symbol, path, found);
+    }
+    return wholes;
 }
 
 Mesh nearby_next_shape(const Nearby *nearby, int *next)

@@ -22,6 +22,21 @@ bool neighbour_is_own(const Call *call, const Neighbour *neighbour);
  */
 Nearby nearby_faces(Call *call, const char *symbol, Bounds bounds);
 
+/* Likewise, but only polygons that face within a few degrees of that way. */
+Nearby nearby_facing(Call *call, const char *symbol, Bounds bounds, Vec3 normal);
+
+typedef struct Wholes {
+    Mesh *meshes;
+    uint64 *paths;
+    int count;
+} Wholes;
+
+/*
+ * The other shapes that may meet `bounds` or hold it, in that order, each with all the faces that join those
+ * above and below it. Of a surface with thousands of faces, none of which faces down, only a part comes.
+ */
+Wholes nearby_wholes(Call *call, const char *symbol, Bounds bounds);
+
 /* The faces of the shape that `*next` is in. Moves `*next` past them. */
 Mesh nearby_next_shape(const Nearby *nearby, int *next);
 

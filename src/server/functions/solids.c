@@ -69,45 +69,59 @@ static Mesh mesh_in_srid(Datum datum, int *srid)
     return mesh;
 }
 
-/* Of what array_agg's transition function has gathered. `srid` stays -1 if all of that is NULL. */
-static Mesh collected(FunctionCallInfo fcinfo, int *srid)
+typedef SEQ(Mesh) Meshes;
+
+/* What array_agg's transition function has gathered, without the NULLs. */
+static Meshes gathered(FunctionCallInfo fcinfo, int *srid)
 {
     const ArrayBuildState *state = PG_ARGISNULL(0) ? NULL : (ArrayBuildState *)PG_GETARG_POINTER(0);
-    Mesh all = {0};
+    Meshes meshes = {0};
     for (int i = 0; state && i < state->nelems; i++)
-        if (!state->dnulls[i]) {
-            Mesh mesh = mesh_in_srid(state->dvalues[i], srid);
-            mesh_append(&all, &mesh);
-        }
-    return all;
+        if (!state->dnulls[i])
+            seq_push(meshes, mesh_in_srid(state->dvalues[i], srid));
+    return meshes;
 }
 
 SQL_FUNCTION(pg3d_collect_final)
 {
     int srid = -1;
-    Mesh all = collected(fcinfo, &srid);
-    if (srid < 0)
+    Meshes meshes = gathered(fcinfo, &srid);
+    Mesh all = {0};
+    if (meshes.count == 0)
         PG_RETURN_NULL();
+    each_item (mesh, meshes)
+        mesh_append(&all, mesh);
     return returned(&all, srid);
+}
+
+static Datum returned_solid(Solid solid, int srid)
+{
+    Mesh mesh = {0};
+    solid_mesh(&mesh, &solid);
+    return returned(&mesh, srid);
 }
 
 SQL_FUNCTION(pg3d_union_final)
 {
     int srid = -1;
-    Mesh all = collected(fcinfo, &srid), surfaces = mesh_surfaces(&all), out = {0};
-    if (srid < 0)
+    Meshes meshes = gathered(fcinfo, &srid);
+    if (meshes.count == 0)
         PG_RETURN_NULL();
-    mesh_boolean(&out, &surfaces, &(Mesh){0}, BOOLEAN_UNION);
-    return returned(&out, srid);
+    each_item (mesh, meshes)
+        *mesh = mesh_surfaces(mesh);
+    return returned_solid(solid_valid(meshes_united(meshes.items, meshes.count)), srid);
 }
 
 static Datum combined(FunctionCallInfo fcinfo, BooleanKind operation)
 {
     int srid = -1;
-    Mesh a = mesh_in_srid(PG_GETARG_DATUM(0), &srid), b = mesh_in_srid(PG_GETARG_DATUM(1), &srid), out = {0};
-    a = mesh_surfaces(&a), b = mesh_surfaces(&b);
-    mesh_boolean(&out, &a, &b, operation);
-    return returned(&out, srid);
+    Solid solids[2];
+    for (int i = 0; i < 2; i++) {
+        Mesh mesh = mesh_in_srid(PG_GETARG_DATUM(i), &srid);
+        mesh = mesh_surfaces(&mesh);
+        solids[i] = meshes_united(&mesh, 1);
+    }
+    return returned_solid(solid_boolean(&solids[0], &solids[1], operation), srid);
 }
 
 SQL_FUNCTION(pg3d_union)
