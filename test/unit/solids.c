@@ -71,7 +71,7 @@ static Mesh bent(Mesh mesh, Vec3 from, Vec3 to)
     each_face (face, &mesh) {
         Vec3 *points = COPY(Vec3, face->points, face->count);
         for (int i = 0; i < face->count; i++)
-            points[i] = vec3_distance(points[i], from) == 0 ? to : points[i];
+            points[i] = vec3_distance(points[i], from) < EPSILON ? to : points[i];
         mesh_add(&out, face)->points = points;
     }
     return out;
