@@ -1,4 +1,5 @@
-/* Two extruded outlines, perhaps roofed, moved against each other. A result is valid, and the volumes add up. */
+/* Two extruded outlines, perhaps roofed, moved against each other. A result is valid, and the volumes add up.
+ */
 #include "harness/outline.h"
 
 #include "geometry/measure.h"

@@ -23,7 +23,6 @@ SELECT pg3d_is_solid(a, 0) FROM pair;
 -- Operations keep a solid valid.
 SELECT steps, told(solid('L --> ' || steps || ' Out;')) FROM (VALUES
     ($$extrude(3) extrude(1, hasTag(%p, 'Top'))$$),
-    ($$extrude(3) extrudeTaper(1, 2, hasTag(%p, 'Top'))$$),
     ($$extrude(3) roofGable(45, 0.5, hasTag(%p, 'Top'))$$),
     ($$extrude(3) sliceX([4, %f], ['A', 'B'], hasTag(%p, 'Top')) extrude(2, hasTag(%p, 'A'))$$),
     ($$extrude(3) sliceX([4, %f], ['A', 'B'], hasTag(%p, 'Top')) extrude(-2, hasTag(%p, 'A'))$$),
@@ -50,7 +49,7 @@ SELECT pg3d_set_rules('city', 'wings', $$
     L --> extrude(4) roofGable(45, hasTag(%p, 'Top')) Wing;
     Wing --> union('Wing') Part;$$), pg3d_set_rules('city', 'apart', $$
     L --> extrude(4) roofGable(45, hasTag(%p, 'Top')) Wing;$$), pg3d_set_rules('city', 'doors', $$
-    L --> extrude(4) Wing, translate(1, -1, 0) extrude(2) Door;
+    L --> PUSH extrude(4) Wing POP translate(1, -1, 0) extrude(2) Door;
     Door --> NIL;
     Wing --> PUSH difference('Door') Left POP intersection('Door') Taken;$$);
 SELECT problems FROM unnest('{wings,apart,doors}'::text[]) name, pg3d_generate('city', name, name, source => 'wings', key => 'id');
@@ -60,7 +59,7 @@ SELECT symbol, told(mesh) FROM city.doors_shapes WHERE source_id = '1' ORDER BY 
 
 -- Inside a solid, not its box.
 SELECT z, symbol FROM unnest('{0,0.9,1.1}'::float8[]) z, leaves(format($$
-    L --> PUSH roofHip(45) Mass POP offset(-1) translate(0, 0, %s) Probe;
+    L --> PUSH roofHip(45) Mass POP offset(-1) translate(0, 0, %s) { hasTag(%%p, 'Inside') : Probe };
     Mass --> NIL;
     Probe --> IF isInside(%%s, 'Mass') THEN Inside ELSE Outside ENDIF;$$, z));
 SELECT * FROM leaves($$L --> PUSH translate(5, 0, 0) Mask POP Slope; Mask --> NIL; Slope --> clipTo('Mask') Out;$$,

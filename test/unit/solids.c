@@ -93,8 +93,9 @@ static void names_each_flaw(void **state)
     assert_int_equal(flaw_of(both(whole, cube(2, 2, 2, 3))), FLAW_INTERSECTION_SOLIDS);
     assert_int_equal(flaw_of(both(whole, cube(5, 5, 5, 10))), FLAW_INTERSECTION_SOLIDS);
     assert_int_equal(flaw_of(both(whole, cube(9, 0, 0, 10))), FLAW_INTERSECTION_SOLIDS);
-    assert_int_equal(flaw_of(both(box((Vec3){0, 1, 0}, (Vec3){30, 1, 3}), box((Vec3){1, 0, 0}, (Vec3){1, 30, 3}))),
-                     FLAW_INTERSECTION_SOLIDS);
+    assert_int_equal(
+        flaw_of(both(box((Vec3){0, 1, 0}, (Vec3){30, 1, 3}), box((Vec3){1, 0, 0}, (Vec3){1, 30, 3}))),
+        FLAW_INTERSECTION_SOLIDS);
     assert_int_equal(flaw_of(both(whole, cube(10, 0, 0, 10))), FLAW_NONE);
     assert_int_equal(flaw_of(both(whole, cube(10, 10, 0, 10))), FLAW_NONE);
 
@@ -130,7 +131,8 @@ static void mends_and_merges_a_sliced_solid(void **state)
 /* Checks that the result is valid as it would be read again, and returns its volume. */
 static double volume_of(const Mesh *a, const Mesh *b, BooleanKind kind)
 {
-    Solid first = meshes_united(a, 1), second = meshes_united(b, 1), result = solid_boolean(&first, &second, kind);
+    Solid first = meshes_united(a, 1), second = meshes_united(b, 1),
+          result = solid_boolean(&first, &second, kind);
     Mesh mesh = {0};
     solid_mesh(&mesh, &result);
     if (mesh.count)
@@ -156,8 +158,10 @@ static void prisms_share_what_their_plans_do(void **state)
         bool aligned = round % 2;
         Vec3 shift = {floor(between(&seed, -4, 4)), floor(between(&seed, -4, 4)), 0};
         Face second = placed(&other, 0, aligned ? 0 : between(&seed, 0, 6), shift);
-        double area = planar_area(planar_intersection(planar_of_face(&first, NULL), planar_of_face(&second, NULL)));
-        double lift = 2 * (round % 3), turn = between(&seed, 0, 6), tilt = round % 5 ? 0 : between(&seed, 0, 3);
+        double area =
+            planar_area(planar_intersection(planar_of_face(&first, NULL), planar_of_face(&second, NULL)));
+        double lift = 2 * (round % 3), turn = between(&seed, 0, 6),
+               tilt = round % 5 ? 0 : between(&seed, 0, 3);
         second = placed(&second, 0, 0, (Vec3){0, 0, lift});
         Vec3 home = {between(&seed, 2e5, 8e5), between(&seed, 0, 1e7), 100};
         Mesh a = prism(&first, 10), b = prism(&second, 8);
@@ -173,10 +177,12 @@ static void boxes_that_nearly_coincide(void **state)
         double gap = pow(10, between(&seed, -9, -1.5)), place[6];
         for (int i = 0; i < 6; i++)
             place[i] = 5 * floor(between(&seed, i < 3 ? 0 : 1, 3)) + gap * floor(between(&seed, -1, 2));
-        Mesh a = cube(0, 0, 0, 10), b = box((Vec3){place[0], place[1], place[2]}, (Vec3){place[3], place[4], place[5]});
+        Mesh a = cube(0, 0, 0, 10),
+             b = box((Vec3){place[0], place[1], place[2]}, (Vec3){place[3], place[4], place[5]});
         b = moved(&b, round % 4 == 3 ? gap / 13 : 0, round % 2 ? gap / 7 : 0, (Vec3){0});
         double turn = between(&seed, 0, 6);
-        a = moved(&a, 0, turn, (Vec3){532000, 4555000, 0}), b = moved(&b, 0, turn, (Vec3){532000, 4555000, 0});
+        a = moved(&a, 0, turn, (Vec3){532000, 4555000, 0}),
+        b = moved(&b, 0, turn, (Vec3){532000, 4555000, 0});
         assert_volumes_add_up(&a, &b, 1e-5 + lesser(1000 * gap, 1.5));
     }
 }
@@ -208,7 +214,8 @@ static void faces_keep_tags_and_textures(void **state)
             const Vec2 *uvs = face_uvs(&wall.faces[i]);
             face_edit_corners(&wall.faces[i])->uvs = uvs;
         }
-        Solid a = meshes_united(&wall, 1), b = meshes_united(&hole, 1), cut = solid_boolean(&a, &b, BOOLEAN_DIFFERENCE);
+        Solid a = meshes_united(&wall, 1), b = meshes_united(&hole, 1),
+              cut = solid_boolean(&a, &b, BOOLEAN_DIFFERENCE);
         Mesh mesh = {0};
         solid_mesh(&mesh, &cut);
         assert_int_equal(mesh.count, 10);
@@ -228,9 +235,11 @@ static void storeys_are_solids(void **state)
         uint64_t seed = round << 20;
         Face plan = random_outline(&seed), outline = on_the_map(&plan, round);
         Mesh walls = prism(&outline, 6), house = {0}, storeys = {0}, apart[3] = {0};
-        roof_build(&house, walls.faces, &(Roof){round % 2 ? ROOF_HIP : ROOF_GABLE, NAN, 4, 0, NAN, NAN, 20}, "R");
+        roof_build(&house, walls.faces, &(Roof){round % 2 ? ROOF_HIP : ROOF_GABLE, NAN, 4, 0, NAN, NAN, 20},
+                   "R");
         house = both(house, (Mesh){walls.faces + 1, walls.count - 1});
-        cut_storeys(&storeys, &house, (Piece[]){{6, 0}, {1, 0}, {0, 1}}, (const char *[]){"A", "B", "C"}, 3, "S");
+        cut_storeys(&storeys, &house, (Piece[]){{6, 0}, {1, 0}, {0, 1}}, (const char *[]){"A", "B", "C"}, 3,
+                    "S");
         each_face (face, &storeys)
             mesh_add(&apart[face->index], face);
         for (int i = 0; i < 3; i++)

@@ -25,20 +25,6 @@ bool lies_in_region(const Mesh *mesh, const Prepared *region)
     return mesh->count > 0;
 }
 
-static bool is_solid(const Mesh *mesh)
-{
-    bool up = false, down = false;
-    each_face (face, mesh)
-        up |= face->normal.z > EPSILON, down |= face->normal.z < -EPSILON;
-    return up && down;
-}
-
-bool holds_in_height(const Mesh *other, Bounds bounds)
-{
-    Bounds box = bounds_grown(mesh_bounds(other), TOUCH);
-    return !is_solid(other) || (box.low.z <= bounds.low.z && bounds.high.z <= box.high.z);
-}
-
 bool lies_within(const Mesh *mesh, const Mesh *holders)
 {
     if (holders->count == 0)

@@ -7,9 +7,6 @@
 /* Whether the mesh has faces, and all lie within the region. */
 bool lies_in_region(const Mesh *mesh, const Prepared *region);
 
-/* Whether another shape reaches as low and as high as `bounds`. One that is no solid has no limits. */
-bool holds_in_height(const Mesh *other, Bounds bounds);
-
 /* Whether `holders` together cover the mesh, to a millimetre. */
 bool lies_within(const Mesh *mesh, const Mesh *holders);
 

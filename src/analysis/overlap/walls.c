@@ -3,11 +3,6 @@
 #include "analysis/sight/hidden.h"
 #include "geometry/box_tree.h"
 
-bool faces_alike(const Face *face, const Face *other)
-{
-    return other->form == FORM_POLYGON && vec3_dot(other->normal, face->normal) >= 0.999;
-}
-
 void cut_flush(Mesh *out, const Face *face, const Mesh *others, const char *rule)
 {
     Sight sight = sight_along_normal(face, 0);

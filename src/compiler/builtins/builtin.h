@@ -30,6 +30,7 @@ enum {
     BY_ROW = 8,   /* reads the source row of the polygon at hand, or else of the shape */
     HIDDEN = 16,  /* for generated code only */
     COUNTS = 32,  /* bounds a loop: 0 or empty, not NULL, once the rule has failed */
+    GROWS = 256,  /* extrudes, so that a solid must be kept one: see modelling/solids/growth.h */
     DIRECT = 128, /* its binding reads SQL's arguments itself: see BIND_DIRECT */
     TELLS = 64    /* tells the user something, so it matters even if no symbol follows */
 };

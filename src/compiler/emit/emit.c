@@ -50,7 +50,7 @@ static void emit_operation(Emitter *emitter, const Step *step)
         put_line(emitter, "parts := pg3d_core.gather(parts, %s);",
                  operation(emitter, inner, "pg3d_core.alone(p)"));
     end_loop(emitter);
-    put_line(emitter, "s := parts;");
+    put_line(emitter, "s := %s;", step->term->builtin->flags & GROWS ? "pg3d_core.grown(parts, s)" : "parts");
 }
 
 static void emit_name(Emitter *emitter, const Term *call, const char *function, const char *subject)

@@ -54,6 +54,11 @@ static void drop_membranes(Solid *solid)
         solid_connect(solid);
 }
 
+static bool never(const Face *a, const Face *b)
+{
+    return false;
+}
+
 static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, double tolerance)
 {
     static const int kept[][2] = {[BOOLEAN_UNION] = {LYING_OUTSIDE | LYING_ALONG, LYING_OUTSIDE},
@@ -71,7 +76,7 @@ static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, doub
     }
     solid_connect(&solid);
     drop_membranes(&solid);
-    solid_merge(&solid, faces_merge_unseen);
+    solid_merge(&solid, b->facets.count ? faces_merge_unseen : never);
     if (tolerance < SNAP) {
         solid = solid_rewelded(&solid, 1);
         drop_membranes(&solid);
@@ -179,14 +184,18 @@ Solid solid_boolean(const Solid *a, const Solid *b, BooleanKind operation)
     refuse(FAULT_VALUE, "the result would not be a valid solid: %s", verdict_text(first));
 }
 
+bool solid_drop_fins(Solid *solid)
+{
+    Solid trimmed = combine(solid, &(Solid){0}, BOOLEAN_UNION, SNAP);
+    if (solid_check(&trimmed).flaw)
+        return false;
+    *solid = trimmed;
+    return true;
+}
+
 Solid solid_valid(Solid solid)
 {
     return judge(&solid).flaw ? solid_boolean(&solid, &(Solid){0}, BOOLEAN_UNION) : solid;
-}
-
-static bool never(const Face *a, const Face *b)
-{
-    return false;
 }
 
 Solid surface_clipped(const Solid *surface, const Solid *solid, int lyings)

@@ -145,7 +145,7 @@ static void find_approaches(Work *work)
     for (int i = 0; i < solid->topology->edge_count; i++) {
         const Seam *edge = &solid->topology->edges[i];
         Vec3 from = solid_point(solid, edge->low), to = solid_point(solid, edge->high);
-        int owners = owners_of(work, edge);
+        int owners = work->sheets[1].count ? owners_of(work, edge) : 2;
         for (int side = 0; side < 2; side++) {
             if (!(owners & (2 >> side)))
                 continue;

@@ -16,5 +16,6 @@ typedef struct Overlay {
     Lying *lyings; /* inside and outside mean something only if the other surface is closed */
 } Overlay;
 
-/* Whatever comes within `tolerance` of something else is taken to meet it. */
+/* Whatever comes within `tolerance` of something else is taken to meet it. With no second surface, the first
+ * is cut where it lies on itself. */
 Overlay overlay_of(const Facets *first, const Facets *second, double tolerance);

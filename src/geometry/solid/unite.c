@@ -1,4 +1,5 @@
-/* Unites many solids: only those whose boxes meet, and in pairs of pairs, so that the work grows as n log n. */
+/* Unites many solids: only those whose boxes meet, and in pairs of pairs, so that the work grows as n log n.
+ */
 #include "geometry/solid/boolean.h"
 #include "geometry/solid/sheet.h"
 #include "geometry/solid/validity.h"

@@ -290,13 +290,15 @@ static Verdict check_overlaps(const Solid *solid, const int *shells, const int *
     const int *starts[] = {shells + runs[0], shells + runs[count / 2], shells + runs[count]};
     Bounds boxes[] = {NO_BOUNDS, NO_BOUNDS};
     for (const int *shell = starts[0]; shell < starts[2]; shell++)
-        boxes[shell >= starts[1]] = bounds_join(boxes[shell >= starts[1]], solid->shells.items[*shell].bounds);
+        boxes[shell >= starts[1]] =
+            bounds_join(boxes[shell >= starts[1]], solid->shells.items[*shell].bounds);
     ArenaMark mark = arena_mark(current_arena);
     Facets halves[2];
     for (int i = 0; i < 2; i++)
         halves[i] = facets_within(solid, starts[i], (int)(starts[i + 1] - starts[i]),
                                   bounds_grown(boxes[!i], -solid->tolerance));
-    Overlay overlay = halves[0].count && halves[1].count ? overlay_of(halves, halves + 1, solid->tolerance) : (Overlay){0};
+    Overlay overlay =
+        halves[0].count && halves[1].count ? overlay_of(halves, halves + 1, solid->tolerance) : (Overlay){0};
     Verdict verdict = {0};
     for (int i = 0; i < overlay.solid.facets.count && !verdict.flaw; i++) {
         const Facet *piece = &overlay.solid.facets.items[i];

@@ -1,7 +1,5 @@
 #include "modelling/faces/extrude.h"
 
-#include "geometry/measure.h"
-#include "geometry/solid/solid.h"
 #include "geometry/transform.h"
 
 static void add_side(Mesh *out, const Face *face, const Face *top, int a, int b, const Tag *tags)
@@ -48,16 +46,4 @@ void extrude(Mesh *out, const Face *face, Vec3 offset, const char *rule)
             mesh_add(out, &bottom);
         }
     }
-}
-
-bool is_closed_around(const Mesh *mesh)
-{
-    return mesh->count >= 4 && vec3_length(mesh_area_vector(mesh)) < SNAP * sqrt(mesh_area(mesh)) &&
-           enclosed_volume(mesh) > 0;
-}
-
-bool has_bottom(const Mesh *out, int first, const Face *face)
-{
-    return face->form == FORM_POLYGON && out->count > first &&
-           text_equal(out->faces[out->count - 1].tags->name, "Bottom");
 }

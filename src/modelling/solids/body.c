@@ -26,10 +26,16 @@ Body body_of(const Mesh *mesh, bool keep_lids)
         lid->symbol = keep_lids ? lid->symbol : lid_symbol;
         solid_close(&body.solid, lid);
     }
-    /* A flat polygon with a lid holds nothing, and a recess with one is inside out. */
+    /* A flat polygon with a lid holds nothing, a recess with one is inside out, and bare walls are no solid.
+     */
     each_item (shell, body.solid.shells) {
         double span = vec3_distance(shell->bounds.low, shell->bounds.high);
-        if (shell->around != LOOSE || shell->volume > span * span * EPSILON)
+        bool roofless = false;
+        each_item (number, shell->facets) {
+            const Facet *facet = &body.solid.facets.items[*number];
+            roofless |= facet->source == lid && facet->face.normal.z > 0.5;
+        }
+        if (!roofless && (shell->around != LOOSE || shell->volume > span * span * EPSILON))
             continue;
         each_item (number, shell->facets)
             body.solid.facets.items[*number].shell = LOOSE;
@@ -125,7 +131,12 @@ void combine_operands(Mesh *out, const Mesh *shape, BooleanKind kind)
 {
     int count = 0, first = out->count;
     const Mesh *operands = operands_of(shape, &count);
-    Body body = kind == BOOLEAN_UNION ? united_meshes(operands, count, false) : settled_body(operands, false);
+    /* Roofs alone stay open below. With a solid, they make one. */
+    bool closed = false;
+    for (int i = 0; i < count && kind != BOOLEAN_DIFFERENCE; i++)
+        closed = closed || enclosed_volume(&operands[i]) > 0;
+    Body body =
+        kind == BOOLEAN_UNION ? united_meshes(operands, count, closed) : settled_body(operands, closed);
     int together = kind == BOOLEAN_DIFFERENCE ? count - 1 : 1;
     for (int i = 1; kind != BOOLEAN_UNION && i < count; i += together) {
         Solid cutter = cutter_of(operands + i, together);

@@ -4,7 +4,7 @@
 #include "geometry/solid/boolean.h"
 
 typedef struct Body {
-    Solid solid;  /* what is closed, or would be with flat lids: a roof, or walls and roof without a floor */
+    Solid solid;  /* what is closed, or would be with flat lids: a roof, or a house without a floor */
     Solid sheets; /* the other polygons */
     Mesh rest;    /* what is no polygon */
 } Body;

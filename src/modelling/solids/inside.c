@@ -20,7 +20,8 @@ static void add_stretches_outside(Mesh *out, const Face *line, const Sheets *she
     Halts halts = {0};
     sheets_near(sheets, segment_bounds(from, to, SNAP), &near);
     each_item (number, near) {
-        double first = sheet_height(&sheets->items[*number], from), last = sheet_height(&sheets->items[*number], to);
+        double first = sheet_height(&sheets->items[*number], from),
+               last = sheet_height(&sheets->items[*number], to);
         if (first * last < 0)
             halts_add(&halts, (Halt){first / (first - last), *number});
     }
@@ -38,6 +39,11 @@ static void add_stretches_outside(Mesh *out, const Face *line, const Sheets *she
 
 bool take_enclosed(Mesh *shape, const Mesh *holder)
 {
+    bool level = true;
+    each_face (face, holder)
+        level &= face->normal.z == 1;
+    if (level)
+        return false;
     Solid whole = body_of(holder, true).solid, room = {0};
     each_item (facet, whole.facets)
         if (facet->shell != LOOSE)

@@ -3,13 +3,11 @@
 #include "geometry/bearing.h"
 #include "modelling/faces/extrude.h"
 #include "modelling/faces/rhythm.h"
-#include "server/bindings/solids.h"
 
 BIND_POLYGON_OP(extrude)
 {
     int first = out->count;
     extrude(out, face, vec3_scale(face->normal, a[0].number), call->rule);
-    grow_from_solid(call, out, first, face);
     name_walls(out, first, face);
 }
 
@@ -17,7 +15,6 @@ BIND_POLYGON_OP(extrude_along)
 {
     int first = out->count;
     extrude(out, face, a[0].vector, call->rule);
-    grow_from_solid(call, out, first, face);
     name_walls(out, first, face);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/overlap/walls.h"
 #include "geometry/measure.h"
 #include "modelling/plans/subtract.h"
+#include "modelling/solids/inside.h"
 #include "server/context/nearby.h"
 #include "server/context/others.h"
 #include "server/runtime/region.h"
@@ -30,13 +31,12 @@ static Nearby overlapping(Call *call, const Mesh *mesh, const char *symbol)
 BIND_FUNCTION(is_inside)
 {
     Mesh mesh = val_mesh(a), holders = {0};
-    Bounds own = mesh_bounds(&mesh);
-    Nearby nearby = overlapping(call, &mesh, a[1].text);
-    for (int next = 0; next < nearby.count;) {
-        Mesh other = nearby_next_shape(&nearby, &next);
-        if (holds_in_height(&other, own))
-            mesh_append(&holders, &other);
-    }
+    Wholes others = nearby_wholes(call, a[1].text, bounds_grown(mesh_bounds(&mesh), EPSILON));
+    for (int i = 0; i < others.count && mesh.count; i++)
+        if (!take_enclosed(&mesh, &others.meshes[i]))
+            mesh_append(&holders, &others.meshes[i]);
+        else if (mesh.count == 0)
+            return val_boolean(true);
     return val_boolean(lies_within(&mesh, &holders));
 }
 
@@ -153,8 +153,8 @@ BIND_POLYGON_OP(subtract_shapes)
 
 BIND_POLYGON_OP(clip_to)
 {
-    if (face->form != FORM_POLYGON || face->normal.z < 0.99)
-        refuse(FAULT_VALUE, "it works on level polygons that face up");
+    if (face->form != FORM_POLYGON || fabs(face->normal.z) <= 0.01)
+        refuse(FAULT_VALUE, "it works on polygons that are not upright");
     Nearby nearby = nearby_faces(call, a[0].text, bounds_column(face_bounds(face)));
     Mesh others = nearby_mesh(&nearby);
     clip_to_plans(out, face, &others);
@@ -201,12 +201,12 @@ BIND_POLYGON_OP(subtract_spanning)
 BIND_POLYGON_OP(cut_shared)
 {
     Bounds own = face_bounds(face);
-    Nearby nearby =
-        face->form == FORM_POLYGON ? nearby_faces(call, a[0].text, bounds_grown(own, FLUSH)) : (Nearby){0};
+    Nearby nearby = face->form == FORM_POLYGON
+                        ? nearby_facing(call, a[0].text, bounds_grown(own, FLUSH), face->normal)
+                        : (Nearby){0};
     Mesh rivals = {0};
     each_item (neighbour, nearby)
-        if (faces_alike(face, &neighbour->face) &&
-            outranks(call, neighbour, face_bounds(&neighbour->face), own.low.z, own.high.z))
+        if (outranks(call, neighbour, face_bounds(&neighbour->face), own.low.z, own.high.z))
             mesh_add(&rivals, &neighbour->face);
     cut_flush(out, face, &rivals, call->rule);
 }

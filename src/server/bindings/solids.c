@@ -1,28 +1,16 @@
 /* Booleans, and cuts through a whole shape. */
-#include "server/bindings/solids.h"
+#include "server/bindings/binding.h"
 
 #include "geometry/solid/validity.h"
-#include "modelling/faces/extrude.h"
 #include "modelling/faces/rhythm.h"
 #include "modelling/solids/body.h"
+#include "modelling/solids/growth.h"
 #include "modelling/solids/storeys.h"
 #include "server/context/nearby.h"
 
-void grow_from_solid(const Call *call, Mesh *out, int first, const Face *face)
+BIND_FUNCTION(grown)
 {
-    /* An operation asks this for each of its polygons. A mesh's faces do not change within an application. */
-    static struct {
-        uint32 drawing;
-        const Face *faces;
-        int count;
-        bool closed;
-    } last;
-    const Mesh *whole = call->whole;
-    if (whole->count == 1 || !has_bottom(out, first, face))
-        return;
-    if (last.drawing != call->drawing || last.faces != whole->faces || last.count != whole->count)
-        last = (__typeof__(last)){call->drawing, whole->faces, whole->count, is_closed_around(whole)};
-    out->count -= last.closed;
+    return val_shape(a[0].view->shape, grown_from(a[0].view->mesh, &a[1].view->mesh));
 }
 
 BIND_SHAPE_OP(unite)

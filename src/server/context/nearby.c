@@ -48,7 +48,8 @@ static bool gather(const Neighbour *neighbour, void *data)
     Gathering *gathering = data;
     const Face *face = &neighbour->face;
     if ((gathering->shape && neighbour->shape != *gathering->shape) ||
-        (gathering->normal && (face->form != FORM_POLYGON || vec3_dot(face->normal, *gathering->normal) < 0.999)) ||
+        (gathering->normal &&
+         (face->form != FORM_POLYGON || vec3_dot(face->normal, *gathering->normal) < 0.999)) ||
         neighbour_is_own(gathering->call, neighbour))
         return false;
     Neighbour copy = *neighbour;

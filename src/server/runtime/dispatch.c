@@ -2,6 +2,7 @@
 
 #include "utils/array.h"
 
+#include "modelling/solids/growth.h"
 #include "server/project/types.h"
 #include "server/runtime/datum.h"
 
@@ -240,7 +241,7 @@ static Val operate(const Dispatch *dispatch, Val *values)
     Mesh out = {.pivot = subject.view->mesh.pivot};
     call->whole = COPY(Mesh, &subject.view->mesh, 1); /* its address tells one operation from the next */
     (role == ROLE_SHAPE_OP ? apply_to_shape : apply_to_polygons)(dispatch, &out, subject.view, values);
-    view_set(subject.view->whole, out);
+    view_set(subject.view->whole, site->flags & GROWS ? grown_from(out, call->whole) : out);
     return (Val){KIND_SHAPE, .view = subject.view->whole};
 }
 
