@@ -5,8 +5,6 @@
 
 #define FLUSH 0.03 /* metres: walls that are nearer are in one plane */
 
-/* Whether the other face is a polygon that looks the same way. */
-
 /* Tags a wall Hidden where one of `others`, which face alike, lies flush with it, and elsewhere Exposed. */
 void cut_flush(Mesh *out, const Face *face, const Mesh *others, const char *rule);
 
