@@ -25,7 +25,9 @@ function open(url: string, { root }: Tileset): TilesRenderer {
   tiles.registerPlugin(new GLTFExtensionsPlugin({ meshoptDecoder: MeshoptDecoder, metadata: false }));
   tiles.errorTarget = 8; // pixels
   tiles.setCamera(stage.camera);
-  const fromGlobe = root.transform ? new three.Matrix4().fromArray(root.transform).invert() : new three.Matrix4();
+  const fromGlobe = root.transform
+    ? new three.Matrix4().fromArray(root.transform).invert()
+    : new three.Matrix4();
   tiles.group.applyMatrix4(fromGlobe.premultiply(new three.Matrix4().makeRotationX(-Math.PI / 2)));
   tiles.group.updateMatrixWorld(true);
   tiles.addEventListener('load-model', ({ scene }) => castShadows(scene));
@@ -45,7 +47,8 @@ async function follow(): Promise<void> {
   const [x = 0, y = 0, z = 0, across = 0, , , , along = 0, , , , up = 0] = tileset.root.boundingVolume.box;
   const tiles = open(url, tileset);
   const half = new three.Vector3(across, up, along);
-  if (shown?.url !== url) stage.frame(new three.Box3(half.clone().negate(), half).translate(new three.Vector3(x, z, -y)));
+  if (shown?.url !== url)
+    stage.frame(new three.Box3(half.clone().negate(), half).translate(new three.Vector3(x, z, -y)));
   shown?.tiles.dispose();
   shown = { url, tag, tiles };
   stage.ground.position.y = z - up;

@@ -16,7 +16,10 @@
 enum {
     BATCH_BYTES = 48 << 20,
     BATCH_ROOM = 2 * BATCH_BYTES, /* with its indices, and what its writer makes of it */
-    MAX_COPIED_TRIANGLES = 500    /* a model this small costs less as a copy than as a draw call */
+
+    /* A model this small costs less as a copy than as a draw call, until copies would swell the file. */
+    MAX_COPIED_MODEL = 1000,
+    MAX_COPIED_TRIANGLES = 4000000
 };
 
 double linear_light(uint8_t part)
@@ -81,9 +84,13 @@ static bool add_instance(Gathering *gathering, const Face *face, const Prototype
 {
     Placement placement = {0};
     Instancing instancing = gathering->scene->instancing;
-    if (instancing == INSTANCE_NONE ||
-        (instancing == INSTANCE_LARGE && prototype->model.mesh.count <= MAX_COPIED_TRIANGLES) ||
-        !place(gathering, face, prototype->model.size, &placement))
+    int triangles = prototype->model.mesh.count;
+    if (instancing == INSTANCE_LARGE && triangles <= MAX_COPIED_MODEL &&
+        gathering->copied < MAX_COPIED_TRIANGLES) {
+        gathering->copied += triangles;
+        return false;
+    }
+    if (instancing == INSTANCE_NONE || !place(gathering, face, prototype->model.size, &placement))
         return false;
     const char *key = text_printf("%s %s", color_text(face->look->color), prototype->name);
     Arena *outer = arena_switch(gathering->arena);

@@ -25,6 +25,7 @@ typedef struct Gathering {
     Arena *arena; /* holds the batch */
     Batch batch;
     size_t weight;
+    int copied; /* the triangles of models that the whole file has as copies by choice */
     Dictionary primitives[LATTICES][FORM_INSTANCE], crowds;
 
     Arena *feature_arena, *group_arena;
