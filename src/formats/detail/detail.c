@@ -11,6 +11,8 @@
 /* At level 1, a piece goes if its diagonal is within so many tolerances. */
 #define SMALL_PIECE 3
 
+enum { FEW_FACES = 16 }; /* a house with no more has no facade to flatten */
+
 void blend_add(Blend *blend, Color color, double area)
 {
     blend->sums[0] += color.r * area, blend->sums[1] += color.g * area, blend->sums[2] += color.b * area;
@@ -161,9 +163,11 @@ Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
     Mesh mesh = finer.mesh, overlays = {0};
     if (level == 1) {
         mesh = small_originals_placed(&mesh);
-        mesh = facades_flatten(&mesh, tolerance, OVERLAYS_KEPT, &overlays, &error);
-        mesh = without_small_pieces(&mesh, SMALL_PIECE * tolerance, &error);
-        mesh_append(&mesh, &overlays);
+        if (mesh.count > FEW_FACES) {
+            mesh = facades_flatten(&mesh, tolerance, OVERLAYS_KEPT, &overlays, &error);
+            mesh = without_small_pieces(&mesh, SMALL_PIECE * tolerance, &error);
+            mesh_append(&mesh, &overlays);
+        }
         mesh = with_plain_looks(scene, &mesh, 2 * tolerance, true);
     } else {
         double merged = 0; /* the size of what has become part of a wall's colour */

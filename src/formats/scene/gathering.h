@@ -17,10 +17,9 @@ typedef struct Outfit {
 typedef struct Gathering {
     Scene *scene;
     Coloring coloring;
-    bool whole_models;
+    bool whole_models, turned;
     Globe *globe;
     Vec3 origin;
-    bool turned;
     double step;  /* of the shared lattice, or 0 */
     Arena *arena; /* holds the batch */
     Batch batch;
@@ -34,9 +33,9 @@ typedef struct Gathering {
     NodeGroup group;
 
     /* Of the mesh at hand. On the upright lattice, `centre` goes to `place.origin`, and so on, in steps. */
-    Lattice lattice;
     Vec3 centre;
     Scope place;
+    Lattice lattice;
     bool leans;           /* so much that each point must be placed exactly instead */
     double longest_motif; /* in steps: a longer one would stray by standing level */
     Outfit outfits[2];    /* the last motif's, and the last narrow one's */

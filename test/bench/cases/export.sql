@@ -25,6 +25,8 @@ SELECT sum(length(content)) FROM pg3d_export('p', 'g', 'obj');
 SELECT sum(length(content)) FROM pg3d_export('p', 'g', 'x3d');
 -- time: 2,000 detailed buildings to GLB
 SELECT sum(length(content)) FROM pg3d_export('p', 'fine', 'glb');
+-- time: 2,000 detailed buildings to compressed 3D Tiles
+SELECT sum(length(content)) FROM pg3d_export('p', 'fine', '3dtiles', compress => true);
 -- time: 2,000 detailed buildings to CityJSON
 SELECT sum(length(content)) FROM pg3d_export('p', 'fine', 'cityjson');
 
