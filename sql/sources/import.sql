@@ -48,7 +48,7 @@ END $$;
 
 CREATE FUNCTION pg3d_core.import(content bytea, relation text, given_srid integer, lod text, folder text, existing text,
     more boolean, OUT objects bigint, OUT problems bigint, OUT srid integer, OUT images jsonb)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off SET work_mem = '16MB' AS $$
 DECLARE
     packing text := CASE WHEN pg3d_core.has_lz4() THEN 'COMPRESSION lz4' ELSE '' END;
 BEGIN

@@ -7,7 +7,7 @@
 
 #include "client/database.h"
 
-enum { BATCH_BYTES = 2 << 20, MOST_BYTES = 1000 << 20 };
+enum { BATCH_BYTES = 1 << 20, MOST_BYTES = 1000 << 20 };
 
 typedef struct Import {
     PGconn *db;

@@ -74,6 +74,12 @@ SELECT pg3d_set_rules('city', 'row', $$
 SELECT features FROM pg3d_generate('city', 'terrace', 'row', source => 'lots', key => 'id');
 SELECT contents(exported('terrace', '{use,homes}'));
 
+-- Bodies that overlap are united, and those that touch become parts.
+SELECT pg3d_set_rules('city', 'wings', 'shift := 4.0; Lot --> extrude(3) Wing translate(@shift, 0, 0) Wing;');
+SELECT features FROM pg3d_generate('city', 'overlapping', 'wings', source => 'lots', key => 'id');
+SELECT features FROM pg3d_generate('city', 'touching', 'wings', source => 'lots', key => 'id', params => '{"shift": 10}');
+SELECT contents(exported(g)) FROM unnest('{overlapping,touching}'::text[]) g;
+
 -- Small round roofs stay solid in millimetres, wherever they stand.
 CREATE TABLE towers AS
 SELECT i AS id, ST_Buffer(here(ST_Point(i * 10.3337, i * 0.777)), 0.3 + i * 0.07, 4 + i % 9) AS geom FROM generate_series(1, 24) i;

@@ -28,6 +28,9 @@ SELECT objects($$Lot --> setType('building') setLod('2.2') report('floors', 2) e
 SELECT objects($$Lot --> extrude(6) { hasTag(%p, 'Side') : Front } House;
                  Front --> sliceY([%f, 0.3], ['Under', 'Band']) extrude(0.2, hasTag(%p, 'Band'))
                            { hasTag(%p, 'Band') AND NOT hasTag(%p, 'Front.Bottom') : Cornice, %rest : NIL };$$);
+SELECT objects($$Lot --> extrude(6) { hasTag(%p, 'Side') : Front, %rest : House };
+                 Front --> PUSH sliceY([%f, 0.3], ['Under', 'Band']) { hasTag(%p, 'Band') : Crown } POP repeatX(2) Wall;
+                 Crown --> extrude(0.2) { NOT hasTag(%p, 'Crown.Bottom') : Cornice };$$);
 SELECT objects($$Lot --> extrude(6) { hasTag(%p, 'Bottom') : NIL, %rest : Walls };$$);
 
 -- Objects within a row, with their own reports, alike in every store.

@@ -25,6 +25,14 @@ bool is_embodied(const Solid *solid)
     return excess > 0 && foot <= base + GROUND_MARGIN;
 }
 
+Solid bodies_of(const Mesh *mesh, double tolerance)
+{
+    Solid solid = solid_of(mesh, tolerance);
+    if (solid.loose && !is_embodied(&solid))
+        solid_mend_every_edge(&solid);
+    return solid;
+}
+
 double bodies_volume(const Mesh *mesh)
 {
     bool underside = false; /* most open things, such as streets, have none */
@@ -33,7 +41,7 @@ double bodies_volume(const Mesh *mesh)
     if (!underside)
         return NAN;
     ArenaMark mark = arena_mark(current_arena);
-    Solid solid = solid_of(mesh, SNAP);
+    Solid solid = bodies_of(mesh, SNAP);
     double volume = is_embodied(&solid) ? solid_volume(&solid) : enclosed_volume(mesh);
     arena_release(current_arena, mark);
     return volume > 0 ? volume : NAN;

@@ -21,7 +21,8 @@ typedef struct Member {
     CityObject object;
     struct Member *parent, *first_child, *last_child, *next;
     const char *problem;
-    const char *lod; /* the one that suits the reading best */
+    SEQ(const char *) lods; /* of its geometries, as far as they can be read */
+    const char *lod;        /* the one that suits the reading best */
 } Member;
 
 typedef struct File {
@@ -184,6 +185,7 @@ static void choose_lod(void *argument)
     const char *wanted = family->file->reading->lod;
     each_span (geometry, member->geometry, "geometry") {
         const char *lod = geometry_lod(&family->assembly, geometry);
+        seq_push(member->lods, lod);
         bool fits = is_within(lod, wanted), fitted = is_within(member->lod, wanted);
         if (!member->lod || (fits != fitted ? fits : fits == (lod_compare(lod, member->lod) > 0)))
             member->lod = lod;
@@ -205,9 +207,11 @@ static void read_faces(void *argument)
     Family *family = argument;
     const Member *member = family->at_hand;
     bool all = text_equal(family->file->reading->lod, "all");
+    int number = 0;
     each_span (geometry, member->geometry, "geometry") {
         CityObject object = member->object;
-        object.lod = geometry_lod(&family->assembly, geometry);
+        object.lod = number < member->lods.count ? member->lods.items[number++]
+                                                 : geometry_lod(&family->assembly, geometry);
         if (!all && object.lod && (!text_equal(object.lod, member->lod) || gives_way(member)))
             continue;
         geometry_read(&family->assembly, geometry, COPY(CityObject, &object, 1));

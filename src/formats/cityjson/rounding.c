@@ -7,6 +7,7 @@
 
 #include "analysis/objects/bodies.h"
 #include "geometry/planar/tidy.h"
+#include "geometry/solid/boolean.h"
 #include "geometry/solid/validity.h"
 
 /* Millimetres. Without it, the copies of a corner at exactly half a millimetre could round apart. */
@@ -97,6 +98,27 @@ static void add_body(Rounded *rounded, const Mesh *closed, bool as_given)
     add_rest(rounded, closed);
 }
 
+static void unite(void *argument)
+{
+    Solid *solid = argument;
+    *solid = solids_united(solid, 1);
+}
+
+/* Parts of a building may touch, but not overlap. Those that cannot be united stay as they are. */
+static void unite_overlapping(Solid *solid, Mesh *loose)
+{
+    Mesh *shells = faces_by_shell(solid), *bodies = NEW(Mesh);
+    for (int i = 0; i < solid->shells.count; i++)
+        mesh_append(bodies, &shells[i]);
+    Solid closed = solid_of(bodies, SNAP);
+    Failure failure;
+    if (closed.loose || solid_check(&closed).flaw != FLAW_INTERSECTION_SOLIDS ||
+        !attempt(unite, &closed, &failure))
+        return;
+    *loose = shells[solid->shells.count];
+    *solid = closed;
+}
+
 Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
 {
     Rounded rounded = {0};
@@ -104,14 +126,18 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
         add_rest(&rounded, mesh);
         return rounded;
     }
-    Solid solid = solid_of(mesh, as_given ? SNAP : EPSILON);
+    Solid solid = bodies_of(mesh, as_given ? SNAP : EPSILON);
     if (!as_given && !is_embodied(&solid))
-        solid = solid_of(mesh, SNAP);
+        solid = bodies_of(mesh, SNAP);
     if (!as_given)
         solid_merge(&solid, say_the_same);
     rounded.embodied = is_embodied(&solid);
     rounded.flaw = rounded.embodied ? NULL : solid.loose ? "it is not closed" : "it faces inward";
+    Mesh set_aside = {0};
+    if (!as_given && rounded.embodied && solid.shells.count > 1)
+        unite_overlapping(&solid, &set_aside);
     Mesh *shells = faces_by_shell(&solid), *loose = &shells[solid.shells.count];
+    mesh_append(loose, &set_aside);
     for (int i = 0; i < solid.shells.count; i++) {
         const Hull *shell = &solid.shells.items[i];
         if (shell->volume <= 0)

@@ -4,9 +4,9 @@
  */
 #include "formats/cityjson/writer.h"
 
+#include "formats/cityjson/attributes.h"
 #include "formats/cityjson/rounding.h"
 #include "formats/cityjson/write_geometry.h"
-#include "formats/text/span.h"
 #include "formats/text/spelling.h"
 #include "geometry/transform.h"
 
@@ -235,69 +235,6 @@ static const char *name_of(const City *city, const GatheredObject *object)
     return keyed ? text_printf("%.*s%s", (int)before, name, id) : text_printf("%s#%s", name, id);
 }
 
-/* Of two members of one name the first stands. */
-static void add_members(Bytes *json, Dictionary *names, Span object, const Dictionary *only,
-                        const Dictionary *never, bool nulls)
-{
-    each_member (name, value, object, "attributes") {
-        const char *text = span_text(name);
-        if (dictionary_get(names, text) || (only && !dictionary_get(only, text)) ||
-            (never && dictionary_get(never, text)) || (!nulls && span_is_null(value)))
-            continue;
-        dictionary_set(names, text, json);
-        bytes_u8(json, json->size ? ',' : '{');
-        bytes_put(json, name.at, value.end - name.at);
-    }
-}
-
-static Span span_of(const char *text)
-{
-    return text ? (Span){text, text + strlen(text)} : (Span){0};
-}
-
-typedef struct Attributes {
-    Span fields, row;
-    Dictionary reports; /* by an object's id, a Span */
-} Attributes;
-
-static Attributes attributes_of(const City *city)
-{
-    Scene shown = *city->page.scene;
-    shown.fields.count -= city->delivery->any;
-    Attributes attributes = {span_of(feature_json(&shown, &city->feature))};
-    Span objects;
-    SPAN_MEMBERS(span_of(city->delivery->any ? city->feature.values[shown.fields.count] : NULL), "attributes",
-                 {"row", &attributes.row}, {"objects", &objects});
-    each_member (id, reports, objects, "reports")
-        dictionary_set(&attributes.reports, span_text(id), COPY(Span, &reports, 1));
-    return attributes;
-}
-
-/* An entry without a parent stands for the row, and has its columns; but only the row's own object has its
- * reports. */
-static const char *attributes_json(const City *city, const Attributes *attributes, const Entry *entry)
-{
-    const Delivery *delivery = city->delivery;
-    const GatheredObject *object = entry->object;
-    if (!delivery->any)
-        return entry->parent ? NULL : attributes->fields.at;
-    Bytes json = {0};
-    Dictionary names = {0};
-    const Dictionary *only = delivery->all ? NULL : &delivery->wanted;
-    const Span *reports =
-        object->parent ? dictionary_get(&attributes->reports, scene_text(city->page.scene, object->object.id))
-                       : NULL;
-    if (reports)
-        add_members(&json, &names, *reports, only, NULL, true);
-    if (!entry->parent) {
-        add_members(&json, &names, attributes->fields, NULL, object->parent ? &delivery->reports : NULL,
-                    !delivery->all);
-        add_members(&json, &names, attributes->row, only, NULL, true);
-    }
-    bytes_puts(&json, json.size ? "}" : "{}");
-    return bytes_text(&json);
-}
-
 /* What may only be a part, and has nothing to be a part of, is written as a whole. */
 static Entry *entry_of(City *city, const GatheredObject *object, Entry *outer)
 {
@@ -402,7 +339,7 @@ static void write_feature(City *city)
     if (city->gathered.all.count == 0)
         return;
     objects_guess_types(&city->gathered, dictionary_get(&city->delivery->named_layers, layer) ? layer : NULL);
-    Attributes attributes = attributes_of(city);
+    Attributes attributes = attributes_of(&city->page, &city->feature);
     Entry **entries = NEW_ZEROED(Entry *, city->gathered.all.count);
     each_item (item, city->gathered.all) {
         const GatheredObject *object = *item;
@@ -410,7 +347,7 @@ static void write_feature(City *city)
             continue;
         Entry *entry = entries[object->number] =
             entry_of(city, object, object->parent ? entries[object->parent->number] : NULL);
-        entry->attributes = attributes_json(city, &attributes, entry);
+        entry->attributes = attributes_json(&city->page, &attributes, object, entry->parent);
     }
     city->page.north = NAN;
     for (int i = 0; i < city->roots.count; i++) /* writing may add to them */

@@ -5,13 +5,13 @@
 
 #include "formats/text/document.h"
 
-enum { ENDS_WORD = 1, SPACE = 2, NESTS = 4 };
+enum { ENDS_WORD = 1, SPACE = 2 };
 
 static const uint8_t kinds[256] = {
     [' '] = SPACE | ENDS_WORD,  ['\t'] = SPACE | ENDS_WORD, ['\n'] = SPACE | ENDS_WORD,
     ['\r'] = SPACE | ENDS_WORD, [','] = ENDS_WORD,          [':'] = ENDS_WORD,
-    ['"'] = NESTS | ENDS_WORD,  ['['] = NESTS | ENDS_WORD,  [']'] = NESTS | ENDS_WORD,
-    ['{'] = NESTS | ENDS_WORD,  ['}'] = NESTS | ENDS_WORD};
+    ['"'] = ENDS_WORD,          ['['] = ENDS_WORD,          [']'] = ENDS_WORD,
+    ['{'] = ENDS_WORD,          ['}'] = ENDS_WORD};
 
 static _Noreturn void malformed(const char *at, const char *end)
 {
@@ -45,12 +45,12 @@ static const char *past_value(const char *at, const char *end)
     if (at < end && *at == '"')
         return past_string(at, end);
     if (at < end && (*at == '[' || *at == '{')) {
-        for (size_t depth = 0; at < end;) {
-            if (!(kinds[(uint8_t)*at] & NESTS))
-                at++;
-            else if (*at == '"')
+        /* Brackets are so dense that a branch on each would take most of the time. */
+        static const int8_t steps[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
+        for (ptrdiff_t depth = 0; at < end;) {
+            if (*at == '"')
                 at = past_string(at, end);
-            else if ((depth += *at == '[' || *at == '{' ? 1 : -1), at++, depth == 0)
+            else if ((depth += steps[(uint8_t)*at++]) == 0)
                 return at;
         }
         malformed(end, end);

@@ -45,6 +45,9 @@ typedef struct Solid {
  */
 Solid solid_of(const Mesh *mesh, double tolerance);
 
+/* Mends also along edges that seem paired, as where a cornice meets a roof above a wall that was cut. */
+void solid_mend_every_edge(Solid *solid);
+
 /* Whether two neighbours in one plane may become one polygon. */
 typedef bool (*Mergeable)(const Face *a, const Face *b);
 

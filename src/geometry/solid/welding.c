@@ -69,7 +69,7 @@ static bool look_at(int stray, void *data)
 }
 
 /* Gives each edge whose links do not pair up the stray corners that lie along it. False if none is left. */
-static bool mend(Solid *solid, double reach)
+static bool mend(Solid *solid, double reach, bool every_edge)
 {
     enum { LOOKS_PER_EDGE = 2000 }; /* past this it is a heap of polygons, not a surface */
     const Topology *topology = solid->topology;
@@ -94,7 +94,7 @@ static bool mend(Solid *solid, double reach)
         const Seam *edge = mending.edge = &topology->edges[i];
         mending.halts = &halts[i];
         poll_host();
-        if (edge->balance)
+        if (edge->balance || every_edge)
             box_tree_search(
                 &tree, segment_bounds(solid_point(solid, edge->low), solid_point(solid, edge->high), reach),
                 look_at, &mending);
@@ -116,8 +116,14 @@ static bool mend(Solid *solid, double reach)
 void solid_connect(Solid *solid)
 {
     solid->topology = topology_of(&solid->facets);
-    if (solid->facets.count > 1 && mend(solid, lesser(EPSILON, solid->tolerance)))
-        mend(solid, SNAPPED_ASIDE * solid->tolerance);
+    if (solid->facets.count > 1 && mend(solid, lesser(EPSILON, solid->tolerance), false))
+        mend(solid, SNAPPED_ASIDE * solid->tolerance, false);
+    solid_find_shells(solid);
+}
+
+void solid_mend_every_edge(Solid *solid)
+{
+    mend(solid, lesser(EPSILON, solid->tolerance), true);
     solid_find_shells(solid);
 }
 
