@@ -128,6 +128,17 @@ static void mends_and_merges_a_sliced_solid(void **state)
     assert_int_equal(solid.topology->edge_count, 18);
 }
 
+static void a_cut_through_a_corner_leaves_no_junction(void **state)
+{
+    Face outline = outline_of("POLYGON((0 0,10 0,10 4,4 4,4 8,0 8,0 0))"), far = on_the_map(&outline, 0);
+    far.x = EAST;
+    Mesh pieces = {0};
+    slice(&pieces, &far, AXIS_X, (Piece[]){{4, 0}, {0, 1}}, (const char *[]){"A", "B"}, 2, "R");
+    assert_int_equal(pieces.count, 2);
+    assert_int_equal(pieces.faces[0].count, 5);
+    assert_int_equal(pieces.faces[1].count, 4);
+}
+
 /* Checks that the result is valid as it would be read again, and returns its volume. */
 static double volume_of(const Mesh *a, const Mesh *b, BooleanKind kind)
 {
@@ -253,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(names_each_flaw),
                                        ARENA_TEST(mends_and_merges_a_sliced_solid),
+                                       ARENA_TEST(a_cut_through_a_corner_leaves_no_junction),
                                        ARENA_TEST(prisms_share_what_their_plans_do),
                                        ARENA_TEST(boxes_that_nearly_coincide),
                                        ARENA_TEST(unites_cells_of_a_grid),

@@ -110,6 +110,29 @@ static void add_gate(Half *half, Stake within, Stake beyond, double level, bool 
                     half->runs.count - 1, leaving});
 }
 
+/* The corners that touch a cut from the far side become this side's too, or they would be T-junctions. */
+static void add_touching(Half *half, const Stake *ring, int count, double level, double sign)
+{
+    SEQ(Gate) touching = {0};
+    for (int i = 0; i < count; i++)
+        if (ring[i].along == level)
+            seq_push(touching, (Gate){sign * ring[i].across, 0, i, false});
+    if (touching.count > 1)
+        qsort(touching.items, touching.count, sizeof(Gate), by_place);
+    for (int i = 0, next = 0; next < touching.count && i < half->gates.count; i += 2) {
+        const Gate *pair = half->gates.items + i;
+        Stretch run = {half->stakes.count, 0, pair[1].run};
+        for (; next < touching.count && touching.items[next].place < pair[1].place - EPSILON; next++)
+            if (touching.items[next].place > pair[0].place + EPSILON)
+                seq_push(half->stakes, ring[touching.items[next].run]);
+        run.end = half->stakes.count;
+        if (run.end > run.first) {
+            half->runs.items[pair[0].run].next = half->runs.count;
+            seq_push(half->runs, run);
+        }
+    }
+}
+
 /* Finds the runs before `level`, or after it if `sign` is -1. False if their gates do not pair up. */
 static bool find_runs(Half *half, const Stake *ring, int count, double level, double sign)
 {
@@ -141,6 +164,7 @@ static bool find_runs(Half *half, const Stake *ring, int count, double level, do
             return false;
         half->runs.items[pair[0].run].next = pair[1].run;
     }
+    add_touching(half, ring, count, level, sign);
     return true;
 }
 

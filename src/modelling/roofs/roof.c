@@ -1,8 +1,5 @@
 #include "modelling/roofs/roof.h"
 
-#include <stdlib.h>
-
-#include "geometry/box_tree.h"
 #include "geometry/measure.h"
 #include "geometry/planar/skeleton.h"
 #include "modelling/faces/slice.h"
@@ -222,52 +219,14 @@ static void add_wall(Job *job, const Face *face, const Section *section, Vec3 a,
         add_piece(job, face, points, count, job->gable);
 }
 
-/* Where the outline's corners lie within an edge of a strip, as shares of that edge. */
-typedef struct Stops {
-    const Vec3 *corners;
-    Vec3 from, way;
-    SEQ(double) shares;
-} Stops;
-
-static bool note_stop(int corner, void *data)
+static void add_strip(Job *job, const Face *face, const Section *section, const Face *strip)
 {
-    Stops *stops = data;
-    Vec3 offset = vec3_sub(stops->corners[corner], stops->from);
-    double length = vec3_length(stops->way), along = vec3_dot(offset, stops->way) / length;
-    if (along > EPSILON && along < length - EPSILON &&
-        vec3_length(vec3_cross(offset, stops->way)) < EPSILON * length)
-        seq_push(stops->shares, along / length);
-    return false;
-}
-
-static int by_share(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* A corner that touches a cut from the far side becomes a point of this side too, so that the roof is closed.
- */
-static void add_strip(Job *job, const Face *face, const Section *section, const Face *strip,
-                      const BoxTree *corners)
-{
-    SEQ(Vec3) points = {0};
-    int *ends = NEW_ARRAY(int, strip->rings);
-    each_edge (a, b, strip) {
-        Vec3 from = strip->points[a], to = strip->points[b];
-        Stops stops = {face->points, from, vec3_sub(to, from)};
-        if (fabs(place_of(section, from) - place_of(section, to)) < 2 * EPSILON)
-            box_tree_search(corners, bounds_grown(bounds_with((Bounds){from, from}, to), EPSILON), note_stop,
-                            &stops);
-        if (stops.shares.count > 1)
-            qsort(stops.shares.items, stops.shares.count, sizeof(double), by_share);
-        seq_push(points, lifted(section, from));
-        each_item (share, stops.shares)
-            seq_push(points, lifted(section, vec3_lerp(from, to, *share)));
-        ends[a_ring] = points.count;
-    }
-    add_piece(job, face, points.items, ends[0], job->slope);
+    Vec3 *points = NEW_ARRAY(Vec3, strip->count);
+    for (int i = 0; i < strip->count; i++)
+        points[i] = lifted(section, strip->points[i]);
+    add_piece(job, face, points, ring_end(strip, 0), job->slope);
     Face *slope = &job->out->faces[job->out->count - 1];
-    slope->count = points.count, slope->rings = strip->rings, slope->ends = strip->rings > 1 ? ends : NULL;
+    slope->count = strip->count, slope->rings = strip->rings, slope->ends = strip->ends;
 }
 
 /* A shed is one strip, a gable with a direction two, and a vault many. The walls rise to meet them. */
@@ -287,12 +246,8 @@ static void sectioned(Job *job, const Face *face, int strips, double usual_degre
     job->verge = vec3_distance(lifted(&section, wall), wall);
     Mesh flat = {0};
     slice_at(&flat, face, &section.scope, AXIS_Y, section.places + 1, tags, strips);
-    Bounds *boxes = NEW_ARRAY(Bounds, face->count);
-    for (int i = 0; i < face->count; i++)
-        boxes[i] = (Bounds){face->points[i], face->points[i]};
-    BoxTree corners = box_tree_build(boxes, face->count, true);
     each_face (strip, &flat)
-        add_strip(job, face, &section, strip, &corners);
+        add_strip(job, face, &section, strip);
     each_edge (a, b, face)
         add_wall(job, face, &section, face->points[a], face->points[b]);
 }
