@@ -30,8 +30,9 @@ static JsonbValue srids_json(Job *job)
 SQL_FUNCTION(pg3d_plan_tiles)
 {
     const char *project = text_of_datum(PG_GETARG_DATUM(0)), *generation = text_of_datum(PG_GETARG_DATUM(1));
+    parcels_prepare_transaction(PG_GETARG_JSONB_P(2));
     Job *job = generation_open(project, generation, PG_GETARG_JSONB_P(2));
-    if (parcels_wanted(job))
+    if (parcels_wanted(job->arguments))
         parcels_require_possible(job);
     JsonMembers state = fingerprints_json(job);
     query_write("SELECT pg3d_core.create_tiles($1, $2, $3::boolean)", project, generation,
@@ -57,7 +58,7 @@ SQL_FUNCTION(pg3d_plan_tiles)
         tiles += plan.tiles;
     }
     PopActiveSnapshot();
-    if (parcels_wanted(job))
+    if (parcels_wanted(job->arguments))
         seq_push(state, (JsonMember){"stand_ins", parcels_plan(job, generation)});
     seq_push(state, (JsonMember){"next_id", json_from_number(first + rows)});
     seq_push(state, (JsonMember){"tiles", json_from_number(tiles)});
@@ -106,7 +107,7 @@ SQL_FUNCTION(pg3d_derive_tiles)
     Jsonb *array = PG_GETARG_JSONB_P(2);
     const JsonbValue tiles = json_whole(array);
     bool moved = false;
-    if (!parcels_wanted(job) || !parcels_derive(&generation, &tiles, &moved)) {
+    if (!parcels_wanted(job->arguments) || !parcels_derive(&generation, &tiles, &moved)) {
         for (int i = 0; i < json_length(&tiles); i++)
             moved |= tile_want(job, JsonbValueToJsonb((JsonbValue *)json_item(&tiles, i)));
         generation_derive(job, generation.name, FILL_APPEND);
@@ -142,6 +143,7 @@ SQL_FUNCTION(pg3d_close_tiles)
     Generation generation = reopen(fcinfo);
     Job *job = generation.job;
     require_unchanged(&generation);
+    parcels_prepare_transaction(job->arguments);
     Closing closing = {job, arena_child(current_arena)};
     query_stream(
         text_printf("SELECT pg_catalog.to_jsonb(t.*) FROM %s t",

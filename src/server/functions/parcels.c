@@ -17,9 +17,21 @@
 #include "server/runtime/setup.h"
 #include "server/source/layers.h"
 
-bool parcels_wanted(const Job *job)
+bool parcels_wanted(Jsonb *arguments)
 {
-    return json_member(job->arguments, "distributed") != NULL;
+    return json_member(arguments, "distributed") != NULL;
+}
+
+static void set_here(const char *name, const char *value)
+{
+    (void)set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
+}
+
+/* Citus changes no schema once a transaction has used several connections to a node. */
+void parcels_prepare_transaction(Jsonb *arguments)
+{
+    if (parcels_wanted(arguments))
+        set_here("citus.multi_shard_modify_mode", "sequential");
 }
 
 static const char *depot_of(const char *project, const char *generation)
@@ -268,11 +280,6 @@ static void send_records(const Bytes *records, void *rows)
     const ReturnSetInfo *result = rows;
     tuplestore_putvalues(result->setResult, result->setDesc, (Datum[]){PointerGetDatum(value)}, (bool[1]){0});
     pfree(value);
-}
-
-static void set_here(const char *name, const char *value)
-{
-    (void)set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 }
 
 /* The depot stands in for the project in all but its compiled rules. */

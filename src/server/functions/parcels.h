@@ -10,7 +10,10 @@
 
 #include "server/generate/generation.h"
 
-bool parcels_wanted(const Job *job);
+bool parcels_wanted(Jsonb *arguments);
+
+/* Before the sources are read in a transaction that makes or drops a depot. They may be distributed too. */
+void parcels_prepare_transaction(Jsonb *arguments);
 
 /* An error if a parcel could not give what a whole run does. */
 void parcels_require_possible(Job *job);
