@@ -4,8 +4,10 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_proc.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "base/hash.h"
+#include "server/pg/postgis.h"
 #include "server/pg/query.h"
 
 typedef SEQ(Oid) Relations;
@@ -316,18 +318,38 @@ const char *fingerprints_unknown(const Run *run)
     return fingerprints_unseen(run);
 }
 
+static const char *hashed_with(const char *seed, const char *value)
+{
+    return text_printf("pg_catalog.hashint8extended(pg_catalog.hash_array_extended(ARRAY[%s], 0), %s)", value,
+                       seed);
+}
+
+/* In its own type where that can be hashed, since a foreign server is not sent a cast to text. */
+static const char *hashable(const Source *source, const char *column)
+{
+    Oid type = get_atttype(source->relation, get_attnum(source->relation, column));
+    return text_printf("t.%s%s", quote_identifier(column),
+                       lookup_type_cache(type, TYPECACHE_HASH_EXTENDED_PROC)->hash_extended_proc &&
+                               get_array_type(type)
+                           ? ""
+                           : "::pg_catalog.text");
+}
+
+/* One aggregate, so that the rows of a foreign table need not travel. */
 const char *fingerprints_of_rows(const Run *run)
 {
     uint64 hash = 0;
     each_item (layer, run->layers) {
         const Source *source = layer->source;
-        Bytes sql = {0};
-        bytes_printf(&sql, "SELECT %s, %s", source->key, source->geometry);
+        const char *row = text_printf("CASE WHEN %2$s IS NULL THEN 0 ELSE %1$s.geometry_hash(%2$s) END",
+                                      postgis()->schema, source->geometry);
+        row = hashed_with(row, source->key_column ? hashable(source, source->key_column) : source->key);
         each_item (column, source->columns)
             if (column->slot >= 0)
-                bytes_printf(&sql, ", t.%s", quote_identifier(column->name));
-        bytes_printf(&sql, " FROM %s t", source->name);
-        hash = mix(hash, digest_of(bytes_text(&sql), false));
+                row = hashed_with(row, hashable(source, column->name));
+        hash = mix(hash, digest_of(text_printf("SELECT pg_catalog.count(*), pg_catalog.sum(%s) FROM %s t",
+                                               row, source->name),
+                                   true));
     }
     return hex(hash);
 }

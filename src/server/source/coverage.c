@@ -245,7 +245,7 @@ bool source_is_level(const Source *source)
 {
     bool slopes = false;
     if (source->may_have_z)
-        query_stream(text_printf("SELECT FROM %3$s t WHERE %1$s.st_zmin(%2$s) OPERATOR(pg_catalog.<>) "
+        query_stream(text_printf("SELECT 1 FROM %3$s t WHERE %1$s.st_zmin(%2$s) OPERATOR(pg_catalog.<>) "
                                  "%1$s.st_zmax(%2$s) LIMIT 1",
                                  postgis()->schema, source->geometry, source->name),
                      note_row, &slopes);

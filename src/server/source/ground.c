@@ -45,7 +45,7 @@ static Surface *open_ground(Run *run, const char *table, bool custom)
     if (crs_of(ground.srid)->geographic) {
         double turn = crs_turn(ground.srid);
         bool beyond = false;
-        ground_read(&ground, "", (Bounds){{0.51 * turn, -turn, 0}, {turn, turn, 0}}, note_row, &beyond);
+        ground_read(&ground, "1", (Bounds){{0.51 * turn, -turn, 0}, {turn, turn, 0}}, note_row, &beyond);
         ground.turn = beyond ? turn : 0;
     }
     return ground.source->raster ? raster_ground(ground) : polygon_ground(ground);

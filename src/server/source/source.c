@@ -388,6 +388,6 @@ int64 source_count(const Source *source, int64 most)
     if (!source->relation)
         return Min(source->rows, most);
     const char *sql =
-        text_printf("SELECT count(*) FROM (SELECT FROM %s t LIMIT %lld) t", source->name, (long long)most);
+        text_printf("SELECT count(*) FROM (SELECT 1 FROM %s t LIMIT %lld) t", source->name, (long long)most);
     return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);
 }
