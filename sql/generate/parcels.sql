@@ -12,17 +12,18 @@ BEGIN
     END IF;
 END $$;
 
+-- Geometry travels as text, since its binary form refuses the broken rings that a source may hold.
 CREATE FUNCTION pg3d_core.create_depot(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     EXECUTE format('CREATE SCHEMA %I', pg3d_core.depot(project, generation));
     EXECUTE format($sql$
         CREATE TABLE %1$I.pg3d_parcels (tile bigint, parcel jsonb);
-        CREATE TABLE %1$I.pg3d_rows (tile bigint, layer integer, key text, fields text[], geom %3$s);
+        CREATE TABLE %1$I.pg3d_rows (tile bigint, layer integer, key text, fields text[], geom text);
         CREATE TABLE %1$I.pg3d_layers AS SELECT name FROM %2$I.pg3d_layers;
         CREATE TABLE %1$I.pg3d_boundaries AS SELECT name, geom FROM %2$I.pg3d_boundaries;
         CREATE TABLE %1$I.pg3d_models AS SELECT name, glb FROM %2$I.pg3d_models$sql$,
-        pg3d_core.depot(project, generation), project, pg3d_core.geometry_type());
+        pg3d_core.depot(project, generation), project);
 END $$;
 
 -- A parcel lies with its rows, and all else is on every node. Citus passes on only statements that stand alone.

@@ -308,8 +308,9 @@ static Job *open_parcel(const char *project, Jsonb *record, Jsonb *parcel)
     each_item (layer, run->layers)
         source_use_copy(
             layer->source,
-            text_printf("%s WHERE tile OPERATOR(pg_catalog.=) %lld AND layer OPERATOR(pg_catalog.=) %d",
-                        qualified_name(depot, "pg3d_rows"),
+            text_printf("(SELECT key, fields, geom::%s.geometry FROM %s WHERE tile OPERATOR(pg_catalog.=) "
+                        "%lld AND layer OPERATOR(pg_catalog.=) %d OFFSET 0) parcel",
+                        postgis()->schema, qualified_name(depot, "pg3d_rows"),
                         (long long)json_member_integer(parcel, "first_id"),
                         (int)(layer - run->layers.items)));
     Job *job = job_create(run, arguments, progress_begin(project, name));
