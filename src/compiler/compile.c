@@ -222,8 +222,10 @@ static Program *compile(const char *name, const char *source, const Surroundings
     if (program->attributes.count)
         qsort(program->attributes.items, program->attributes.count, sizeof(Definition *), by_order);
     program->start = start_rule(&gathering);
-    if (!program->errors)
+    if (!program->errors) {
         warn_of_slips(program);
+        find_portable(program);
+    }
     return program;
 }
 

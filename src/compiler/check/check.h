@@ -59,6 +59,9 @@ void check_tag_test(Checker *checker, Term *call);
 /* The tags of both, where `more` has grown from `common`. */
 const struct Tag *tags_of_either(const struct Tag *tags, const struct Tag *more, const struct Tag *common);
 
+/* portable.c: sets `portable`. */
+void find_portable(const Program *program);
+
 /* slips.c: warns of what is legal, and can hardly be meant. */
 void warn_of_slips(Program *program);
 

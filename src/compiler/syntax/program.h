@@ -146,6 +146,7 @@ typedef struct Definition {
     int began;         /* its place in the order of checking, from 1 */
     bool recursive;    /* it leads to a function that calls itself */
     bool handed_down;  /* an attribute that a rule sets */
+    bool portable;     /* it, and all that it leads to, makes the same of a shape wherever that stands */
     bool hands_down;   /* a rule that sets one */
     Names makes, asks; /* symbols; asking for "*" means any */
     Names inlines;     /* symbols that it derives within INLINE, and so does not make */

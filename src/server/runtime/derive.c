@@ -10,6 +10,7 @@
 
 #include "base/hash.h"
 #include "server/runtime/boundary.h"
+#include "server/runtime/likeness.h"
 
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
@@ -35,6 +36,7 @@ typedef struct Walk {
     const char *reason;
     struct Inlining *inlining; /* the innermost */
     int64 nanoseconds;         /* that rules have cost so far */
+    Precedent precedent;
 } Walk;
 
 /* The shapes within INLINE are part of one application: none is stored, traced or published. */
@@ -109,6 +111,10 @@ static void keep(Walk *walk, Shape *shape, bool leaf)
     }
     if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(walk->run, shape))
         return;
+    if (walk->precedent.noting) {
+        seq_push(walk->precedent.kept, (Kept){shape, leaf});
+        walk->precedent.faces += shape->mesh.count;
+    }
     if (!shape->row && walk->run->boundary) {
         trimmed = *shape;
         drop_outside_faces(&trimmed);
@@ -215,6 +221,10 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
         *cost = (RuleCost){cost->calls + 1, cost->shapes + call.successors.count, cost->nanoseconds + own};
     }
 
+    if (walk->precedent.noting)
+        seq_push(walk->precedent.applied, (Applied){rule->order, call.successors.count});
+    if (call.failure) /* each failure is listed */
+        walk->precedent = (Precedent){0};
     if (call.past_limit && !walk->reason)
         run_away(walk, rule, call.failure);
     if (walk->reason)
@@ -235,12 +245,59 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
     return call.successors;
 }
 
+static void keep_copies(Walk *walk, Shape *shape)
+{
+    const Precedent *precedent = &walk->precedent;
+    Shape **copies = precedent_follow(precedent, shape);
+    for (int i = 0; i < precedent->kept.count; i++)
+        keep(walk, copies[i], precedent->kept.items[i].leaf);
+    each_item (applied, precedent->applied) {
+        walk->shapes += applied->successors;
+        if (walk->run->costs) {
+            walk->run->costs[applied->rule].calls++;
+            walk->run->costs[applied->rule].shapes += applied->successors;
+        }
+    }
+}
+
+/* Before a frame's next shape: ends the noting of a precedent, and forgets one that will not serve. */
+static void review_precedent(Walk *walk, const Frame *frame)
+{
+    enum { MOST_NOTED = 2000 };
+    Precedent *precedent = &walk->precedent;
+    if (precedent->faces + precedent->applied.count > MOST_NOTED) {
+        *precedent = (Precedent){0};
+    } else if (precedent->frame == frame) {
+        precedent->noting = false;
+        if (frame->next < frame->end && shapes_are_alike(precedent->shape, frame->next))
+            return;
+        if (!walk->sink || !walk->sink->keeps_shapes)
+            arena_release(walk->run->scratch, precedent->mark);
+        *precedent = (Precedent){0};
+    }
+}
+
+/* Applies the rule to the shape just taken from `frame`, unless a precedent gives all that it would become.
+ */
+static Shapes advance(Walk *walk, const Frame *frame, Shape *shape, const Definition *rule)
+{
+    if (walk->precedent.frame == frame) {
+        keep_copies(walk, shape);
+        return (Shapes){0};
+    }
+    if (rule->portable && !walk->publisher && !walk->precedent.shape && frame->next < frame->end &&
+        shapes_are_alike(shape, frame->next))
+        walk->precedent = (Precedent){shape, frame, arena_mark(walk->run->scratch), .noting = true};
+    return apply(walk, shape, rule);
+}
+
 static void walk_tree(Walk *walk, Shape root)
 {
     Run *run = walk->run;
     const Definition *last = walk->unit->layer->definition;
     Frame top = {NULL, &root, &root + 1, arena_mark(run->scratch)};
     for (Frame *frame = &top; frame && !walk->reason && !walk->too_large_to_hold;) {
+        review_precedent(walk, frame);
         ArenaMark mark = frame->mark;
         Shapes successors = {0};
         if (frame->next == frame->end) {
@@ -259,13 +316,13 @@ static void walk_tree(Walk *walk, Shape root)
                 keep(walk, shape, true);
             else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)
                                      : !is_outside(walk->run, shape))
-                successors = apply(walk, shape, rule);
+                successors = advance(walk, frame, shape, rule);
             check_limits(walk, last, shape->iteration);
         }
         if (successors.count)
             frame = COPY(Frame,
                          (&(Frame){frame, successors.items, successors.items + successors.count, mark}), 1);
-        else if (!walk->sink || !walk->sink->keeps_shapes)
+        else if (!walk->precedent.noting && (!walk->sink || !walk->sink->keeps_shapes))
             arena_release(run->scratch, mark);
     }
 }
@@ -353,6 +410,7 @@ static void start_again(Walk *walk, Sink *sink, int problems, ArenaMark mark)
         unit->rows[i].reports.count = unit->rows[i].object_reports.count = 0;
     walk->sink = sink;
     walk->shapes = walk->points = 0;
+    walk->precedent = (Precedent){0};
     walk->too_large_to_hold = false;
 }
 
