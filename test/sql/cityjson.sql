@@ -46,6 +46,9 @@ SELECT c FROM contents(exported('every')) c WHERE c LIKE 'wing%' OR c LIKE 'hous
 SELECT objects, problems, srid FROM pg3d_import(bytes(:'sequence'), 'Some lines', srid => 28992);
 SELECT id, ST_AsText(geom), problem FROM "Some lines" ORDER BY id;
 SELECT objects, problems FROM pg3d_import('\xefbbbf' || bytes(replace(:'sequence', E'\n', E'\r\n')), 'Some lines', existing => 'replace');
+SELECT count(*), count(geom) FROM pg3d_read_cityjson(bytes(replace(:'sequence', E'\n', E'\r')));
+SELECT problem FROM pg3d_read_cityjson(bytes(replace(:'model', 'RoofSurface', 'Dak'))) WHERE id = 'house';
+SELECT n, attributes -> 'built' FROM unnest('{1.5e2,1.,01,1e999}'::text[]) n, pg3d_read_cityjson(bytes(replace(:'model', '1931', n))) WHERE id = 'house';
 SELECT objects FROM pg3d_import(bytes(:'sequence'), 'model');
 SELECT objects FROM pg3d_import(bytes('<CityModel/>'), 'other');
 SELECT objects FROM pg3d_import(bytes(left(:'model', 900)), 'other');

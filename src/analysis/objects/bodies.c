@@ -25,12 +25,13 @@ bool is_embodied(const Solid *solid)
     return excess > 0 && foot <= base + GROUND_MARGIN;
 }
 
-Solid bodies_of(const Mesh *mesh, double tolerance)
+/* Exactly at first, since snapping can catch a trimming on its body. */
+Solid bodies_of(const Mesh *mesh)
 {
-    Solid solid = solid_of(mesh, tolerance);
+    Solid solid = solid_of(mesh, EPSILON);
     if (solid.loose && !is_embodied(&solid))
         solid_mend_every_edge(&solid);
-    return solid;
+    return is_embodied(&solid) ? solid : solid_of(mesh, SNAP);
 }
 
 double bodies_volume(const Mesh *mesh)
@@ -41,7 +42,7 @@ double bodies_volume(const Mesh *mesh)
     if (!underside)
         return NAN;
     ArenaMark mark = arena_mark(current_arena);
-    Solid solid = bodies_of(mesh, SNAP);
+    Solid solid = bodies_of(mesh);
     double volume = is_embodied(&solid) ? solid_volume(&solid) : enclosed_volume(mesh);
     arena_release(current_arena, mark);
     return volume > 0 ? volume : NAN;

@@ -10,7 +10,7 @@
 bool is_embodied(const Solid *solid);
 
 /* The solid model, with more effort spent on it if it is not embodied at first. */
-Solid bodies_of(const Mesh *mesh, double tolerance);
+Solid bodies_of(const Mesh *mesh);
 
 /* What the bodies hold, or NAN unless the mesh is embodied. */
 double bodies_volume(const Mesh *mesh);

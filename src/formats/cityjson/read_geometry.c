@@ -1,5 +1,6 @@
 #include "formats/cityjson/read_geometry.h"
 
+#include "analysis/objects/types.h"
 #include "base/hash.h"
 #include "formats/text/spelling.h"
 #include "geometry/color.h"
@@ -382,8 +383,10 @@ static void read_geometry(Assembly *assembly, Span geometry, const CityObject *o
     SPAN_MEMBERS(semantics, "semantics", {"surfaces", &surfaces}, {"values", &nest.surface});
     each_span (surface, surfaces, "surfaces") {
         SPAN_MEMBERS(surface, "a semantic surface", {"type", &type});
+        const char *given = span_text(type), *known = !given || *given == '+' ? given : surface_type(given);
+        assembly->unknown = given && !known ? given : assembly->unknown;
         seq_push(walk.surfaces,
-                 (Semantics){object, span_text(type),
+                 (Semantics){object, known,
                              read_facts(surface, (const char *const[]){"type", "parent", "children", NULL})});
     }
     nest.material = theme_values(materials, stock->material_theme);

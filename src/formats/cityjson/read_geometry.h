@@ -26,6 +26,7 @@ typedef struct Assembly {
     const char *folder;
     Mesh mesh;
     int points, collapsed; /* how many it has, and how many rings it left out */
+    const char *unknown;   /* a type of surface that it left out, or NULL */
     Dictionary textures;   /* by path, their names */
     Bytes images;          /* JSON members, each after a comma */
 } Assembly;

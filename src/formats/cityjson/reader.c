@@ -134,7 +134,7 @@ static void link_parent(void *argument)
             return;
     }
     if (missing)
-        refuse(FAULT_CORRUPT, "its parent \"%.60s\" is not there", missing);
+        refuse(FAULT_CORRUPT, "its parent is not there");
 }
 
 static void link_children(void *argument)
@@ -301,7 +301,7 @@ static void read_family(const File *file, const Stock *stock, Member *root, cons
     for (int i = 0; stock && i < family.members.count; i++) {
         family.at_hand = family.members.items[i];
         int before = assembly->mesh.count;
-        assembly->collapsed = 0;
+        assembly->collapsed = 0, assembly->unknown = NULL;
         if (!succeeds(read_faces, &family, &problem)) {
             assembly->mesh.count = before;
             note(&family, family.at_hand, text_printf("its geometry was left out: %s", problem));
@@ -310,6 +310,9 @@ static void read_family(const File *file, const Stock *stock, Member *root, cons
                  text_printf("%d ring%s with too few points left out", assembly->collapsed,
                              assembly->collapsed == 1 ? "" : "s"));
         }
+        if (assembly->unknown)
+            note(&family, family.at_hand,
+                 text_printf("\"%s\" is no type of surface, and was left out", assembly->unknown));
     }
     family.row.mesh = assembly->mesh;
     family.row.parts = as_object(&family.parts);
@@ -408,13 +411,15 @@ void cityjson_read(const char *data, size_t size, const CityReading *reading)
     list_members(&document);
     read_document(&document, NULL);
 
-    for (const char *at = header->rest.at, *end = header->rest.end; at < end;) {
+    for (const char *at = header->rest.at, *end = header->rest.end, *feed = data; at < end;) {
         if (*at == '\x1e' || *at == '\x1a' || *at == ' ' || *at == '\t' || *at == '\r' || *at == '\n') {
             at++;
             continue;
         }
-        const char *stop = memchr(at, '\n', end - at);
-        file.line = (Span){at, stop ? stop : end};
+        if (at > feed && !(feed = memchr(at, '\n', end - at)))
+            feed = end;
+        const char *stop = memchr(at, '\r', feed - at);
+        file.line = (Span){at, stop ? stop : feed};
         at = file.line.end;
         ArenaMark mark = arena_mark(current_arena);
         poll_host();

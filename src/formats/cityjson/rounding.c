@@ -126,9 +126,7 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
         add_rest(&rounded, mesh);
         return rounded;
     }
-    Solid solid = bodies_of(mesh, as_given ? SNAP : EPSILON);
-    if (!as_given && !is_embodied(&solid))
-        solid = bodies_of(mesh, SNAP);
+    Solid solid = bodies_of(mesh);
     if (!as_given)
         solid_merge(&solid, say_the_same);
     rounded.embodied = is_embodied(&solid);

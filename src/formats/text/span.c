@@ -187,7 +187,9 @@ static bool is_number(Span value)
     const char *first = value.at + (*value.at == '-'), *at = past_digits(first, value.end);
     if (at == first || (*first == '0' && at > first + 1) || value.end - value.at > 100)
         return false;
-    if (at < value.end && *at == '.' && (first = at + 1, at = past_digits(first, value.end)) == first)
+    if (at < value.end && *at == '.')
+        at = past_digits(at + 1, value.end);
+    if (at[-1] == '.')
         return false;
     if (at == value.end)
         return true;
