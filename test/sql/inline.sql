@@ -20,6 +20,7 @@ SELECT * FROM leaves($$field := 'a'; Lot --> @field := 'b' A; A --> extrude(attr
 SELECT * FROM leaves($$h := 1; Lot --> INLINE @h := 3 Wing, translate(20, 0, 0) Wing, translate(40, 0, 0) ENDINLINE translate(0, 0, @h)
         { hasTag(%p, 'Roof') : Roofs, %rest : Others };
     Wing --> extrude(@h) { hasTag(%p, 'Top') : Roof, hasTag(%p, 'Side') %each : Wall }; Wall --> NIL;$$);
+SELECT * FROM leaves($$Lot --> INLINE repeatX(5) { index(%p) = 1 : translate(0, 0, 1) } ENDINLINE Half;$$);
 SELECT * FROM leaves($$Lot --> Before INLINE NIL ENDINLINE After;$$);
 SELECT * FROM leaves($$Lot --> Up(3); Up(n integer) --> IF n > 0 THEN INLINE , translate(0, 0, 1) Up(n - 1) ENDINLINE ENDIF Stack;$$);
 -- A rule that fails within it leaves its shape, and one that never ends fails the row.

@@ -181,7 +181,7 @@ static void check_inner_successor(const Checker *checker, const Steps *steps, in
 static bool names_anything(const Steps *steps)
 {
     each_item (step, *steps) {
-        if ((*step)->type == STEP_NAME || (*step)->type == STEP_NIL)
+        if ((*step)->type == STEP_NAME || (*step)->type == STEP_NIL || (*step)->type == STEP_SELECT)
             return true;
         each_item (arm, (*step)->arms)
             if ((*step)->type != STEP_INLINE && names_anything(&arm->steps))

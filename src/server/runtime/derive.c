@@ -10,44 +10,12 @@
 
 #include "base/hash.h"
 #include "server/runtime/boundary.h"
-#include "server/runtime/likeness.h"
+#include "server/runtime/walk.h"
 
 /* A sink holds back this many shapes and points; a larger unit is first walked dry, to see that it ends. */
 enum { HELD_BACK = 200000 };
 
-enum { MAX_REPORTS = 1000, MAX_INLINE_DEPTH = 100 };
-
-typedef struct Frame {
-    struct Frame *outer;
-    Shape *next, *end;
-    ArenaMark mark; /* from before these successors were made */
-} Frame;
-
-typedef struct Walk {
-    Run *run;
-    Unit *unit;
-    Sink *sink;      /* NULL in a dry run */
-    Sink *publisher; /* the sink, dry run or not, if it publishes */
-    int64 shapes, points;
-    int64 most_shapes, most_points;
-    size_t most_bytes;
-    bool too_large_to_hold;
-    const Definition *culprit; /* the rule at which it ran away */
-    const char *reason;
-    struct Inlining *inlining; /* the innermost */
-    int64 nanoseconds;         /* that rules have cost so far */
-    Precedent precedent;
-} Walk;
-
-/* The shapes within INLINE are part of one application: none is stored, traced or published. */
-typedef struct Inlining {
-    Call *call;
-    int depth;
-    Frame top;
-    int operand; /* being derived */
-    Mesh leaves;
-    MemoryContext memory; /* reset after each rule */
-} Inlining;
+enum { MAX_REPORTS = 1000 };
 
 static int64 nanoseconds(void)
 {
@@ -91,22 +59,12 @@ static int64 points_stored(const Mesh *mesh)
     return points;
 }
 
-static void take_in(Inlining *inlining, const Shape *leaf)
-{
-    each_face (face, &leaf->mesh) {
-        Tagger tagger = TAGGER(face->tags, inlining->call->rule, leaf->symbol);
-        Face *taken = mesh_add(&inlining->leaves, face);
-        taken->tags = tagger_give(&tagger, leaf->symbol);
-        taken->operand = inlining->operand;
-    }
-}
-
-static void keep(Walk *walk, Shape *shape, bool leaf)
+void walk_keep(Walk *walk, Shape *shape, bool leaf)
 {
     Shape trimmed;
     if (walk->inlining) {
         if (leaf)
-            take_in(walk->inlining, shape);
+            inline_take(walk->inlining, shape);
         return;
     }
     if (walk->publisher || (!leaf && !walk->run->settings.trace) || is_outside(walk->run, shape))
@@ -129,7 +87,7 @@ static void keep(Walk *walk, Shape *shape, bool leaf)
     shape->id = kept->id;
 }
 
-static const Definition *rule_for(const Walk *walk, const Shape *shape)
+const Definition *walk_rule_for(const Walk *walk, const Shape *shape)
 {
     const Run *run = walk->run;
     int last = walk->inlining ? 0 : run->settings.max_iterations;
@@ -170,7 +128,7 @@ static int add_report(Unit *unit, Report report)
     return report.row->reports.count;
 }
 
-static void run_away(Walk *walk, const Definition *rule, const char *reason)
+void walk_run_away(Walk *walk, const Definition *rule, const char *reason)
 {
     walk->culprit = rule;
     Arena *outer = arena_switch(walk->unit->arena);
@@ -178,22 +136,23 @@ static void run_away(Walk *walk, const Definition *rule, const char *reason)
     arena_switch(outer);
 }
 
-static void check_limits(Walk *walk, const Definition *rule, int iteration)
+void walk_check_limits(Walk *walk, const Definition *rule, int iteration)
 {
     if (walk->shapes > walk->most_shapes)
-        run_away(walk, rule,
-                 text_printf("it makes more than the limit of %lld shapes", (long long)walk->most_shapes));
+        walk_run_away(
+            walk, rule,
+            text_printf("it makes more than the limit of %lld shapes", (long long)walk->most_shapes));
     else if (walk->points > walk->most_points)
-        run_away(walk, rule,
-                 text_printf("it makes more than the limit of %lld points", (long long)walk->most_points));
+        walk_run_away(
+            walk, rule,
+            text_printf("it makes more than the limit of %lld points", (long long)walk->most_points));
     else if (iteration > MAX_DEPTH)
-        run_away(walk, rule, text_printf("it recurses past the limit of %d iterations", MAX_DEPTH));
+        walk_run_away(walk, rule, text_printf("it recurses past the limit of %d iterations", MAX_DEPTH));
     else if (walk->sink && !walk->sink->settled && walk->shapes + walk->points > HELD_BACK)
         walk->too_large_to_hold = true;
 }
 
-/* Returns the successors of a rule, or of a layer on the shape that it loaded. */
-static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
+Shapes walk_apply(Walk *walk, Shape *shape, const Definition *rule)
 {
     Run *run = walk->run;
     const Layer *layer = rule->type == DEFINE_LAYER ? walk->unit->layer : NULL;
@@ -226,21 +185,21 @@ static Shapes apply(Walk *walk, Shape *shape, const Definition *rule)
     if (call.failure) /* each failure is listed */
         walk->precedent = (Precedent){0};
     if (call.past_limit && !walk->reason)
-        run_away(walk, rule, call.failure);
+        walk_run_away(walk, rule, call.failure);
     if (walk->reason)
         return (Shapes){0};
     if (call.failure) {
         unit_note(walk->unit, (Problem){shape->row, "failed", rule->name, call.line, call.failure}, false);
-        keep(walk, shape, true);
+        walk_keep(walk, shape, true);
         return (Shapes){0};
     }
     each_item (report, call.reports)
         if (within)
             seq_push(within->reports, *report);
         else if (!walk->reason && add_report(walk->unit, *report) > MAX_REPORTS)
-            run_away(walk, rule, text_printf("it reports more than the limit of %d names", MAX_REPORTS));
+            walk_run_away(walk, rule, text_printf("it reports more than the limit of %d names", MAX_REPORTS));
     if (!layer)
-        keep(walk, shape, call.successors.count == 0 && !call.vanished);
+        walk_keep(walk, shape, call.successors.count == 0 && !call.vanished);
     walk->shapes += call.successors.count;
     return call.successors;
 }
@@ -250,7 +209,7 @@ static void keep_copies(Walk *walk, Shape *shape)
     const Precedent *precedent = &walk->precedent;
     Shape **copies = precedent_follow(precedent, shape);
     for (int i = 0; i < precedent->kept.count; i++)
-        keep(walk, copies[i], precedent->kept.items[i].leaf);
+        walk_keep(walk, copies[i], precedent->kept.items[i].leaf);
     each_item (applied, precedent->applied) {
         walk->shapes += applied->successors;
         if (walk->run->costs) {
@@ -288,7 +247,7 @@ static Shapes advance(Walk *walk, const Frame *frame, Shape *shape, const Defini
     if (rule->portable && !walk->publisher && !walk->precedent.shape && frame->next < frame->end &&
         shapes_are_alike(shape, frame->next))
         walk->precedent = (Precedent){shape, frame, arena_mark(walk->run->scratch), .noting = true};
-    return apply(walk, shape, rule);
+    return walk_apply(walk, shape, rule);
 }
 
 static void walk_tree(Walk *walk, Shape root)
@@ -306,18 +265,19 @@ static void walk_tree(Walk *walk, Shape root)
             CHECK_FOR_INTERRUPTS();
             mark = arena_mark(run->scratch);
             Shape *shape = frame->next++;
-            const Definition *rule = shape->iteration ? rule_for(walk, shape) : walk->unit->layer->definition;
+            const Definition *rule =
+                shape->iteration ? walk_rule_for(walk, shape) : walk->unit->layer->definition;
             last = rule ? rule : last;
             if (walk->publisher && walk->sink && shape->iteration)
                 walk->sink->shape(walk->sink, shape, false);
             else if (walk->sink && walk->sink->made && shape->iteration)
                 walk->sink->made(walk->sink, shape);
             if (!rule)
-                keep(walk, shape, true);
+                walk_keep(walk, shape, true);
             else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)
                                      : !is_outside(walk->run, shape))
                 successors = advance(walk, frame, shape, rule);
-            check_limits(walk, last, shape->iteration);
+            walk_check_limits(walk, last, shape->iteration);
         }
         if (successors.count)
             frame = COPY(Frame,
@@ -325,57 +285,6 @@ static void walk_tree(Walk *walk, Shape root)
         else if (!walk->precedent.noting && (!walk->sink || !walk->sink->keeps_shapes))
             arena_release(run->scratch, mark);
     }
-}
-
-/* Nothing is rolled back here, since the leaves point into what led to them. */
-static void walk_inline(void *argument)
-{
-    Walk *walk = argument;
-    Inlining *inlining = walk->inlining;
-    const Definition *last = NULL;
-    for (Frame *frame = &inlining->top; frame && !walk->reason;) {
-        if (frame->next == frame->end) {
-            frame = frame->outer;
-            continue;
-        }
-        CHECK_FOR_INTERRUPTS();
-        inlining->operand += frame == &inlining->top;
-        Shape *shape = frame->next++;
-        const Definition *rule = rule_for(walk, shape);
-        Shapes successors = rule ? apply(walk, shape, rule) : (Shapes){0};
-        last = rule ? rule : last;
-        if (!rule)
-            keep(walk, shape, true);
-        check_limits(walk, last, shape->iteration);
-        if (successors.count)
-            frame = COPY(Frame, (&(Frame){frame, successors.items, successors.items + successors.count}), 1);
-    }
-}
-
-Mesh derive_inline(Call *call, Shape *shapes, int count)
-{
-    Walk *walk = call->walk;
-    Inlining *outer = walk->inlining;
-    Inlining inlining = {
-        .call = call, .depth = outer ? outer->depth + 1 : 1, .top = {NULL, shapes, shapes + count}};
-    if (inlining.depth > MAX_INLINE_DEPTH)
-        run_away(walk, dictionary_get(&walk->run->grammar->program->symbols, call->rule),
-                 text_printf("it nests INLINE past the limit of %d levels", MAX_INLINE_DEPTH));
-    inlining.memory = AllocSetContextCreate(CurrentMemoryContext, "pg3d inline", ALLOCSET_DEFAULT_SIZES);
-    walk->shapes += count;
-    walk->inlining = &inlining;
-    current_arena->limit = 0; /* each application checks it, and knows how to fail */
-    Failure failure;
-    bool done = attempt(walk_inline, walk, &failure);
-    walk->inlining = outer;
-    current_call = call;
-    call_resume(call);
-    if (!done)
-        refuse(failure.fault, "%s", failure.message);
-    MemoryContextDelete(inlining.memory);
-    if (walk->reason)
-        call_fail(call, "%s", walk->reason);
-    return inlining.leaves;
 }
 
 static Shape root_of(const Run *run, const Unit *unit)
@@ -452,7 +361,7 @@ void derive_unit(Run *run, Unit *unit, Sink *sink)
                   (Problem){root.row, "failed", rule, walk.culprit ? walk.culprit->at.line : 0, message},
                   false);
         unit->ran_away = true;
-        keep(&walk, COPY(Shape, &root, 1), true);
+        walk_keep(&walk, COPY(Shape, &root, 1), true);
     }
     run->unit = NULL;
     arena_switch(outer);
