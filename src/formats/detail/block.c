@@ -48,17 +48,22 @@ Mesh block_for(Scene *scene, const Mesh *mesh, double tolerance, double *error)
     Blend walls = {0}, roofs = {0};
     double heights = 0, largest = 0;
     Vec3 along = EAST;
+    const Look *look = NULL;
+    Color color = {0};
     if (mesh->count <= 6 || mesh->count > MAX_FACES)
         return *mesh;
     each_face (face, mesh) {
         if (face->form != FORM_POLYGON || face->look->color.a < 255)
             return *mesh;
         double area = face_area(face);
+        if (face->look != look || (face->corners && face->corners->colors))
+            color = face_seen_color(scene, face);
+        look = face->corners && face->corners->colors ? NULL : face->look;
         if (face->normal.z > 0.1) {
-            blend_add(&roofs, face_seen_color(scene, face), area * face->normal.z);
+            blend_add(&roofs, color, area * face->normal.z);
             heights += face_centre(face).z * area * face->normal.z;
         } else if (face->normal.z > -0.1) {
-            blend_add(&walls, face_seen_color(scene, face), area);
+            blend_add(&walls, color, area);
             if (area > largest + EPSILON)
                 largest = area, along = vec3_unit(vec3_cross(UP, face->normal), EAST);
         }

@@ -151,6 +151,7 @@ static void visit_part(const Walk *walk, GltfPart part, const json_t *json, cons
         }
         read_morphs(&part, json_object_get(json, "targets"), weights);
     }
+    poll_host();
     walk->visit(&part, walk->data);
 }
 
