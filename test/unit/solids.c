@@ -215,6 +215,17 @@ static void unites_cells_of_a_grid(void **state)
     }
 }
 
+static void a_long_row_is_united_in_little_memory(void **state)
+{
+    enum { COUNT = 1000 };
+    Mesh *cubes = NEW_ARRAY(Mesh, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        cubes[i] = box((Vec3){2 * i, 0, 0}, (Vec3){3, 3, 3 + i % 2});
+    Solid solid = meshes_united(cubes, COUNT);
+    assert_near(solid_volume(&solid), 9 * (2 * COUNT + 1) + 9 * COUNT / 2.0, 1e-6);
+    assert_in_range(current_arena->held, 0, 30 << 20);
+}
+
 static void faces_keep_tags_and_textures(void **state)
 {
     Face outline = rectangle(10, 6);
@@ -268,6 +279,7 @@ int main(void)
                                        ARENA_TEST(prisms_share_what_their_plans_do),
                                        ARENA_TEST(boxes_that_nearly_coincide),
                                        ARENA_TEST(unites_cells_of_a_grid),
+                                       ARENA_TEST(a_long_row_is_united_in_little_memory),
                                        ARENA_TEST(faces_keep_tags_and_textures),
                                        ARENA_TEST(storeys_are_solids)};
     return cmocka_run_group_tests(tests, NULL, NULL);

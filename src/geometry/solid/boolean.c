@@ -123,9 +123,14 @@ static Solid rod_around(const Solid *solid, Verdict pinch, double radius)
         length = vec3_scale(way, 2 * radius);
     }
     Mesh box = {0};
-    mesh_add_box(&box, nearest->source, vec3_step(vec3_step(frame.origin, x, -radius), y, -radius),
+    Face parent = *nearest->source;
+    parent.corners = NULL;
+    mesh_add_box(&box, &parent, vec3_step(vec3_step(frame.origin, x, -radius), y, -radius),
                  (Vec3[]){vec3_scale(x, 2 * radius), vec3_scale(y, 2 * radius), length});
-    return solid_of(&box, SNAP);
+    Solid rod = solid_begin(8, SNAP);
+    each_face (face, &box)
+        solid_add(&rod, face, nearest->source);
+    return rod;
 }
 
 static bool is_pinch(Verdict verdict, const Solid *solid)

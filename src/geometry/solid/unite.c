@@ -10,18 +10,42 @@ typedef struct Part {
     Facets facets;
 } Part;
 
-static Solid unite_parts(const Part *parts, const int *numbers, int count)
+/* In the current arena, apart from the sources. */
+static Facets facets_copied(const Facets *facets)
+{
+    Facets copy = {COPY(Facet, facets->items, facets->count), facets->count, facets->count};
+    each_item (facet, copy) {
+        Face *face = &facet->face;
+        if (face->points != facet->source->points)
+            face->points = COPY(Vec3, face->points, face->count);
+        face->ends = face->ends ? COPY(int, face->ends, face->rings) : NULL;
+        facet->numbers = NULL;
+    }
+    return copy;
+}
+
+/* What a large union leaves behind is freed, while its result waits in `aside`. */
+static Solid unite_parts(const Part *parts, const int *numbers, int count, Arena *aside)
 {
     if (count == 1) {
         const Part *part = &parts[*numbers];
         if (part->facets.count == part->solid->facets.count)
             return *part->solid;
-        Solid alone = {part->solid->weld, part->facets, .tolerance = SNAP};
-        return solid_rewelded(&alone, 1);
+        return solid_rewelded(&(Solid){.facets = part->facets}, 1);
     }
-    Solid a = unite_parts(parts, numbers, count / 2);
-    Solid b = unite_parts(parts, numbers + count / 2, count - count / 2);
-    return solid_boolean(&a, &b, BOOLEAN_UNION);
+    ArenaMark mark = arena_mark(current_arena);
+    Solid a = unite_parts(parts, numbers, count / 2, aside);
+    Solid b = unite_parts(parts, numbers + count / 2, count - count / 2, aside);
+    Solid united = solid_boolean(&a, &b, BOOLEAN_UNION);
+    if (!aside || count < 4)
+        return united;
+    Arena *own = arena_switch(aside);
+    Facets kept = facets_copied(&united.facets);
+    arena_switch(own);
+    arena_release(own, mark);
+    kept = facets_copied(&kept);
+    arena_reset(aside);
+    return solid_rewelded(&(Solid){.facets = kept}, 1);
 }
 
 static Part *parts_of(const Solid *solids, int count, Bounds **boxes, int *total)
@@ -79,9 +103,10 @@ Solid solids_united(const Solid *solids, int count)
         seq_push(groups[group_of(gathering.leaders, part)], part);
     }
     SEQ(Solid) united = {0};
+    Arena *aside = count > FEW ? arena_child(current_arena) : NULL;
     for (const Numbers *group = groups; group < groups + count; group++)
         if (group->count)
-            seq_push(united, unite_parts(parts, group->items, group->count));
+            seq_push(united, unite_parts(parts, group->items, group->count, aside));
     return united.count == 1 ? *united.items : solid_rewelded(united.items, united.count);
 }
 
