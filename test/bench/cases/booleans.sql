@@ -30,6 +30,6 @@ DO $$ BEGIN
 END $$;
 
 CREATE TABLE few AS
-SELECT ST_MakeSolid(pg3d_polyhedron(a)) AS a, ST_MakeSolid(pg3d_polyhedron(b)) AS b FROM pairs ORDER BY id LIMIT 10;
--- time: SFCGAL, 10 unions
+SELECT ST_MakeSolid(pg3d_polyhedron(a)) AS a, ST_MakeSolid(pg3d_polyhedron(b)) AS b FROM pairs ORDER BY id LIMIT 3;
+-- time: SFCGAL, 3 unions
 SELECT count(ST_3DUnion(a, b)) FROM few;
