@@ -112,8 +112,8 @@ void sheet_edges_near(const Sheet *sheet, Vec3 from, Vec3 to, double reach, Numb
     }
     for (int i = 0; i < sheet->facet->face.count; i++) {
         Vec2 a = sheet->flat[i], b = sheet->flat[sheet->onward[i]];
-        if ((greater(a.x, b.x) >= box.low.x) & (lesser(a.x, b.x) <= box.high.x) &
-            (greater(a.y, b.y) >= box.low.y) & (lesser(a.y, b.y) <= box.high.y))
+        if (greater(a.x, b.x) >= box.low.x && lesser(a.x, b.x) <= box.high.x &&
+            greater(a.y, b.y) >= box.low.y && lesser(a.y, b.y) <= box.high.y)
             seq_push(*corners, i);
     }
 }
