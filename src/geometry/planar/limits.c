@@ -82,7 +82,7 @@ void refuse_tangle(GEOSContextHandle_t geos, const GEOSGeometry *region)
 
 void refuse_large_overlay(GEOSContextHandle_t geos, const GEOSGeometry *const *parts, int count, int points)
 {
-    enum { FEW_POINTS = 800, CROSSINGS = 30000, FOR_EACH_EDGE = 2 };
+    enum { FEW_POINTS = 800, CROSSINGS = 150000, FOR_EACH_EDGE = 2 };
     if (count > 1 && points > FEW_POINTS && is_tangled(geos, parts, count, CROSSINGS, FOR_EACH_EDGE))
         refuse(FAULT_LIMIT, "outlines cross each other more than the limit of %d times, and %d for each edge",
                CROSSINGS, FOR_EACH_EDGE);

@@ -11,7 +11,12 @@ static int by_content(const void *left, const void *right)
     const Link *a = left, *b = right;
     if (a->hash != b->hash || a->symbol != b->symbol)
         return a->hash != b->hash ? (a->hash < b->hash ? -1 : 1) : a->symbol - b->symbol;
-    return memcmp(&a->box, &b->box, sizeof a->box);
+    double differences[] = {a->box.low.x - b->box.low.x, a->box.low.y - b->box.low.y,
+                            a->box.high.x - b->box.high.x, a->box.high.y - b->box.high.y};
+    for (int i = 0; i < COUNT_OF(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
 }
 
 void disturbance_compare(Disturbance *disturbance, double drift)
