@@ -112,7 +112,7 @@ static const int *pieces_of(const Mesh *mesh)
 }
 
 /* The largest piece stays, so that every feature is at every level. */
-static Mesh without_small_pieces(const Mesh *mesh, double size, double *error)
+static Mesh without_small_pieces(const Mesh *mesh, double size, bool models_too, double *error)
 {
     const int *pieces = pieces_of(mesh);
     Bounds *bounds = NEW_ARRAY(Bounds, mesh->count);
@@ -125,7 +125,8 @@ static Mesh without_small_pieces(const Mesh *mesh, double size, double *error)
             largest = i;
     Mesh out = {0};
     for (int i = 0; i < mesh->count; i++)
-        if (pieces[i] == largest || diagonal(bounds[pieces[i]]) > size)
+        if (pieces[i] == largest || (!models_too && mesh->faces[i].form == FORM_INSTANCE) ||
+            diagonal(bounds[pieces[i]]) > size)
             mesh_add(&out, &mesh->faces[i]);
         else
             *error = greater(*error, diagonal(bounds[pieces[i]]));
@@ -165,7 +166,8 @@ Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
         mesh = small_originals_placed(&mesh);
         if (mesh.count > FEW_FACES) {
             mesh = facades_flatten(&mesh, tolerance, OVERLAYS_KEPT, &overlays, &error);
-            mesh = without_small_pieces(&mesh, SMALL_PIECE * tolerance, &error);
+            mesh = without_small_pieces(&mesh, SMALL_PIECE * tolerance, false,
+                                        &error); /* a model may fill a hole */
             mesh_append(&mesh, &overlays);
         }
         mesh = with_plain_looks(scene, &mesh, 2 * tolerance, true);
@@ -176,7 +178,7 @@ Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
             mesh = with_plain_looks(scene, &mesh, tolerance / 4, false);
             mesh = facades_flatten(&mesh, first_tolerance, OVERLAYS_MIXED, &overlays, &merged);
             mesh_append(&mesh, &overlays);
-            mesh = without_small_pieces(&mesh, tolerance / 2, &error);
+            mesh = without_small_pieces(&mesh, tolerance / 2, true, &error);
             double added = 0;
             block = block_for(scene, &mesh, tolerance / 2, &added);
             error = greater(error + added, lesser(merged, tolerance / 2));
