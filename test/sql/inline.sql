@@ -9,6 +9,13 @@ SELECT * FROM leaves($$Lot --> extrude(6) repeatY(3, hasTag(%p, 'Side')) { hasTa
     Ring(i integer, a float) --> translate(100 * i, a, 0) Band;$$);
 -- In an arm that only names a symbol, %s is the whole shape, as in the thesis.
 SELECT * FROM leaves($$Lot --> repeatX(5) { true %each : A(area(%s)) }; A(a float) --> translate(0, 0, a) B;$$);
+-- A value or an argument keeps the working copy as it stood, though operations go on to change that.
+SELECT * FROM leaves($$same(x shape) := x; Lot --> before := same(%s) all := [%s] A(%s) repeatX(5) extrude(1)
+        translate(0, 0, area(before) + area(all[1])) B; A(then_ shape) --> translate(0, 0, area(then_)) C;$$);
+-- Tags are tested for the whole shape at once, however they are combined.
+SELECT test, string_agg(area::text, ' ') FROM unnest(ARRAY['A OR B', 'NOT (A OR B)', 'NOT (A AND NOT B)', 'area(%p) > 7 AND NOT A AND true', 'A AND 1 > 2']) test,
+    leaves(format($$Lot --> sliceX([1, 2, %%f], ['A', 'B', 'C']) { %s : In, %%rest : NIL };$$, regexp_replace(test, '\m([AB])\M', 'hasTag(%p, ''\1'')', 'g')))
+GROUP BY 1 ORDER BY test COLLATE "C";
 
 -- A value that is set holds for the steps after it and for descendants. POP and the end of an arm restore it.
 SELECT * FROM leaves($$h := 1; twice() := 2 * @h;
