@@ -7,6 +7,7 @@
 #include "geometry/uv.h"
 #include "modelling/faces/extrude.h"
 #include "modelling/roofs/roof.h"
+#include "modelling/solids/inside.h"
 #include "modelling/solids/storeys.h"
 
 static Mesh box(Vec3 corner, Vec3 size)
@@ -205,7 +206,8 @@ static void unites_cells_of_a_grid(void **state)
         uint64_t seed = round << 20;
         SEQ(Mesh) cells = {0};
         for (int i = 0; i < 27; i++) {
-            Mesh cell = cube(3 * (i % 3), 3 * (i / 3 % 3), 3 * (i / 9), 3);
+            int row = i / 3 % 3, floor = i / 9;
+            Mesh cell = cube(3 * (i % 3), 3 * row, 3 * floor, 3);
             if (next_chance(&seed) < 0.6)
                 seq_push(cells, moved(&cell, 0, round, (Vec3){532000, 4555000, 0}));
         }
@@ -271,6 +273,28 @@ static void storeys_are_solids(void **state)
     }
 }
 
+static bool holds(const Mesh *holder, Vec3 from, Vec3 to)
+{
+    Face face = face_new((Vec3[]){from, to}, 2);
+    face.count = vec3_distance(from, to) > 0 ? 2 : 1;
+    face.form = face.count == 2 ? FORM_LINE : FORM_POINT;
+    Mesh shape = mesh_of(&face);
+    assert_true(take_enclosed(&shape, holder));
+    return shape.count == 0;
+}
+
+static void holds_lines_and_points(void **state)
+{
+    Face outline = outline_of("POLYGON((0 0,10 0,10 4,4 4,4 8,0 8,0 0))");
+    Mesh house = prism(&outline, 3);
+    assert_true(holds(&house, (Vec3){1, 1, 1}, (Vec3){9, 3, 2}));
+    assert_true(holds(&house, (Vec3){0, 0, 0}, (Vec3){10, 0, 0}));
+    assert_false(holds(&house, (Vec3){1, 7, 1}, (Vec3){9, 3, 1}));
+    assert_true(holds(&house, (Vec3){10, 4, 3}, (Vec3){10, 4, 3}));
+    assert_false(holds(&house, (Vec3){6, 6, 1}, (Vec3){6, 6, 1}));
+    assert_false(holds(&house, (Vec3){1, 1, 3.01}, (Vec3){1, 1, 3.01}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(names_each_flaw),
@@ -281,6 +305,7 @@ int main(void)
                                        ARENA_TEST(unites_cells_of_a_grid),
                                        ARENA_TEST(a_long_row_is_united_in_little_memory),
                                        ARENA_TEST(faces_keep_tags_and_textures),
+                                       ARENA_TEST(holds_lines_and_points),
                                        ARENA_TEST(storeys_are_solids)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
