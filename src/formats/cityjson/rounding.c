@@ -40,6 +40,41 @@ static Solid snapped(const Mesh *polygons, double tolerance)
     return solid_of(moved, tolerance);
 }
 
+/* Beside a short edge, a millimetre can tip a corner so far that a validator, by its own triangles, sees a
+ * fold. */
+static bool may_fold(const Face *face)
+{
+    const double short_edge = 0.03, least_cosine = cos(to_radians(15));
+    const Vec3 *p = face->points;
+    if (face->count == 3 || fabs(face->normal.z) > 1 - EPSILON)
+        return false;
+    each_edge (a, b, face) {
+        int c = b + 1 == ring_end(face, a_ring) ? ring_start(face, a_ring) : b + 1;
+        Vec3 before = vec3_sub(p[b], p[a]), after = vec3_sub(p[c], p[b]);
+        if (lesser(vec3_length(before), vec3_length(after)) < short_edge &&
+            fabs(vec3_dot(vec3_unit(vec3_cross(before, after), face->normal), face->normal)) < least_cosine)
+            return true;
+    }
+    return false;
+}
+
+static Solid without_folds(const Solid *solid)
+{
+    bool any = false;
+    each_item (facet, solid->facets)
+        any |= may_fold(&facet->face);
+    if (!any)
+        return *solid;
+    Mesh all = {0}, *split = NEW(Mesh);
+    solid_mesh(&all, solid);
+    each_face (face, &all)
+        if (may_fold(face))
+            split_into_triangles(split, face);
+        else
+            mesh_add(split, face);
+    return solid_of(split, SNAP);
+}
+
 /* For each shell its faces, and last the loose ones. */
 static Mesh *faces_by_shell(const Solid *solid)
 {
@@ -87,6 +122,7 @@ static void add_body(Rounded *rounded, const Mesh *closed, bool as_given)
             each_face (face, closed)
                 split_into_triangles(&triangles, face);
         Solid solid = snapped(triangles.count ? &triangles : closed, tolerances[i % COUNT_OF(tolerances)]);
+        solid = as_given ? solid : without_folds(&solid);
         Verdict verdict = add_bodies(rounded, &solid, !as_given);
         if (!verdict.flaw)
             return;
