@@ -345,6 +345,8 @@ static void read_stock(void *argument)
 /* With a `problem`, it has no vertices. */
 static void read_document(Document *document, const char *problem)
 {
+    if (document->members.count == 0)
+        return;
     each_item (member, document->members) {
         succeeds(describe, member, &member->problem);
         if (!member->object.id || !*member->object.id)

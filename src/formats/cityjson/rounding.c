@@ -44,7 +44,7 @@ static Solid snapped(const Mesh *polygons, double tolerance)
  * fold. */
 static bool may_fold(const Face *face)
 {
-    const double short_edge = 0.03, least_cosine = cos(to_radians(15));
+    const double short_edge = 0.03, least_cosine = cos(to_radians(5));
     const Vec3 *p = face->points;
     if (face->count == 3 || fabs(face->normal.z) > 1 - EPSILON)
         return false;
