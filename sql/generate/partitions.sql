@@ -30,24 +30,19 @@ BEGIN
     PERFORM pg3d_core.drop_depot(project, generation);
 END $$;
 
--- Keeps grants, views and users' indexes. The spatial indexes are far quicker to build at the end than to keep up.
+-- Keeps grants, views and users' indexes.
 CREATE FUNCTION pg3d_core.empty_relations(project text, generation text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     tables regclass[] := ARRAY(
         SELECT oid FROM pg_class WHERE oid = ANY (pg3d_core.made_relations(project, generation, false)) AND relkind = 'r');
-    spatial regclass;
 BEGIN
     PERFORM pg3d_core.lock_together(tables);
     EXECUTE 'TRUNCATE ' || array_to_string(tables, ', ');
-    FOR spatial IN SELECT min(indexrelid) FROM pg_index, pg_get_indexdef(indexrelid) definition
-                   WHERE indrelid = ANY (tables) AND definition LIKE '% USING gist %'
-                   GROUP BY indrelid HAVING count(*) = 1 AND min(definition) LIKE '% USING gist (geom)' LOOP
-        EXECUTE format('DROP INDEX %s', spatial);
-    END LOOP;
+    PERFORM pg3d_core.drop_spatial_indexes(tables);
 END $$;
 
--- A tile is done once it has an outcome. Its features' ids count up from first_id. See tiles.c for tile_rows.
+-- A tile is done once it has an outcome. Its features' ids count up from first_id. See partitions.h for tile_rows.
 CREATE FUNCTION pg3d_core.create_tiles(project text, generation text, in_use boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

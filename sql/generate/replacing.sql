@@ -1,6 +1,11 @@
 
 -- Replacing a generation. Its tables stay, with all that users have added to them.
 
+-- Whether an index is on `geom` alone, by pg3d's operator class or by PostGIS's.
+CREATE FUNCTION pg3d_core.is_spatial_index(index regclass) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN pg_get_indexdef(index) ~ ' USING gist \(geom( pg3d_core.gist_geometry_ops_2d)?\)$';
+
 -- What a relation has that pg3d did not give it, and that would go with it.
 CREATE FUNCTION pg3d_core.additions(relation regclass, part text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
@@ -9,8 +14,7 @@ RETURN (SELECT string_agg(addition, ', ' ORDER BY addition) FROM (
     WHERE refclassid = 'pg_class'::regclass AND refobjid = relation AND deptype = 'a'
       AND NOT EXISTS (SELECT FROM pg_constraint c WHERE (c.tableoid, c.oid) = (classid, objid)
                       AND (conname = 'made_by_pg3d' OR contype IN ('p', 'n')))
-      AND NOT EXISTS (SELECT FROM pg_index WHERE classid = 'pg_class'::regclass AND indexrelid = objid
-                      AND pg_get_indexdef(indexrelid) ~ ' USING gist \(geom( pg3d_core.gist_geometry_ops_2d)?\)$')
+      AND NOT coalesce(classid = 'pg_class'::regclass AND pg3d_core.is_spatial_index(objid), false)
     UNION SELECT 'row security' FROM pg_class WHERE oid = relation AND relrowsecurity
     UNION SELECT format('column %I', attname) FROM pg_attribute
           WHERE attrelid = relation AND NOT attisdropped
@@ -99,7 +103,7 @@ BEGIN
         SELECT min(indexrelid) FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid,
                                     pg_get_indexdef(indexrelid) definition
         WHERE indrelid = ANY (tables) AND definition LIKE '% USING gist %' GROUP BY indrelid
-        HAVING count(*) = 1 AND bool_and(definition LIKE '% USING gist (geom)' AND i.relname = t.relname || '_geom_idx'
+        HAVING count(*) = 1 AND bool_and(pg3d_core.is_spatial_index(indexrelid) AND i.relname = t.relname || '_geom_idx'
                                          AND i.reltablespace = 0 AND NOT indisclustered)
     LOOP
         EXECUTE format('DROP INDEX %s', spatial);
