@@ -44,8 +44,8 @@ END $$;
 -- pg3d knows a scenario's views by this.
 CREATE FUNCTION pg3d_core.scenario_view() RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN true;
 
-CREATE FUNCTION pg3d_core.area_in(area geometry, srid integer) RETURNS geometry LANGUAGE sql STABLE STRICT PARALLEL SAFE
-RETURN ST_MakeValid(CASE WHEN 0 IN (ST_SRID(area), srid) THEN ST_SetSRID(area, srid) ELSE ST_Transform(area, srid) END);
+CREATE FUNCTION pg3d_core.area_in(area geometry, srid integer) RETURNS geometry LANGUAGE sql STABLE STRICT
+RETURN ST_MakeValid(pg3d_core.in_crs(area, srid));
 
 CREATE FUNCTION pg3d_core.plan_box(area geometry) RETURNS box LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 RETURN box(point(ST_XMin(area), ST_YMin(area)), point(ST_XMax(area), ST_YMax(area)));

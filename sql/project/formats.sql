@@ -108,8 +108,8 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d_core.migrate_in_update(project text) RETURNS void
-LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_migrate_in_update';
+CREATE FUNCTION pg3d_core.outside_extension(statement text) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'pg3d_outside_extension';
 
 -- Whatever writes to a project calls this first.
 CREATE FUNCTION pg3d_core.claim_project(project text) RETURNS void
@@ -121,13 +121,14 @@ BEGIN
 END $$;
 
 -- In release 0.1.0, a stronger role kept what it made in another's project. Unless `unread`, this passes over tables
--- that would show the owner more than it sees now. It changes only the catalogue.
-CREATE FUNCTION pg3d_core.hand_over(project text, unread boolean) RETURNS void
+-- that would show the owner more than it sees now, and returns whether there were any. It changes only the catalogue.
+CREATE FUNCTION pg3d_core.hand_over(project text, unread boolean) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     schema oid := to_regnamespace(quote_ident(project));
     owner regrole := (SELECT relowner FROM pg_class WHERE relnamespace = schema AND relname = 'pg3d_project');
     made record;
+    passed_over boolean := false;
 BEGIN
     IF owner IS NULL THEN
         PERFORM pg3d_core.require_project(project);
@@ -140,10 +141,15 @@ BEGIN
             WHERE relnamespace = schema AND (pg3d_core.is_custom_source(oid) OR pg3d_core.made_relation(project, name[1], name[2]))
             UNION ALL SELECT format('FUNCTION %s', oid::regprocedure), proowner, true FROM pg_proc
             WHERE pronamespace = schema AND proname ~ '_[0-9a-f]{16}$') things (name, maker, seen)
-        WHERE maker <> owner AND pg_has_role(maker, owner, 'USAGE') AND (seen OR unread)
+        WHERE maker <> owner AND pg_has_role(maker, owner, 'USAGE')
     LOOP
-        EXECUTE format('ALTER %s OWNER TO %s', made.name, owner);
+        IF made.seen OR unread THEN
+            EXECUTE format('ALTER %s OWNER TO %s', made.name, owner);
+        ELSE
+            passed_over := true;
+        END IF;
     END LOOP;
+    RETURN passed_over;
 END $$;
 
 CREATE FUNCTION pg3d_hand_over(project text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -5,7 +5,12 @@ CREATE VIEW pg3d_core.routines_to_update AS
 SELECT p.oid::regprocedure AS routine, p.proname AS name, p.prosqlbody IS NOT NULL AS parsed,
        p.pronargdefaults AS defaults,
        format('%s %s.%I(%s) %s', p.prokind, p.pronamespace::regnamespace, p.proname,
-              pg_get_function_identity_arguments(p.oid), pg_get_function_result(p.oid)) AS signature
+              pg_get_function_identity_arguments(p.oid), pg_get_function_result(p.oid)) AS signature,
+       (SELECT format('REVOKE ALL ON %s FROM PUBLIC;', routine) || coalesce(string_agg(format('GRANT ALL ON %s TO %s%s;', routine,
+                   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                   CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END), ' '), '')
+        FROM format('ROUTINE %s.%I', p.pronamespace::regnamespace, p.proname) routine LEFT JOIN aclexplode(p.proacl) ON true
+        WHERE p.proacl IS NOT NULL AND p.pronamespace = e.extnamespace GROUP BY routine) AS same_rights
 FROM pg_extension e
 JOIN pg_depend d ON (d.refclassid, d.refobjid, d.deptype) = (e.tableoid, e.oid, 'e')
 JOIN pg_proc p ON (p.tableoid, p.oid) = (d.classid, d.objid)

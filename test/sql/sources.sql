@@ -83,6 +83,10 @@ SELECT height_from('7 AS altura, 1 AS id');
 SELECT pg3d_set_rules('city', 'tall', $$Lot --> extrude(attr('Building:Levels', 1)) Block;$$);
 SELECT height_from(c) FROM unnest(ARRAY[
     '7 AS building_levels', '7 AS " BUILDING LEVELS "', '2 AS building_levels, 7 AS "Building:Levels"', '7 AS building_level']) c;
+-- A shapefile cuts names to ten characters.
+SELECT height_from(c) FROM unnest(ARRAY['7 AS building_l', '2 AS building_l, 7 AS building_levels']) c;
+SELECT pg3d_set_rules('city', 'tall', $$Lot --> extrude(attr('building:levels:underground', attr('building_lots', 1))) Block;$$);
+SELECT height_from('7 AS building_l');
 
 -- Tables are found as SQL would find them, and then ignoring case.
 CREATE TABLE "Old Town" AS SELECT lot() AS "The Geom";

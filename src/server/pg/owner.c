@@ -172,14 +172,14 @@ Datum pg3d_as_owner(PG_FUNCTION_ARGS)
     return result;
 }
 
-/* (project), from an update script. What a migration creates is the project's, and no part of the extension.
+/* (statement), from an update script. What it creates or grants is the users', and no part of the extension.
  */
-SQL_FUNCTION(pg3d_migrate_in_update)
+SQL_FUNCTION(pg3d_outside_extension)
 {
     bool creating = creating_extension;
     creating_extension = false;
     PG_TRY();
-    query_write("SELECT pg3d_core.migrate($1)", text_of_datum(PG_GETARG_DATUM(0)));
+    query_write(text_of_datum(PG_GETARG_DATUM(0)), NULL);
     PG_FINALLY();
     creating_extension = creating;
     PG_END_TRY();

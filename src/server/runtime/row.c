@@ -45,26 +45,37 @@ static int laundered(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == ':' || c == '-' || c == ' ' ? '_' : c;
 }
 
-static bool names_alike(const char *column, const char *name)
+typedef enum Likeness { UNLIKE, CUT_SHORT, ALIKE } Likeness;
+
+/* A shapefile keeps ten characters. Only a tag of two parts is taken to be cut short, since
+ * building:levels:underground is no building_l, nor population_density a population. */
+static Likeness likeness(const char *column, const char *name)
 {
-    while (*column == ' ')
-        column++;
-    while (*name && laundered(*column) == laundered(*name))
-        column++, name++;
-    return !*name && !column[strspn(column, " ")];
+    int same = 0;
+    column += strspn(column, " ");
+    while (name[same] && laundered(column[same]) == laundered(name[same]))
+        same++;
+    if (column[same + strspn(column + same, " ")])
+        return UNLIKE;
+    if (!name[same])
+        return ALIKE;
+    return same == 10 && memchr(name, ':', same - 1) && strchr(name, ':') == strrchr(name, ':') ? CUT_SHORT
+                                                                                                : UNLIKE;
 }
 
 const Column *source_column(const Source *source, const char *name)
 {
     const Column *alike = NULL;
+    Likeness best = UNLIKE;
     int first = laundered(*name);
     each_item (column, source->columns) {
         if (laundered(*column->name) != first && *column->name != ' ')
             continue;
         if (strcmp(column->name, name) == 0)
             return column;
-        if (!alike && names_alike(column->name, name))
-            alike = column;
+        Likeness found = likeness(column->name, name);
+        if (found > best)
+            best = found, alike = column;
     }
     return alike;
 }
