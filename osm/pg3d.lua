@@ -58,12 +58,14 @@ local other_ways = {
     railway = set_of('rail light_rail narrow_gauge subway funicular tram'),
     waterway = set_of('river stream canal ditch'),
     natural = set_of('coastline'),
+    man_made = set_of('pier'),
 }
 local furniture = {
     highway = set_of('street_lamp bus_stop traffic_signals'),
     amenity = set_of('bench waste_basket post_box'),
     emergency = set_of('fire_hydrant'),
 }
+local paved = set_of('pedestrian footway service')
 local not_a_road = set_of('proposed construction abandoned platform corridor elevator')
 
 local function is_among(tags, values)
@@ -86,7 +88,7 @@ local function adder_for_area(tags)
         return add_part
     elseif is_among(tags, wet) then
         return add_water
-    elseif is_among(tags, green) or tags.highway == 'pedestrian' and (tags.area == 'yes' or tags.type) then
+    elseif is_among(tags, green) or paved[tags.highway] and (tags.area == 'yes' or tags.type) then
         return add_park
     end
 end

@@ -16,7 +16,7 @@ typedef struct Vertex {
 } Vertex;
 
 /* What a half-edge is marked with. */
-enum { BORDER = 1, SEEN = 2 };
+enum { BORDER = 1, SEEN = 2, CREASE = 4 };
 
 typedef SEQ(int) Numbers;
 
@@ -27,6 +27,7 @@ typedef struct Web {
     Numbers doubtful, crossed;
     Numbers wanted; /* pairs of vertices that are yet to be joined by a border */
     int bends_left;
+    bool creasing; /* the borders are laid, and what is wanted now parts nothing */
     uint64_t chance;
 } Web;
 
@@ -104,7 +105,7 @@ static void settle(Web *web)
         if (turn % 65536 == 0)
             poll_host();
         /* The first three edges are the outer triangle's. */
-        if (half >= 6 && !is_marked(web, half, BORDER) &&
+        if (half >= 6 && !is_marked(web, half, BORDER | CREASE) &&
             in_circle(web, from(web, half), from(web, half ^ 1), apex(web, half), apex(web, half ^ 1))) {
             flip(web, half);
             doubt_around(web, half);
@@ -155,10 +156,12 @@ static int insert(Web *web, int point, int near)
     return point;
 }
 
-static void toggle_border(Web *web, int half)
+static void mark_laid(Web *web, int half)
 {
-    web->halves.items[half].mark ^= BORDER;
-    web->halves.items[half ^ 1].mark ^= BORDER;
+    for (int i = 0; i < 2; i++) {
+        int mark = web->halves.items[half ^ i].mark;
+        web->halves.items[half ^ i].mark = web->creasing ? mark | CREASE : mark ^ BORDER;
+    }
 }
 
 static void want(Web *web, int a, int b)
@@ -175,7 +178,7 @@ static double distance_to_edge(const Web *web, int point, int a, int b)
 /* Two borders cross, mostly by a rounding error where rings touch. The least bend parts them. */
 static void bend(Web *web, int a, int b, int border)
 {
-    if (web->bends_left-- <= 0)
+    if (web->creasing || web->bends_left-- <= 0)
         return;
     int ends[] = {a, b, from(web, border), from(web, border ^ 1)}, best = 0;
     double least = INFINITY;
@@ -185,7 +188,7 @@ static void bend(Web *web, int a, int b, int border)
             least = distance, best = i;
     }
     if (best < 2) {
-        toggle_border(web, border);
+        mark_laid(web, border);
         want(web, a, b);
     }
     want(web, ends[best < 2 ? 2 : 0], ends[best]);
@@ -227,7 +230,7 @@ static void lay_border(Web *web, int a, int b)
     if (side(web, a, b, reached) != 0) {
         web->crossed.count = 0;
         for (half = next(web, half);; half = side(web, a, b, reached) > 0 ? half : next(web, half)) {
-            if (is_marked(web, half, BORDER)) {
+            if (is_marked(web, half, BORDER | CREASE)) {
                 bend(web, a, b, half);
                 return;
             }
@@ -240,7 +243,7 @@ static void lay_border(Web *web, int a, int b)
         clear_way(web, a, reached);
         half = set_out(web, a, reached);
     }
-    toggle_border(web, half);
+    mark_laid(web, half);
     settle(web);
     if (reached != b)
         want(web, reached, b);
@@ -316,21 +319,42 @@ static int *insert_all(Web *web)
     return vertex_of;
 }
 
-void delaunay(Triangles *triangles, const Face *face, const Vec2 *flat)
+static void join(Web *web, int a, int b)
+{
+    for (want(web, a, b); web->wanted.count > 0;) {
+        web->wanted.count -= 2;
+        const int *ends = web->wanted.items + web->wanted.count;
+        poll_host();
+        if (ends[0] != ends[1])
+            lay_border(web, ends[0], ends[1]);
+    }
+}
+
+static Bounds box_around(const Vec2 *flat, int count)
 {
     Bounds box = NO_BOUNDS;
-    for (int i = 0; i < face->count; i++)
+    for (int i = 0; i < count; i++)
         box = bounds_with(box, (Vec3){flat[i].x, flat[i].y, 0});
-    Web web = web_around(flat, face->count, box);
+    return box;
+}
 
+void delaunay(Triangles *triangles, const Face *face, const Vec2 *flat)
+{
+    Web web = web_around(flat, face->count, box_around(flat, face->count));
     const int *vertex_of = insert_all(&web);
     each_edge (a, b, face)
-        for (want(&web, vertex_of[a], vertex_of[b]); web.wanted.count > 0;) {
-            web.wanted.count -= 2;
-            const int *ends = web.wanted.items + web.wanted.count;
-            poll_host();
-            if (ends[0] != ends[1])
-                lay_border(&web, ends[0], ends[1]);
-        }
+        join(&web, vertex_of[a], vertex_of[b]);
+    collect(triangles, &web);
+}
+
+void delaunay_creased(Triangles *triangles, const Creased *plan)
+{
+    Web web = web_around(plan->points, plan->point_count, box_around(plan->points, plan->point_count));
+    const int *vertex_of = insert_all(&web);
+    for (int i = 0; i < plan->ring_count; i++)
+        join(&web, vertex_of[plan->ring[i]], vertex_of[plan->ring[(i + 1) % plan->ring_count]]);
+    web.creasing = true;
+    for (int i = 0; i + 1 < plan->end_count; i += 2)
+        join(&web, vertex_of[plan->ends[i]], vertex_of[plan->ends[i + 1]]);
     collect(triangles, &web);
 }

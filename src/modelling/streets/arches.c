@@ -19,7 +19,7 @@ typedef struct Arcade {
     double width, level;
 } Arcade;
 
-static Station station_at(const Stations *stations, double gone)
+Station station_at(const Stations *stations, double gone)
 {
     int low = 0, high = stations->count - 1;
     while (high - low > 1) {

@@ -1,7 +1,10 @@
 /* What carries a bridge over water. */
 #pragma once
 
-#include "geometry/mesh.h"
+#include "modelling/faces/sweep.h"
+
+/* The place that is so far along a line. */
+Station station_at(const Stations *stations, double gone);
 
 typedef struct Crossing {
     double (*level_at)(const struct Crossing *crossing, Vec3 point); /* of the water; NaN on land */

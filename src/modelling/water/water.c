@@ -87,7 +87,7 @@ void fill_water(Mesh *out, const Face *face, const Filling *filling, const char 
         if (!isnan(lowest_level_at(filling->water, beyond))) {
             add_wall(out, &shore, level - WEIR, surface.tags);
         } else if (!filling->land || !isnan(lowest_level_at(filling->land, beyond))) {
-            Face bank = laid_edge(ground, face, from, to, 0);
+            Face bank = laid_edge(filling->banks ? filling->banks : ground, face, from, to, 0);
             add_wall(out, &bank, level - SUBMERGED, tagger_give(&tagger, "Bank"));
         }
     }

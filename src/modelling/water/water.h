@@ -10,6 +10,7 @@ typedef struct Filling {
     const Others *land;  /* NULL if land is everywhere */
     double level;        /* NaN to fall with the valley */
     double depth;        /* below that */
+    Surface *banks;      /* the ground as it is shaped, or NULL if it is not */
 } Filling;
 
 /* Lays a level polygon as water tagged Surface, with a Bank up to the ground wherever land lies beyond it. */

@@ -2,6 +2,7 @@
 
 #include "geometry/transform.h"
 #include "modelling/terrain/shapes.h"
+#include "server/bindings/shaped.h"
 #include "server/context/others.h"
 #include "server/runtime/derive.h"
 #include "server/source/ground.h"
@@ -19,7 +20,7 @@ static void note_use(Call *call, const Surface *surface, const Face *face)
     const Unit *unit = call->run->unit;
     Row *row = face ? row_of(face) : NULL;
     call->row = unit && row >= unit->rows && row < unit->rows + unit->count ? row : call->shape->row;
-    if (call->row && surface && !surface_is_of_shapes(surface))
+    if (call->row && surface && !surface_is_of_shapes(surface) && !surface_is_earthworks(surface))
         call->row->on_ground = true;
     if (surface && surface->missed)
         call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
@@ -152,4 +153,42 @@ BIND_POLYGON_OP(drape_on_shape)
 {
     ShapeSurface shapes = shape_surface(others_of(call, a[0].text));
     drape_on(call, out, face, &shapes.surface, a[1].number);
+}
+
+BIND_POLYGON_OP(drape_shaped)
+{
+    Earthworks *works = &shaped_ground(call, a[0].text, a[1].text, a[2].text)->works;
+    bool level = earthworks_are_level(works, face_bounds(face));
+    drape_on(call, out, face, level ? NULL : &works->surface, a[3].number);
+}
+
+static Range shaped_range(Call *call, const Val *a)
+{
+    Mesh mesh = val_mesh(a);
+    return range_under(call, &mesh, &shaped_ground(call, a[1].text, a[2].text, a[3].text)->works.surface);
+}
+
+BIND_FUNCTION(shaped_min)
+{
+    return val_measure(shaped_range(call, a).low);
+}
+
+BIND_FUNCTION(shaped_max)
+{
+    return val_measure(shaped_range(call, a).high);
+}
+
+BIND_FUNCTION(polygon_shaped_max)
+{
+    return bind_shaped_max(call, a);
+}
+
+BIND_FUNCTION(shaped_at)
+{
+    if (!vec3_in_range(a[0].vector))
+        refuse(FAULT_VALUE, "the position is out of range");
+    Surface *surface = &shaped_ground(call, a[1].text, a[2].text, a[3].text)->works.surface;
+    double height = surface_height(surface, a[0].vector);
+    note_use(call, surface, NULL);
+    return val_measure(height);
 }

@@ -45,7 +45,7 @@ static double size_of(const Proof *proof, const Term *call, int operand)
 static Stray after_operation(const Proof *proof, const Term *call, Stray in)
 {
     /* No bend of a strip or a sweep stands out more than its offset times this, but on a polygon's edges. */
-    enum { MITRE = 2 };
+    enum { MITRE = 2, PORTAL = 5 };
     switch (call->builtin - builtins()) {
     case BUILTIN_report_number:
     case BUILTIN_report_text:
@@ -128,7 +128,10 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_place_vertex_custom:
     case BUILTIN_drape:
     case BUILTIN_drape_on_shape:
+    case BUILTIN_drape_shaped:
     case BUILTIN_span:
+    case BUILTIN_shoreline:
+    case BUILTIN_fill_shaped:
     case BUILTIN_corners:
     case BUILTIN_merge:
     case BUILTIN_fill_water: return (Stray){in.drift, false};
@@ -139,6 +142,8 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
         return (Stray){in.drift + greater(size_of(proof, call, 0), size_of(proof, call, 1)), in.level};
     case BUILTIN_extent: return (Stray){in.drift + size_of(proof, call, 0), true};
     case BUILTIN_along: return (Stray){in.drift + size_of(proof, call, 1), in.level};
+    case BUILTIN_grade: return (Stray){in.drift + PORTAL, false};
+    case BUILTIN_roadbed: return (Stray){in.drift + MITRE * size_of(proof, call, 0) / 2, false};
     case BUILTIN_widen:
     case BUILTIN_widen_among: return (Stray){in.drift + MITRE * size_of(proof, call, 0) / 2, in.level};
     case BUILTIN_sweep: /* On a steep line, heights reach sideways too. */

@@ -1,0 +1,314 @@
+#include "modelling/terrain/earthworks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "geometry/segment.h"
+#include "modelling/terrain/creases.h"
+
+#define REACH (2.5 * SLOPE_WIDTH) /* from a bed to its farthest crease */
+#define LEVEL_CELL 64.0           /* the facets of land that has no table */
+#define SLIGHT 0.2                /* a bed that is this near to the ground needs no slope of its own */
+#define LONGEST_MITRE 1.5
+#define ON_EDGE 0.001
+enum { CACHE_BYTES = 48 << 20 };
+
+static Vec2 plan(Vec3 point)
+{
+    return (Vec2){point.x, point.y};
+}
+
+static Vec3 heading(Vec3 from, Vec3 to)
+{
+    return vec3_unit((Vec3){to.x - from.x, to.y - from.y, 0}, EAST);
+}
+
+void add_beds(Mesh *out, const Face *line, double width)
+{
+    const Vec3 *p = line->points;
+    for (int i = 0; i + 1 < line->count; i++) {
+        if (vec2_length(vec2_sub(plan(p[i + 1]), plan(p[i]))) < ON_EDGE)
+            continue;
+        Vec3 *corners = NEW_ARRAY(Vec3, 4), right = vec3_cross(heading(p[i], p[i + 1]), UP);
+        for (int end = 0; end < 2; end++) {
+            int other = end ? i + 1 : i - 1;
+            Vec3 aside = right;
+            if (other >= 0 && other + 1 < line->count) {
+                Vec3 half = vec3_unit(vec3_add(right, vec3_cross(heading(p[other], p[other + 1]), UP)), right);
+                if (vec3_dot(half, right) * LONGEST_MITRE > 1)
+                    aside = vec3_scale(half, 1 / vec3_dot(half, right));
+            }
+            corners[end] = vec3_step(p[i + end], aside, width / 2);
+            corners[3 - end] = vec3_step(p[i + end], aside, -width / 2);
+        }
+        Face bed = face_piece(line, corners, 4);
+        bed.normal = UP;
+        mesh_add(out, &bed);
+    }
+}
+
+typedef struct Bed {
+    Vec3 corners[4];
+} Bed;
+
+typedef SEQ(Bed) Beds;
+
+static Vec3 bed_end(const Bed *bed, int end)
+{
+    return vec3_lerp(bed->corners[end], bed->corners[3 - end], 0.5);
+}
+
+static bool is_bed(const Face *face)
+{
+    return face->form == FORM_POLYGON && face->count == 4;
+}
+
+static bool note_bed(const Other *other, void *data)
+{
+    const Vec3 *p = other->face->points;
+    if (is_bed(other->face))
+        seq_push(*(Beds *)data, (Bed){{p[0], p[1], p[2], p[3]}});
+    return false;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(Bed));
+}
+
+static Beds beds_near(const Earthworks *works, Bounds box, double reach)
+{
+    Beds beds = {0};
+    others_search(works->beds, bounds_column(bounds_grown(box, reach)), note_bed, &beds);
+    if (beds.count > 1)
+        qsort(beds.items, beds.count, sizeof(Bed), by_bytes);
+    return beds;
+}
+
+/* How far a point lies outside a bed, or less than 0 inside its sides; and in y, the bed's height there. */
+static Vec2 bed_reading(const Bed *bed, Vec2 point)
+{
+    Vec3 start = bed_end(bed, 0), end = bed_end(bed, 1);
+    Vec2 way = vec2_sub(plan(end), plan(start)), to = vec2_sub(point, plan(start));
+    double length = greater(vec2_length(way), EPSILON);
+    double half = fabs(vec2_cross(vec2_sub(plan(bed->corners[0]), plan(start)), way)) / length;
+    double beyond = fabs(vec2_cross(to, way)) / length - half;
+    if (beyond >= SLOPE_WIDTH)
+        return (Vec2){beyond, 0};
+    const Vec3 *c = bed->corners;
+    for (int i = 1; i < 4; i += 2) {
+        Vec2 a = plan(c[i]), b = plan(c[(i + 1) % 4]);
+        if (vec2_turn(a, b, point) < -ON_EDGE * 2 * half)
+            beyond = greater(beyond, vec2_distance_to_segment(point, a, b));
+    }
+    return (Vec2){beyond, vec3_lerp(start, end, clamped(vec2_dot(to, way) / (length * length), 0, 1)).z};
+}
+
+/* The bed that a point lies deepest in sets its height. Those that come close share in that. */
+static double height_among(Vec3 natural, const void *data)
+{
+    const Beds *beds = data;
+    ArenaMark mark = arena_mark(current_arena);
+    Vec2 *readings = NEW_ARRAY(Vec2, beds->count);
+    double nearest = SLOPE_WIDTH, sum = 0, weights = 0;
+    for (int i = 0; i < beds->count; i++) {
+        readings[i] = bed_reading(&beds->items[i], plan(natural));
+        nearest = lesser(nearest, readings[i].x);
+    }
+    for (int i = 0; i < beds->count; i++) {
+        double weight = greater(1 - (readings[i].x - nearest) / (0.5 + greater(nearest, 0)), 0) *
+                        clamped(1 - readings[i].x / SLOPE_WIDTH, 0, 1);
+        sum += weight * readings[i].y, weights += weight;
+    }
+    arena_release(current_arena, mark);
+    return weights > 0 ? natural.z + (sum / weights - natural.z) * lesser(1 - nearest / SLOPE_WIDTH, 1) : natural.z;
+}
+
+static Vec3 on_ground(const Earthworks *works, Vec3 point)
+{
+    return (Vec3){point.x, point.y, works->ground ? surface_height(works->ground, point) : 0};
+}
+
+static bool goes_on(const Earthworks *works, const Bed *bed, int end)
+{
+    Vec3 at = bed_end(bed, end);
+    Beds others = beds_near(works, (Bounds){at, at}, 0.02);
+    int ends = 0;
+    each_item (other, others)
+        for (int i = 0; i < 2; i++)
+            ends += vec3_distance(bed_end(other, i), at) < 0.02;
+    return ends > 1;
+}
+
+/* A bed's outline, and the foot of each slope that is worth having. */
+static void add_creases(Creases *creases, const Earthworks *works, const Bed *bed)
+{
+    const Vec3 *c = bed->corners;
+    Vec3 feet[4], forward = heading(bed_end(bed, 0), bed_end(bed, 1));
+    bool sloped[4];
+    for (int i = 0; i < 4; i++) {
+        Vec3 out = heading(c[3 - i], c[i]);
+        double slant = greater(fabs(vec3_cross(out, forward).z), 1 / LONGEST_MITRE);
+        feet[i] = vec3_step(c[i], out, SLOPE_WIDTH / slant);
+        sloped[i] = fabs(on_ground(works, c[i]).z - c[i].z) > SLIGHT;
+        seq_push(*creases, (Crease){c[i], c[(i + 1) % 4]});
+    }
+    for (int i = 0; i < 4; i++) {
+        int next = (i + 1) % 4;
+        if (!sloped[i] && !sloped[next])
+            continue;
+        if (i % 2 == 0) {
+            seq_push(*creases, (Crease){feet[i], feet[next]});
+        } else if (!goes_on(works, bed, i == 1)) {
+            Vec3 on = vec3_scale(forward, i == 1 ? SLOPE_WIDTH : -SLOPE_WIDTH);
+            Vec3 rim[] = {feet[i], vec3_add(c[i], on), vec3_add(c[next], on), feet[next]};
+            for (int j = 0; j < 3; j++)
+                seq_push(*creases, (Crease){rim[j], rim[j + 1]});
+        }
+    }
+}
+
+static bool lie_at(const Beds *beds, const Facet *facet)
+{
+    bool level = facet->corners[0].z == facet->corners[1].z && facet->corners[0].z == facet->corners[2].z;
+    each_item (bed, *beds)
+        level &= fabs(bed->corners[0].z - facet->corners[0].z) < EPSILON &&
+                 fabs(bed->corners[1].z - facet->corners[0].z) < EPSILON;
+    return level;
+}
+
+/* Good until the next call. */
+static const Facets *cut_facet(Earthworks *works, const Facet *facet, const Beds *beds)
+{
+    CutFacets *known = works->known;
+    char key[24];
+    snprintf(key, sizeof key, "%llx",
+             (unsigned long long)mix_bytes(mix_bytes(0, facet, sizeof *facet), beds->items, beds->count * sizeof(Bed)));
+    Facets *cut = dictionary_get(&known->by_content, key), fresh = {0};
+    if (cut)
+        return cut;
+    ArenaMark mark = arena_mark(current_arena);
+    Creases creases = {0};
+    each_item (bed, *beds)
+        add_creases(&creases, works, bed);
+    facet_crease(&fresh, facet, &creases, height_among, beds);
+    if (known->arena->held > CACHE_BYTES) {
+        arena_reset(known->arena);
+        known->by_content = (Dictionary){0};
+    }
+    Arena *outer = arena_switch(known->arena);
+    cut = COPY(Facets, (&(Facets){COPY(Facet, fresh.items, fresh.count), fresh.count, 0}), 1);
+    dictionary_set(&known->by_content, COPY(char, key, sizeof key), cut);
+    arena_switch(outer);
+    arena_release(current_arena, mark);
+    return cut;
+}
+
+static Facets level_facets(Bounds box)
+{
+    Facets facets = {0};
+    for (int64_t row = (int64_t)floor(box.low.y / LEVEL_CELL); (double)row * LEVEL_CELL <= box.high.y; row++)
+        for (int64_t column = (int64_t)floor(box.low.x / LEVEL_CELL); (double)column * LEVEL_CELL <= box.high.x;
+             column++) {
+            Vec3 c[4];
+            for (int i = 0; i < 4; i++)
+                c[i] = (Vec3){(double)(column + (i & 1)) * LEVEL_CELL, (double)(row + (i >> 1)) * LEVEL_CELL, 0};
+            seq_push(facets, (Facet){{c[0], c[1], c[3]}});
+            seq_push(facets, (Facet){{c[0], c[3], c[2]}});
+        }
+    return facets;
+}
+
+/* Whether a convex ring lies wholly beyond one side of a facet. */
+static bool lies_apart(const Facet *facet, Ring ring)
+{
+    for (int side = 0; side < 3; side++) {
+        Vec2 a = plan(facet->corners[side]), b = plan(facet->corners[(side + 1) % 3]);
+        int beyond = 0;
+        while (beyond < ring.count && vec2_turn(a, b, plan(ring.points[beyond])) < -ON_EDGE)
+            beyond++;
+        if (beyond == ring.count)
+            return true;
+    }
+    return false;
+}
+
+static Facets shaped_facets(Surface *surface, Ring over)
+{
+    Earthworks *works = (Earthworks *)surface;
+    Bounds box = bounds_column(bounds_grown(ring_bounds(over), ON_EDGE));
+    Facets natural = works->ground ? works->ground->facets(works->ground, over) : level_facets(box), facets = {0};
+    surface->missed |= works->ground && works->ground->missed;
+    each_item (facet, natural) {
+        poll_host();
+        if (lies_apart(facet, over))
+            continue;
+        Beds beds = beds_near(works, ring_bounds((Ring){facet->corners, 3}), REACH);
+        if (beds.count == 0 || lie_at(&beds, facet)) {
+            seq_push(facets, *facet);
+            continue;
+        }
+        const Facets *cut = cut_facet(works, facet, &beds);
+        each_item (piece, *cut)
+            if (bounds_meet(ring_bounds((Ring){piece->corners, 3}), box) && !lies_apart(piece, over))
+                seq_push(facets, *piece);
+    }
+    return facets;
+}
+
+static double height_with(Earthworks *works, const Beds *beds, Vec3 point)
+{
+    double height = height_among(on_ground(works, point), beds);
+    works->surface.missed |= works->ground && works->ground->missed;
+    return height;
+}
+
+static double shaped_height(Surface *surface, Vec3 point)
+{
+    Beds beds = beds_near((Earthworks *)surface, (Bounds){point, point}, SLOPE_WIDTH);
+    return height_with((Earthworks *)surface, &beds, point);
+}
+
+/* Near a bed, the outline is sampled. Cutting the ground for each building would cost far more. */
+static Range shaped_range(Surface *surface, const Face *face)
+{
+    Earthworks *works = (Earthworks *)surface;
+    Beds beds = beds_near(works, face_bounds(face), SLOPE_WIDTH);
+    if (beds.count == 0 && works->ground) {
+        Range range = surface_range(works->ground, face);
+        surface->missed |= works->ground->missed;
+        return range;
+    }
+    Range range = range_with(NO_RANGE, height_with(works, &beds, face->points[face->count - 1]));
+    each_edge (a, b, face) {
+        poll_host();
+        Vec3 from = face->points[a], to = face->points[b];
+        int steps = (int)lesser(ceil(vec2_length(vec2_sub(plan(to), plan(from))) / (SLOPE_WIDTH / 2)), 1000);
+        for (int i = 0; i < steps && beds.count && (face->form == FORM_POLYGON || a < b); i++)
+            range = range_with(range, height_with(works, &beds, vec3_lerp(from, to, (double)i / steps)));
+    }
+    return range;
+}
+
+Earthworks earthworks_of(Surface *ground, const Others *beds, CutFacets *known)
+{
+    return (Earthworks){
+        {.facets = shaped_facets, .nearest = shaped_height, .height = shaped_height, .range = shaped_range},
+        ground, beds, known};
+}
+
+static bool is_off_level(const Other *other, void *data)
+{
+    return is_bed(other->face) && greater(fabs(other->face->points[0].z), fabs(other->face->points[1].z)) >= EPSILON;
+}
+
+bool earthworks_are_level(const Earthworks *works, Bounds box)
+{
+    return !works->ground && !others_search(works->beds, bounds_column(bounds_grown(box, REACH)), is_off_level, NULL);
+}
+
+bool surface_is_earthworks(const Surface *surface)
+{
+    return surface->facets == shaped_facets;
+}
