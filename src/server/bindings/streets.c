@@ -65,7 +65,7 @@ BIND_POLYGON_OP(roadbed)
     add_beds(out, face, size_of(&a[0], "width"));
 }
 
-BIND_POLYGON_OP(steps)
+BIND_POLYGON_OP(flight)
 {
     require_line(face);
     steps(out, face, size_of(&a[0], "width"), size_of(&a[1], "riser"), call->rule);
