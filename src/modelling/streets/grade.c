@@ -1,9 +1,10 @@
 /*
- * A node rests on the smoothed ground or, within a bridge or tunnel, between that one's ends. Then each crossing
- * lifts its bridge, each portal sinks its approach, and both fade along the lines as ramps.
+ * A node rests on the smoothed ground or, within a bridge or tunnel, between that one's ends. Then each
+ * crossing lifts its bridge, each portal sinks its approach, and both fade along the lines as ramps.
  */
 #include "modelling/streets/grade.h"
 
+#include "modelling/streets/network.h"
 #include "modelling/terrain/earthworks.h"
 
 #define JUNCTION 6.0       /* metres around one that are kept nearly level */
@@ -71,7 +72,8 @@ static int level_of(Solver *solver, Node *node)
 }
 
 typedef struct Walk {
-    double (*cost)(Solver *solver, const struct Walk *walk, Node *from, const Link *link); /* INFINITY bars it */
+    double (*cost)(Solver *solver, const struct Walk *walk, Node *from,
+                   const Link *link); /* INFINITY bars it */
     double budget;
     Rank rank;
     int side; /* the sign of the level that it is about */
@@ -200,7 +202,9 @@ static double rest_of(Solver *solver, Node *node)
     if (isnan(node->rest)) {
         int level = level_of(solver, node);
         bool flat = !solver->grading->ground && rank_of(solver, node) < RANK_PATH;
-        node->rest = level ? between_ends(solver, node, level) : flat ? 0 : smoothed(solver, node, SMOOTHINGS);
+        node->rest = level  ? between_ends(solver, node, level)
+                     : flat ? 0
+                            : smoothed(solver, node, SMOOTHINGS);
     }
     return node->rest;
 }
@@ -310,15 +314,16 @@ static void clear_crossings(Solver *solver, const Stretch *bridge, int round)
     }
 }
 
-/* Makes that round's heights final within a box. Each round clears what the one before made of the ways below. */
+/* Makes that round's heights final within a box. Each round clears what the one before made of the ways
+ * below. */
 static void settle_near(Solver *solver, Bounds box, int round)
 {
     sink_near(solver, box);
     Stretches bridges = round ? structures_near(solver, box, 1) : (Stretches){0};
     each_item (bridge, bridges) {
-        const char *key =
-            text_printf("%d %d %d %p %p", round, bridge->rank, bridge->level,
-                        (void *)node_at(&solver->network, bridge->from), (void *)node_at(&solver->network, bridge->to));
+        const char *key = text_printf("%d %d %d %p %p", round, bridge->rank, bridge->level,
+                                      (void *)node_at(&solver->network, bridge->from),
+                                      (void *)node_at(&solver->network, bridge->to));
         if (!dictionary_get(&solver->lifted, key)) {
             dictionary_set(&solver->lifted, key, solver);
             clear_crossings(solver, bridge, round);
@@ -334,7 +339,8 @@ static void add_bends(Path *path, const Vec3 *points, int first, int last, int l
     double worst = STRAIGHT;
     int bend = last - first > longest ? (first + last) / 2 : 0;
     for (int i = first + 1; i < last; i++) {
-        double off = fabs(vec3_lerp(points[first], points[last], (double)(i - first) / (last - first)).z - points[i].z);
+        double off = fabs(vec3_lerp(points[first], points[last], (double)(i - first) / (last - first)).z -
+                          points[i].z);
         if (off > worst)
             worst = off, bend = i;
     }
@@ -359,7 +365,8 @@ static void add_portal(Mesh *out, Solver *solver, const Face *line, Vec3 end, Ve
     Node *node = node_at(&solver->network, end);
     Vec3 inward = vec3_unit((Vec3){next.x - end.x, next.y - end.y, 0}, EAST);
     if (level_of(solver, node) == 0 && rank_of(solver, node) < RANKS)
-        add_line(out, line, COPY(Vec3, ((Vec3[]){end, vec3_step(end, inward, SLOPE_WIDTH + 0.3)}), 2), 2, tags);
+        add_line(out, line, COPY(Vec3, ((Vec3[]){end, vec3_step(end, inward, SLOPE_WIDTH + 0.3)}), 2), 2,
+                 tags);
 }
 
 void grade(Mesh *out, const Face *line, const Grading *grading, const char *rule)

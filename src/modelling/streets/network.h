@@ -3,11 +3,9 @@
 
 #include "base/dictionary.h"
 #include "geometry/others.h"
+#include "modelling/streets/rank.h"
 
 enum { MAX_NETWORK_NODES = 200000, SMOOTHINGS = 6, LIFTINGS = 2 };
-
-/* Where ranks meet, the earlier sets the height. */
-typedef enum Rank { RANK_RAIL, RANK_ROAD, RANK_PATH, RANKS } Rank;
 
 typedef struct Link {
     struct Node *to;

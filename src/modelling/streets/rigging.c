@@ -63,7 +63,8 @@ void add_rigging(Mesh *out, const Face *line, Rigging rigging, double width, dou
         double t = (double)i / panels, next = (i + 1.0) / panels;
         Vec2 top = {t, tall * profile(rigging, t)}, next_top = {next, tall * profile(rigging, next)};
         if (rigging == RIGGING_STAYS) {
-            add_pair(&frame, (Vec2){(t + next) / 2, 0}, (Vec2){t < 0.5 ? TOWER : 1 - TOWER, tall * 0.95}, wire);
+            add_pair(&frame, (Vec2){(t + next) / 2, 0}, (Vec2){t < 0.5 ? TOWER : 1 - TOWER, tall * 0.95},
+                     wire);
             continue;
         }
         add_pair(&frame, top, next_top, rigging == RIGGING_SUSPENSION ? 2 * wire : thick);

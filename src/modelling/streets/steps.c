@@ -3,20 +3,23 @@
 #define FOOTING 0.6 /* how far a block reaches below the line, for ground that falls away beside it */
 enum { MAX_STEPS = 100000 };
 
-static void add_block(Mesh *out, const Face *line, Vec3 from, Vec3 to, double top, double width, const Tagger *tagger)
+static void add_block(Mesh *out, const Face *line, Vec3 from, Vec3 to, double top, double width,
+                      const Tagger *tagger)
 {
     Vec3 along = {to.x - from.x, to.y - from.y, 0};
     if (vec3_length(along) < 0.001)
         return;
-    Vec3 left = vec3_scale(vec3_unit(vec3_cross(UP, along), EAST), width), corner = vec3_step(from, left, -0.5);
+    Vec3 left = vec3_scale(vec3_unit(vec3_cross(UP, along), EAST), width),
+         corner = vec3_step(from, left, -0.5);
     corner.z = lesser(from.z, to.z) - FOOTING;
     Mesh box = {0};
     mesh_add_box(&box, line, corner, (Vec3[]){along, left, {0, 0, top - corner.z}});
     each_face (face, &box) {
         bool downhill = vec3_dot(face->normal, along) * (from.z - to.z) > EPSILON;
         if (face->normal.z > 0.5 || downhill || fabs(vec3_dot(face->normal, left)) > width / 2)
-            mesh_add(out, face)->tags =
-                tagger_give(tagger, face->normal.z > 0.5 ? "Tread" : downhill ? "Riser" : "Side");
+            mesh_add(out, face)->tags = tagger_give(tagger, face->normal.z > 0.5 ? "Tread"
+                                                            : downhill           ? "Riser"
+                                                                                 : "Side");
     }
 }
 

@@ -13,7 +13,8 @@ typedef SEQ(int) Numbers;
 static int number_of(Points *points, Vec2 point)
 {
     for (int i = 0; i < points->count; i++)
-        if (fabs(points->items[i].x - point.x) < SAME_POINT && fabs(points->items[i].y - point.y) < SAME_POINT)
+        if (fabs(points->items[i].x - point.x) < SAME_POINT &&
+            fabs(points->items[i].y - point.y) < SAME_POINT)
             return i;
     seq_push(*points, point);
     return points->count - 1;
@@ -38,7 +39,8 @@ static int stops_on(Stop *stops, const Points *points, Vec2 a, Vec2 b)
     int count = 0;
     for (int i = 0; i < points->count; i++) {
         Vec2 to = vec2_sub(points->items[i], a);
-        if (fabs(vec2_cross(way, to)) < slack && vec2_distance_to_segment(points->items[i], a, b) < 2 * SAME_POINT)
+        if (fabs(vec2_cross(way, to)) < slack &&
+            vec2_distance_to_segment(points->items[i], a, b) < 2 * SAME_POINT)
             stops[count++] = (Stop){vec2_dot(way, to), i};
     }
     qsort(stops, count, sizeof *stops, by_along);
@@ -82,13 +84,13 @@ static Triangles triangles_of(const Points *points, const Points *ends)
         }
     }
     Triangles triangles = {0};
-    delaunay_creased(&triangles,
-                     &(Creased){points->items, ring.items, pairs.items, points->count, ring.count, pairs.count});
+    delaunay_creased(&triangles, &(Creased){points->items, ring.items, pairs.items, points->count, ring.count,
+                                            pairs.count});
     return triangles;
 }
 
-void facet_crease(Facets *out, const Facet *facet, const Creases *creases, double (*height)(Vec3, const void *),
-                  const void *data)
+void facet_crease(GroundFacets *out, const GroundFacet *facet, const Creases *creases,
+                  double (*height)(Vec3, const void *), const void *data)
 {
     const Vec3 *c = facet->corners;
     Points points = {0}, ends = {0};
@@ -104,16 +106,19 @@ void facet_crease(Facets *out, const Facet *facet, const Creases *creases, doubl
         }
     }
     add_crossings(&points, &ends);
-    Vec3 normal = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0])), *raised = NEW_ARRAY(Vec3, points.count);
+    Vec3 normal = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0])),
+         *raised = NEW_ARRAY(Vec3, points.count);
     for (int i = 0; i < points.count; i++) {
         Vec2 p = points.items[i];
-        raised[i] = i < 3 ? c[i] : vec3_add(c[0], (Vec3){p.x, p.y, -(normal.x * p.x + normal.y * p.y) / normal.z});
+        raised[i] =
+            i < 3 ? c[i] : vec3_add(c[0], (Vec3){p.x, p.y, -(normal.x * p.x + normal.y * p.y) / normal.z});
         raised[i].z = height(raised[i], data);
     }
-    Triangles triangles = ends.count ? triangles_of(&points, &ends) : (Triangles){&(Triangle){{0, 1, 2}}, 1, 1};
+    Triangles triangles =
+        ends.count ? triangles_of(&points, &ends) : (Triangles){&(Triangle){{0, 1, 2}}, 1, 1};
     each_item (triangle, triangles) {
         const int *t = triangle->corners;
         if (vec2_turn(points.items[t[0]], points.items[t[1]], points.items[t[2]]) > EPSILON / 10)
-            seq_push(*out, (Facet){{raised[t[0]], raised[t[1]], raised[t[2]]}});
+            seq_push(*out, (GroundFacet){{raised[t[0]], raised[t[1]], raised[t[2]]}});
     }
 }

@@ -10,8 +10,8 @@ typedef struct Crease {
 typedef SEQ(Crease) Creases;
 
 /*
- * Appends triangles that cover the facet, at the heights that `height` gives for points of it. New points on its
- * sides lie only where creases cross them, so its neighbours get the same.
+ * Appends triangles that cover the facet, at the heights that `height` gives for points of it. New points on
+ * its sides lie only where creases cross them, so its neighbours get the same.
  */
-void facet_crease(Facets *out, const Facet *facet, const Creases *creases, double (*height)(Vec3, const void *),
-                  const void *data);
+void facet_crease(GroundFacets *out, const GroundFacet *facet, const Creases *creases,
+                  double (*height)(Vec3, const void *), const void *data);

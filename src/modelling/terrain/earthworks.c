@@ -35,7 +35,8 @@ void add_beds(Mesh *out, const Face *line, double width)
             int other = end ? i + 1 : i - 1;
             Vec3 aside = right;
             if (other >= 0 && other + 1 < line->count) {
-                Vec3 half = vec3_unit(vec3_add(right, vec3_cross(heading(p[other], p[other + 1]), UP)), right);
+                Vec3 half =
+                    vec3_unit(vec3_add(right, vec3_cross(heading(p[other], p[other + 1]), UP)), right);
                 if (vec3_dot(half, right) * LONGEST_MITRE > 1)
                     aside = vec3_scale(half, 1 / vec3_dot(half, right));
             }
@@ -122,7 +123,8 @@ static double height_among(Vec3 natural, const void *data)
         sum += weight * readings[i].y, weights += weight;
     }
     arena_release(current_arena, mark);
-    return weights > 0 ? natural.z + (sum / weights - natural.z) * lesser(1 - nearest / SLOPE_WIDTH, 1) : natural.z;
+    return weights > 0 ? natural.z + (sum / weights - natural.z) * lesser(1 - nearest / SLOPE_WIDTH, 1)
+                       : natural.z;
 }
 
 static Vec3 on_ground(const Earthworks *works, Vec3 point)
@@ -169,7 +171,7 @@ static void add_creases(Creases *creases, const Earthworks *works, const Bed *be
     }
 }
 
-static bool lie_at(const Beds *beds, const Facet *facet)
+static bool lie_at(const Beds *beds, const GroundFacet *facet)
 {
     bool level = facet->corners[0].z == facet->corners[1].z && facet->corners[0].z == facet->corners[2].z;
     each_item (bed, *beds)
@@ -179,13 +181,14 @@ static bool lie_at(const Beds *beds, const Facet *facet)
 }
 
 /* Good until the next call. */
-static const Facets *cut_facet(Earthworks *works, const Facet *facet, const Beds *beds)
+static const GroundFacets *cut_facet(Earthworks *works, const GroundFacet *facet, const Beds *beds)
 {
     CutFacets *known = works->known;
     char key[24];
     snprintf(key, sizeof key, "%llx",
-             (unsigned long long)mix_bytes(mix_bytes(0, facet, sizeof *facet), beds->items, beds->count * sizeof(Bed)));
-    Facets *cut = dictionary_get(&known->by_content, key), fresh = {0};
+             (unsigned long long)mix_bytes(mix_bytes(0, facet, sizeof *facet), beds->items,
+                                           beds->count * sizeof(Bed)));
+    GroundFacets *cut = dictionary_get(&known->by_content, key), fresh = {0};
     if (cut)
         return cut;
     ArenaMark mark = arena_mark(current_arena);
@@ -198,30 +201,32 @@ static const Facets *cut_facet(Earthworks *works, const Facet *facet, const Beds
         known->by_content = (Dictionary){0};
     }
     Arena *outer = arena_switch(known->arena);
-    cut = COPY(Facets, (&(Facets){COPY(Facet, fresh.items, fresh.count), fresh.count, 0}), 1);
+    cut =
+        COPY(GroundFacets, (&(GroundFacets){COPY(GroundFacet, fresh.items, fresh.count), fresh.count, 0}), 1);
     dictionary_set(&known->by_content, COPY(char, key, sizeof key), cut);
     arena_switch(outer);
     arena_release(current_arena, mark);
     return cut;
 }
 
-static Facets level_facets(Bounds box)
+static GroundFacets level_facets(Bounds box)
 {
-    Facets facets = {0};
+    GroundFacets facets = {0};
     for (int64_t row = (int64_t)floor(box.low.y / LEVEL_CELL); (double)row * LEVEL_CELL <= box.high.y; row++)
-        for (int64_t column = (int64_t)floor(box.low.x / LEVEL_CELL); (double)column * LEVEL_CELL <= box.high.x;
-             column++) {
+        for (int64_t column = (int64_t)floor(box.low.x / LEVEL_CELL);
+             (double)column * LEVEL_CELL <= box.high.x; column++) {
             Vec3 c[4];
             for (int i = 0; i < 4; i++)
-                c[i] = (Vec3){(double)(column + (i & 1)) * LEVEL_CELL, (double)(row + (i >> 1)) * LEVEL_CELL, 0};
-            seq_push(facets, (Facet){{c[0], c[1], c[3]}});
-            seq_push(facets, (Facet){{c[0], c[3], c[2]}});
+                c[i] =
+                    (Vec3){(double)(column + (i & 1)) * LEVEL_CELL, (double)(row + (i >> 1)) * LEVEL_CELL, 0};
+            seq_push(facets, (GroundFacet){{c[0], c[1], c[3]}});
+            seq_push(facets, (GroundFacet){{c[0], c[3], c[2]}});
         }
     return facets;
 }
 
 /* Whether a convex ring lies wholly beyond one side of a facet. */
-static bool lies_apart(const Facet *facet, Ring ring)
+static bool lies_apart(const GroundFacet *facet, Ring ring)
 {
     for (int side = 0; side < 3; side++) {
         Vec2 a = plan(facet->corners[side]), b = plan(facet->corners[(side + 1) % 3]);
@@ -234,11 +239,12 @@ static bool lies_apart(const Facet *facet, Ring ring)
     return false;
 }
 
-static Facets shaped_facets(Surface *surface, Ring over)
+static GroundFacets shaped_facets(Surface *surface, Ring over)
 {
     Earthworks *works = (Earthworks *)surface;
     Bounds box = bounds_column(bounds_grown(ring_bounds(over), ON_EDGE));
-    Facets natural = works->ground ? works->ground->facets(works->ground, over) : level_facets(box), facets = {0};
+    GroundFacets natural = works->ground ? works->ground->facets(works->ground, over) : level_facets(box),
+                 facets = {0};
     surface->missed |= works->ground && works->ground->missed;
     each_item (facet, natural) {
         poll_host();
@@ -249,7 +255,7 @@ static Facets shaped_facets(Surface *surface, Ring over)
             seq_push(facets, *facet);
             continue;
         }
-        const Facets *cut = cut_facet(works, facet, &beds);
+        const GroundFacets *cut = cut_facet(works, facet, &beds);
         each_item (piece, *cut)
             if (bounds_meet(ring_bounds((Ring){piece->corners, 3}), box) && !lies_apart(piece, over))
                 seq_push(facets, *piece);
@@ -295,17 +301,21 @@ Earthworks earthworks_of(Surface *ground, const Others *beds, CutFacets *known)
 {
     return (Earthworks){
         {.facets = shaped_facets, .nearest = shaped_height, .height = shaped_height, .range = shaped_range},
-        ground, beds, known};
+        ground,
+        beds,
+        known};
 }
 
 static bool is_off_level(const Other *other, void *data)
 {
-    return is_bed(other->face) && greater(fabs(other->face->points[0].z), fabs(other->face->points[1].z)) >= EPSILON;
+    return is_bed(other->face) &&
+           greater(fabs(other->face->points[0].z), fabs(other->face->points[1].z)) >= EPSILON;
 }
 
 bool earthworks_are_level(const Earthworks *works, Bounds box)
 {
-    return !works->ground && !others_search(works->beds, bounds_column(bounds_grown(box, REACH)), is_off_level, NULL);
+    return !works->ground &&
+           !others_search(works->beds, bounds_column(bounds_grown(box, REACH)), is_off_level, NULL);
 }
 
 bool surface_is_earthworks(const Surface *surface)

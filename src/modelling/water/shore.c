@@ -23,7 +23,8 @@ double bank_level(Surface *ground, const Face *face)
         int steps = steps_between(face->points[a], face->points[b], SAMPLE);
         for (int i = 0; i < steps; i++) {
             ground->missed = false;
-            double height = surface_height(ground, vec3_lerp(face->points[a], face->points[b], (double)i / steps));
+            double height =
+                surface_height(ground, vec3_lerp(face->points[a], face->points[b], (double)i / steps));
             if (!ground->missed)
                 seq_push(heights, (float)height);
         }
@@ -31,7 +32,8 @@ double bank_level(Surface *ground, const Face *face)
     if (heights.count == 0)
         return NAN;
     /* Tukey's fence, which keeps all of an even slope. */
-    double low = percentile_of(heights.items, heights.count, 25), high = percentile_of(heights.items, heights.count, 75);
+    double low = percentile_of(heights.items, heights.count, 25),
+           high = percentile_of(heights.items, heights.count, 75);
     double level = low, fence = low - 1.5 * (high - low) - 0.1;
     each_item (height, heights)
         level = *height >= fence ? lesser(level, *height) : level;
@@ -77,7 +79,8 @@ static bool note_shore(const Other *other, void *data)
     Nearest *nearest = data;
     const Vec3 *p = other->face->points;
     for (int i = 1; other->face->form == FORM_LINE && i < other->face->count; i++) {
-        Vec2 a = {p[i - 1].x, p[i - 1].y}, b = {p[i].x, p[i].y}, way = vec2_sub(b, a), to = vec2_sub(nearest->point, a);
+        Vec2 a = {p[i - 1].x, p[i - 1].y}, b = {p[i].x, p[i].y}, way = vec2_sub(b, a),
+             to = vec2_sub(nearest->point, a);
         double length = vec2_length(way), distance = rounded(vec2_distance_to_segment(nearest->point, a, b));
         if (length < EPSILON || distance > nearest->distance)
             continue;
@@ -113,8 +116,8 @@ static double eased(Waterside *side, Vec3 point)
     Nearest nearest = {{point.x, point.y}, reach, 0, NAN};
     for (int turn = 0; isnan(nearest.level) && turn < (point.z < 0 ? 2 : 1); turn++) {
         nearest.distance = turn ? greater(FAR_OUT, reach) : reach;
-        others_search(side->shores, bounds_column(bounds_grown((Bounds){point, point}, nearest.distance)), note_shore,
-                      &nearest);
+        others_search(side->shores, bounds_column(bounds_grown((Bounds){point, point}, nearest.distance)),
+                      note_shore, &nearest);
     }
     if (isnan(nearest.level))
         return point.z;
@@ -126,10 +129,10 @@ static double eased(Waterside *side, Vec3 point)
     return point.z - excess * clamped((3 - nearest.distance / cell) / 2, 0, 1);
 }
 
-static Facets waterside_facets(Surface *surface, Ring over)
+static GroundFacets waterside_facets(Surface *surface, Ring over)
 {
     Waterside *side = (Waterside *)surface;
-    Facets facets = side->ground->facets(side->ground, over);
+    GroundFacets facets = side->ground->facets(side->ground, over);
     surface->missed |= side->ground->missed;
     each_item (facet, facets)
         for (int i = 0; i < 3; i++)
@@ -156,7 +159,7 @@ static double waterside_height(Surface *surface, Vec3 point)
     surface->missed |= side->ground->missed;
     if (is_inland(side, (Bounds){point, point}, height))
         return height;
-    Facets facets = side->ground->facets(side->ground, (Ring){&point, 1});
+    GroundFacets facets = side->ground->facets(side->ground, (Ring){&point, 1});
     each_item (facet, facets) {
         Vec3 before = facet_nearest(facet, point);
         if (hypot(before.x - point.x, before.y - point.y) > 10 * EPSILON)
@@ -182,7 +185,11 @@ static Range waterside_range(Surface *surface, const Face *face)
 
 Waterside waterside_of(Surface *ground, const Others *shores)
 {
-    return (Waterside){
-        {.facets = waterside_facets, .nearest = waterside_height, .height = waterside_height, .range = waterside_range},
-        ground, shores, NAN};
+    return (Waterside){{.facets = waterside_facets,
+                        .nearest = waterside_height,
+                        .height = waterside_height,
+                        .range = waterside_range},
+                       ground,
+                       shores,
+                       NAN};
 }

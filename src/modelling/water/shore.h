@@ -11,8 +11,9 @@ double bank_level(Surface *ground, const Face *face);
 void add_shores(Mesh *out, const Face *face, Surface *ground, double level);
 
 /*
- * The ground beside shores. A coarse raster, whose cells mix the quay with the town above, eases down to them.
- * Under the water and along its edge, the ground is no lower than the shore, so that nothing stands on a sea bed.
+ * The ground beside shores. A coarse raster, whose cells mix the quay with the town above, eases down to
+ * them. Under the water and along its edge, the ground is no lower than the shore, so that nothing stands on
+ * a sea bed.
  */
 typedef struct Waterside {
     Surface surface;

@@ -62,7 +62,8 @@ BIND_POLYGON_OP(keep_right_of)
     require_level(face);
     Bounds box = face_bounds(face);
     double within = a[1].number, reach = lesser(100, within);
-    while (reach < within && nearby_faces(call, a[0].text, bounds_column(bounds_grown(box, reach))).count == 0)
+    while (reach < within &&
+           nearby_faces(call, a[0].text, bounds_column(bounds_grown(box, reach))).count == 0)
         reach *= 2;
     reach = lesser(1.5 * reach + vec3_distance(box.low, box.high), within);
     Nearby nearby = nearby_faces(call, a[0].text, bounds_column(bounds_grown(box, reach)));
