@@ -107,3 +107,60 @@ Ring ring_facing_up(Ring ring)
     return (Ring){face_reversed(&(Face){.points = ring.points, .count = ring.count, .rings = 1}).points,
                   ring.count};
 }
+
+static bool same_place(Vec3 a, Vec3 b)
+{
+    return fabs(a.x - b.x) < EPSILON && fabs(a.y - b.y) < EPSILON;
+}
+
+static Vec3 ring_point(Ring ring, int i)
+{
+    return ring.points[i % ring.count];
+}
+
+/* 1 if the way through b turns left there, -1 if right, and 0 if b is in line. */
+static int bend(Vec3 a, Vec3 b, Vec3 c)
+{
+    Vec2 chord = {c.x - a.x, c.y - a.y};
+    double aside = vec2_cross((Vec2){b.x - a.x, b.y - a.y}, chord);
+    return fabs(aside) <= EPSILON / 10 * vec2_length(chord) ? 0 : aside > 0 ? 1 : -1;
+}
+
+/* Edge i of `a` is edge j of `b`, reversed. */
+static bool join_at(Ring *a, int i, Ring b, int j)
+{
+    int inward = ring_area(*a) > 0 ? 1 : -1;
+    int first = bend(ring_point(*a, i + a->count - 1), a->points[i], ring_point(b, j + 2));
+    int second = bend(ring_point(b, j + b.count - 1), b.points[j], ring_point(*a, i + 2));
+    if (first == -inward || second == -inward)
+        return false;
+    Vec3 *points = NEW_ARRAY(Vec3, a->count + b.count - 2);
+    int count = 0;
+    for (int k = second ? 1 : 2; k < a->count; k++)
+        points[count++] = ring_point(*a, i + k);
+    for (int k = first ? 1 : 2; k < b.count; k++)
+        points[count++] = ring_point(b, j + k);
+    *a = count >= 3 ? (Ring){points, count} : *a;
+    return count >= 3;
+}
+
+static bool join(Ring *a, Ring b)
+{
+    for (int i = 0; i < a->count; i++)
+        for (int j = 0; j < b.count; j++)
+            if (same_place(a->points[i], ring_point(b, j + 1)) &&
+                same_place(ring_point(*a, i + 1), b.points[j]))
+                return join_at(a, i, b, j);
+    return false;
+}
+
+void rings_join_convex(Rings *rings)
+{
+    enum { MOST_TRIED = 64 }; /* each is tried with each */
+    for (int i = 0; i < rings->count && rings->count <= MOST_TRIED; i++)
+        for (int j = i + 1; j < rings->count; j++)
+            if (join(&rings->items[i], rings->items[j])) {
+                rings->items[j] = rings->items[--rings->count];
+                j = i;
+            }
+}

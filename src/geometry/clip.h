@@ -38,3 +38,6 @@ Rings convex_parts(const Face *face);
 
 /* The same ring, anticlockwise in plan. */
 Ring ring_facing_up(Ring ring);
+
+/* Joins convex rings that share an edge and are wound alike, wherever the result is convex too. In plan. */
+void rings_join_convex(Rings *rings);

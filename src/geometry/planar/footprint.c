@@ -4,11 +4,14 @@
  */
 #include "geometry/planar/footprint.h"
 
+#include "geometry/clip.h"
+#include "geometry/measure.h"
 #include "geometry/planar/load.h"
 #include "geometry/planar/planar.h"
 #include "geometry/weld.h"
 
 #define HALF_STRIP 0.05
+#define HAIRLINE 1e-4 /* cutting along the ground leaves cracks that are narrower */
 
 /* In the list of the edges that leave a point. */
 typedef struct Edge {
@@ -39,7 +42,7 @@ static Rim rim_of(const Mesh *plan)
     int corners = 0;
     each_face (face, plan)
         corners += face->count;
-    Rim rim = {weld_begin(corners, EPSILON), memset(NEW_ARRAY(int, corners), -1, corners * sizeof(int))};
+    Rim rim = {weld_begin(corners, HAIRLINE), memset(NEW_ARRAY(int, corners), -1, corners * sizeof(int))};
     each_face (face, plan) {
         int *numbers = NEW_ARRAY(int, face->count);
         for (int i = 0; i < face->count; i++)
@@ -54,7 +57,7 @@ static Rim rim_of(const Mesh *plan)
 static bool is_in_line(Vec3 a, Vec3 b, Vec3 c)
 {
     Vec3 chord = vec3_sub(c, a);
-    return fabs(vec3_cross(chord, vec3_sub(b, a)).z) <= EPSILON * vec3_length(chord);
+    return fabs(vec3_cross(chord, vec3_sub(b, a)).z) <= HAIRLINE * vec3_length(chord);
 }
 
 /* Without corners that do not turn, which also removes the slits that T-junctions leave. */
@@ -108,20 +111,47 @@ static Mesh loops_of(const Mesh *plan)
     return loops;
 }
 
-/* Holes are taken from the rest only if the areas show that nothing lies within or across them. */
+/* The least shell that holds the middle of the hole's first edge, or -1. */
+static int shell_around(const Mesh *shells, const Bounds *boxes, const Face *hole)
+{
+    Vec3 point = vec3_lerp(hole->points[0], hole->points[1], 0.5);
+    int least = -1;
+    for (int i = 0; i < shells->count; i++)
+        if (bounds_plan_gap(boxes[i], point) == 0 && face_covers(&shells->faces[i], point) &&
+            (least < 0 || face_area(&shells->faces[i]) < face_area(&shells->faces[least])))
+            least = i;
+    return least;
+}
+
+/* Each shell loses its own holes, if the areas show that they lie within it and apart. */
 static const Planar *region_of(const Mesh *loops, const Mesh *plan)
 {
-    Mesh sides[2] = {{0}};
-    double area = 0;
+    Mesh shells = {0};
+    SEQ(Bounds) boxes = {0};
+    each_face (loop, loops)
+        if (loop->normal.z > 0)
+            seq_push(boxes, face_bounds(mesh_add(&shells, loop)));
+    Mesh *holes = NEW_ZEROED(Mesh, shells.count);
     each_face (loop, loops) {
-        mesh_add(&sides[loop->normal.z < 0], loop);
-        area += face_area_vector(loop).z;
+        poll_host();
+        int shell = loop->normal.z < 0 ? shell_around(&shells, boxes.items, loop) : -1;
+        if (shell >= 0)
+            mesh_add(&holes[shell], loop);
+        else if (loop->normal.z < 0 && face_area(loop) > HAIRLINE * face_length(loop))
+            return planar_cover(plan, NULL);
     }
-    const Planar *region = planar_cover(&sides[0], NULL);
-    if (sides[1].count == 0)
-        return region;
-    region = planar_difference(region, planar_cover(&sides[1], NULL));
-    return fabs(planar_area(region) - area) <= 1e-4 ? region : planar_cover(plan, NULL);
+    const Planar **parts = NEW_ARRAY(const Planar *, shells.count);
+    for (int i = 0; i < shells.count; i++) {
+        const Face *shell = &shells.faces[i];
+        parts[i] = planar_valid(planar_of_face(shell, NULL));
+        if (holes[i].count == 0)
+            continue;
+        parts[i] = planar_difference(parts[i], planar_cover(&holes[i], NULL));
+        if (fabs(planar_area(parts[i]) + mesh_area(&holes[i]) - face_area(shell)) >
+            HAIRLINE * face_length(shell))
+            return planar_cover(plan, NULL);
+    }
+    return planar_union(parts, shells.count);
 }
 
 static const Planar *strips_of(const Mesh *faces)

@@ -245,7 +245,7 @@ static GroundFacets shaped_facets(Surface *surface, Ring over)
     Bounds box = bounds_column(bounds_grown(ring_bounds(over), ON_EDGE));
     GroundFacets natural = works->ground ? works->ground->facets(works->ground, over) : level_facets(box),
                  facets = {0};
-    surface->missed |= works->ground && works->ground->missed;
+    surface_inherit_miss(surface, works->ground);
     each_item (facet, natural) {
         poll_host();
         if (lies_apart(facet, over))
@@ -260,13 +260,15 @@ static GroundFacets shaped_facets(Surface *surface, Ring over)
             if (bounds_meet(ring_bounds((Ring){piece->corners, 3}), box) && !lies_apart(piece, over))
                 seq_push(facets, *piece);
     }
+    if (works->ground)
+        works->ground->missed = false; /* beds that only pass by may have looked beyond it */
     return facets;
 }
 
 static double height_with(Earthworks *works, const Beds *beds, Vec3 point)
 {
     double height = height_among(on_ground(works, point), beds);
-    works->surface.missed |= works->ground && works->ground->missed;
+    surface_inherit_miss(&works->surface, works->ground);
     return height;
 }
 
@@ -283,7 +285,7 @@ static Range shaped_range(Surface *surface, const Face *face)
     Beds beds = beds_near(works, face_bounds(face), SLOPE_WIDTH);
     if (beds.count == 0 && works->ground) {
         Range range = surface_range(works->ground, face);
-        surface->missed |= works->ground->missed;
+        surface_inherit_miss(surface, works->ground);
         return range;
     }
     Range range = range_with(NO_RANGE, height_with(works, &beds, face->points[face->count - 1]));

@@ -2,12 +2,16 @@
 
 #include <stdlib.h>
 
+#include "geometry/box_tree.h"
 #include "geometry/measure.h"
 #include "geometry/planar/planar.h"
 #include "geometry/transform.h"
 
 /* A polygon that is steeper than this has no plan worth standing on. */
 #define UPRIGHT 0.01
+
+#define UNCOVERED (100 * EPSILON) /* the width of a strip that facets may leave out along an outline */
+#define EMPTY_BOX 20000.0         /* square metres of ground that may be fetched in vain */
 
 static Ring facet_ring(const GroundFacet *facet)
 {
@@ -85,24 +89,71 @@ static Vec3 on_facet(const GroundFacet *facet, Vec3 point, double offset)
     return (Vec3){point.x, point.y, facet_height(facet, point) + offset};
 }
 
-/* Adds the part of a convex ring over a facet, unless it is a sliver. Returns its area in plan. */
-static double add_piece(Mesh *out, const Face *parent, Ring part, const GroundFacet *facet, double offset)
+/* Convex parts of one polygon, as they are cut along facets. */
+typedef struct Cutting {
+    const Ring *parts;
+    const GroundFacet *facet;
+    Rings pieces; /* over that facet */
+    double area;  /* theirs, in plan */
+} Cutting;
+
+/* Slivers count for their area, but make no piece. */
+static bool cut_part(int part, void *data)
 {
-    Ring clipped = ring_clip_to(part, facet_ring(facet), 0);
+    Cutting *cutting = data;
+    Ring clipped = ring_clip_to(cutting->parts[part], facet_ring(cutting->facet), 0);
+    if (clipped.count < 3)
+        return false;
     Vec3 *points = NEW_ARRAY(Vec3, clipped.count);
     int count = 0;
-    for (int i = 0; i < clipped.count; i++)
-        if (plan_distance(clipped.points[i], clipped.points[(i + 1) % clipped.count]) > EPSILON)
-            points[count++] = on_facet(facet, clipped.points[i], offset);
-    Face piece = face_piece(parent, points, count);
-    double area = ring_area((Ring){points, count});
-    if (count >= 3 && fabs(area) > face_length(&piece) * EPSILON / 4) {
-        const Vec3 *c = facet->corners;
-        face_orient(&piece, vec3_scale(vec3_unit(vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0])), UP),
-                                       area < 0 ? -1 : 1));
+    double length = 0;
+    for (int i = 0; i < clipped.count; i++) {
+        double step = plan_distance(clipped.points[i], clipped.points[(i + 1) % clipped.count]);
+        length += step;
+        if (step > EPSILON)
+            points[count++] = clipped.points[i];
+    }
+    double area = fabs(ring_area((Ring){points, count}));
+    if (count >= 3 && area > length * EPSILON / 4)
+        seq_push(cutting->pieces, (Ring){points, count});
+    cutting->area += area;
+    return false;
+}
+
+static void add_pieces(Mesh *out, const Face *parent, Cutting *cutting, double offset)
+{
+    const Vec3 *c = cutting->facet->corners;
+    Vec3 normal = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]));
+    if (cutting->pieces.count > 1 && parent->normal.z > 0 && cutting->area > normal.z / 2 - EPSILON / 100)
+        cutting->pieces.items[0] = facet_ring(cutting->facet), cutting->pieces.count = 1;
+    rings_join_convex(&cutting->pieces);
+    each_item (ring, cutting->pieces) {
+        Vec3 *points = NEW_ARRAY(Vec3, ring->count);
+        for (int i = 0; i < ring->count; i++)
+            points[i] = on_facet(cutting->facet, ring->points[i], offset);
+        Face piece = face_piece(parent, points, ring->count);
+        face_orient(&piece, vec3_scale(vec3_unit(normal, UP), ring_area(*ring) < 0 ? -1 : 1));
         mesh_add(out, &piece);
     }
-    return fabs(area);
+}
+
+/* Returns the area in plan that the facets cover of the parts. */
+static double cut_along(Mesh *out, const Face *parent, Rings parts, GroundFacets facets, double offset)
+{
+    Bounds *boxes = NEW_ARRAY(Bounds, parts.count);
+    for (int i = 0; i < parts.count; i++)
+        boxes[i] = ring_bounds(parts.items[i]);
+    BoxTree tree = box_tree_build(boxes, parts.count, false);
+    Cutting cutting = {parts.items};
+    double covered = 0;
+    each_item (facet, facets) {
+        poll_host();
+        cutting.facet = facet, cutting.pieces.count = 0, cutting.area = 0;
+        box_tree_search(&tree, bounds_column(ring_bounds(facet_ring(facet))), cut_part, &cutting);
+        add_pieces(out, parent, &cutting, offset);
+        covered += cutting.area;
+    }
+    return covered;
 }
 
 /* What the facets leave uncovered takes the nearest ground's heights. */
@@ -127,17 +178,36 @@ static void add_overhang(Mesh *out, Surface *surface, const Face *part, int firs
     surface->missed |= facets.count > 0;
 }
 
+/* All at once, so that pieces over one facet can join; unless the box is mostly empty, or leaves the ground.
+ */
+static bool drape_at_once(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset)
+{
+    Bounds box = face_bounds(face);
+    Vec3 corners[] = {box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}};
+    double area = fabs(face_area_vector(face).z);
+    if (parts.count < 2 || ring_area((Ring){corners, 4}) > EMPTY_BOX + 4 * area)
+        return false;
+    bool missed = surface->missed;
+    int before = out->count;
+    surface->missed = false;
+    GroundFacets facets = surface->facets(surface, (Ring){corners, 4});
+    bool whole = !surface->missed &&
+                 area - cut_along(out, face, parts, facets, offset) <= face_length(face) * UNCOVERED;
+    surface->missed = missed;
+    out->count = whole ? out->count : before;
+    return whole;
+}
+
 static void drape_polygon(Mesh *out, Surface *surface, const Face *face, double offset)
 {
     Rings parts = convex_parts(face);
+    if (drape_at_once(out, surface, face, parts, offset))
+        return;
     each_item (ring, parts) {
         Face part = face_piece(face, ring->points, ring->count);
-        GroundFacets facets = surface->facets(surface, *ring);
         int first_piece = out->count;
-        double left = fabs(ring_area(*ring));
-        each_item (facet, facets)
-            left -= add_piece(out, face, *ring, facet, offset);
-        if (left > face_length(&part) * 100 * EPSILON)
+        double covered = cut_along(out, face, (Rings){ring, 1, 0}, surface->facets(surface, *ring), offset);
+        if (fabs(ring_area(*ring)) - covered > face_length(&part) * UNCOVERED)
             add_overhang(out, surface, &part, first_piece, offset);
     }
 }

@@ -37,6 +37,13 @@ typedef struct Surface {
     bool missed;                                            /* set when the nearest ground had to serve */
 } Surface;
 
+/* For a surface that is made from another: takes over what that one missed. */
+static inline void surface_inherit_miss(Surface *surface, Surface *from)
+{
+    if (from)
+        surface->missed |= from->missed, from->missed = false;
+}
+
 static inline Range range_with(Range range, double z)
 {
     return (Range){lesser(range.low, z), greater(range.high, z)};

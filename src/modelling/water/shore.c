@@ -133,7 +133,7 @@ static GroundFacets waterside_facets(Surface *surface, Ring over)
 {
     Waterside *side = (Waterside *)surface;
     GroundFacets facets = side->ground->facets(side->ground, over);
-    surface->missed |= side->ground->missed;
+    surface_inherit_miss(surface, side->ground);
     each_item (facet, facets)
         for (int i = 0; i < 3; i++)
             facet->corners[i].z = eased(side, facet->corners[i]);
@@ -156,7 +156,7 @@ static double waterside_height(Surface *surface, Vec3 point)
 {
     Waterside *side = (Waterside *)surface;
     double height = surface_height(side->ground, point);
-    surface->missed |= side->ground->missed;
+    surface_inherit_miss(surface, side->ground);
     if (is_inland(side, (Bounds){point, point}, height))
         return height;
     GroundFacets facets = side->ground->facets(side->ground, (Ring){&point, 1});
@@ -175,7 +175,7 @@ static Range waterside_range(Surface *surface, const Face *face)
 {
     Waterside *side = (Waterside *)surface;
     Range range = surface_range(side->ground, face);
-    surface->missed |= side->ground->missed;
+    surface_inherit_miss(surface, side->ground);
     if (is_inland(side, face_bounds(face), range.low))
         return range;
     Waterside faceted = *side;

@@ -17,3 +17,11 @@ BIND_SHAPE_OP(load_custom_source)
 {
     load(call, a, true);
 }
+
+BIND_SHAPE_OP(load_squares)
+{
+    if (!(a[1].number >= 1))
+        refuse(FAULT_VALUE, "the size must be at least 1 m");
+    load(call, (Val[]){a[0], {0}, {0}, {0}}, false);
+    call->loading->square = a[1].number;
+}

@@ -81,7 +81,7 @@ void tile_rows_copy(Job *job, const char *generation, const Layer *layer)
 {
     query_stream(text_printf("INSERT INTO %s SELECT %d, %s FROM %s t WHERE %s ORDER BY 4",
                              copy_name(job, generation), (int)(layer - job->run->layers.items),
-                             source_copy_columns(layer->source), layer->source->name,
+                             source_copy_columns(layer->source), source_rows(layer->source),
                              inputs_filter(job->inputs, layer)),
                  NULL, NULL);
 }

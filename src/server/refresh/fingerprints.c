@@ -348,7 +348,7 @@ const char *fingerprints_of_rows(const Run *run)
             if (column->slot >= 0)
                 row = hashed_with(row, hashable(source, column->name));
         hash = mix(hash, digest_of(text_printf("SELECT pg_catalog.count(*), pg_catalog.sum(%s) FROM %s t",
-                                               row, source->name),
+                                               row, source->squares ? source->squares : source->name),
                                    true));
     }
     return hex(hash);

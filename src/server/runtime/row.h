@@ -27,9 +27,10 @@ typedef struct Source {
     const char *short_name; /* without its schema; NULL if it is no table */
     int64 rows;             /* if it is elsewhere, and has no `relation` */
     const char *copy;       /* SQL for its rows to read instead, as (key, fields, geom); or NULL */
-    const char *geometry;   /* SQL for it, on the alias `t` */
-    const char *raster;     /* likewise, if the geometry is the outline of a raster; or NULL */
-    const char *key;        /* likewise */
+    const char *squares;  /* likewise, if a raster's tiles are cut into rows: the table's columns and more */
+    const char *geometry; /* SQL for it, on the alias `t` */
+    const char *raster;   /* likewise, if the geometry is the outline of a raster; or NULL */
+    const char *key;      /* likewise */
     const char *key_column; /* if the key is just one column, or else NULL */
     int srid;               /* that the column's type fixes, or -1 */
     bool may_have_z;        /* as far as that type says */

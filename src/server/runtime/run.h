@@ -13,6 +13,7 @@ typedef struct Loading {
     const char *table, *key, *geom;
     bool custom;
     Region *boundary;
+    double square; /* the most metres a side for the rows of a raster, or 0 */
 } Loading;
 
 typedef struct Layer {

@@ -85,6 +85,15 @@ static void take_tile(TupleTableSlot *row, void *data)
     seq_push(filling->tiles, raster_read(VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb)));
 }
 
+/* Nodata that the band does not declare. A true height of just such a number is filled from its neighbours.
+ */
+static bool is_void(float value)
+{
+    float whole = truncf(value);
+    return !(value > -20000 && value < 1e6) || whole == -9999 || whole == -999 || value == 32767 ||
+           value == 65535;
+}
+
 /* A tile on another grid gives each node the cell that it falls in. */
 static void copy_tile(GridPage *page, const Raster *tile)
 {
@@ -99,7 +108,7 @@ static void copy_tile(GridPage *page, const Raster *tile)
             if (value && isnan(*value) && cell.x >= 0 && cell.y >= 0 && cell.x < tile->width &&
                 cell.y < tile->height)
                 *value = tile->values[(size_t)cell.y * tile->width + (size_t)cell.x];
-            if (value && !(*value > -20000 && *value < 1e6)) /* nodata that the band does not declare */
+            if (value && is_void(*value))
                 *value = NAN;
         }
     }

@@ -296,6 +296,8 @@ Source *source_open(Run *run, const Loading *loading)
     Source *source = source_describe(relation, loading->geom ? loading->geom : geom);
     const char *key = settings->key && (meant || source_column(source, settings->key)) ? settings->key : NULL;
     source->key = key_sql(source, loading->key ? loading->key : key);
+    if (loading->square > 0 && source->raster)
+        source_cut_squares(source, loading->square);
     source->boundary = loading->boundary;
     source->metres_per_z = meant ? metres_per(settings->z_unit) : 0;
     choose_fields(source, run);
@@ -304,7 +306,13 @@ Source *source_open(Run *run, const Loading *loading)
 
 const char *source_rows(const Source *source)
 {
-    return source->copy ? source->copy : source->name;
+    return source->copy ? source->copy : source->squares ? source->squares : source->name;
+}
+
+/* Filters go by `geometry`, which for a square is its whole tile, as that is what an index knows. */
+static const char *own_geometry(const Source *source)
+{
+    return source->squares && !source->copy ? "t.pg3d_square" : source->geometry;
 }
 
 const char *source_copy_columns(const Source *source)
@@ -318,7 +326,7 @@ const char *source_copy_columns(const Source *source)
                          quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "::pg_catalog.jsonb" : "");
     return text_printf("%s, ARRAY[%s]::pg_catalog.text[], %s", source->key, bytes_text(&fields),
-                       source->geometry);
+                       own_geometry(source));
 }
 
 void source_use_copy(Source *source, const char *rows)
@@ -367,14 +375,14 @@ static const char *rows_sql(const Source *source, const char *filter)
                          source->copy ? text_printf("fields[%d]", column->slot + 1)
                                       : quote_identifier(column->name),
                          column->use == COLUMN_JSON ? "jsonb" : "text");
-    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", source->geometry, source_rows(source),
+    bytes_printf(&sql, ", %s::pg_catalog.bytea FROM %s t WHERE %s", own_geometry(source), source_rows(source),
                  filter ? filter : "true");
     return bytes_text(&sql);
 }
 
 void source_read(const Source *source, const char *filter, RowVisitor *visit, void *data)
 {
-    query_stream(text_printf("%s ORDER BY %s, 1", rows_sql(source, filter), source->geometry), pack_row,
+    query_stream(text_printf("%s ORDER BY %s, 1", rows_sql(source, filter), own_geometry(source)), pack_row,
                  &(Reading){.visit = visit, .data = data});
 }
 
@@ -387,7 +395,7 @@ int64 source_count(const Source *source, int64 most)
 {
     if (!source->relation)
         return Min(source->rows, most);
-    const char *sql =
-        text_printf("SELECT count(*) FROM (SELECT 1 FROM %s t LIMIT %lld) t", source->name, (long long)most);
+    const char *sql = text_printf("SELECT count(*) FROM (SELECT 1 FROM %s t LIMIT %lld) t",
+                                  source->squares ? source->squares : source->name, (long long)most);
     return strtoll(answer_at(query_read(sql, NULL), 0, 0), NULL, 10);
 }

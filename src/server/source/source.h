@@ -24,6 +24,9 @@ Source *source_describe(Oid relation, const char *geom);
 /* Describes a table from the catalogue. Only the fields that the run's rules can ask for will be read. */
 Source *source_open(Run *run, const Loading *loading);
 
+/* squares.c: from now on its rows are squares of its raster's tiles, keyed `tile/column/row`. */
+void source_cut_squares(Source *source, double metres);
+
 /* coverage.c: the CRS in true metres that suits the whole source, as crs_choose() finds it. */
 int source_choose_srid(const Source *source, int preferred);
 
