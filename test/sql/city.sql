@@ -56,17 +56,21 @@ SELECT run(:'own'::jsonb || '{"ground": "dem", "lod": 3}');
 
 -- The ground is a mosaic. It covers the raster's 420 x 220 m just once, but for the mill's 50 m2 in the river.
 CREATE VIEW mosaic AS SELECT * FROM city.g_polygons
-WHERE symbol IN ('Asphalt', 'Pavement', 'Footway', 'Ballast', 'Brook', 'Water', 'Grass', 'Square', 'Yard', 'Terrain')
+WHERE symbol IN ('Asphalt', 'Pavement', 'Footway', 'Ballast', 'Brook', 'Water', 'Grass', 'Square', 'Yard', 'Terrain',
+                 'RetainingWall')
   AND ST_Area(geom) > 0;
 CREATE VIEW cover AS SELECT round(sum(ST_Area(geom))) AS pieces, round(ST_Area(ST_Union(geom, 1e-4))) AS together FROM mosaic;
 TABLE cover;
 
--- Roads lie on the ground, and pavements a kerb above it.
-SELECT symbol, round(min(ST_Z(p.geom) - soil(p.geom))::numeric, 2) AS low, round(max(ST_Z(p.geom) - soil(p.geom))::numeric, 2) AS high
-FROM city.g_polygons, ST_DumpPoints(g_polygons.geom) p
-WHERE symbol IN ('Asphalt', 'Pavement', 'Footway', 'Marking', 'Rail') GROUP BY 1 ORDER BY 1;
+-- Pieces that touch are at one height, but for a kerb.
+CREATE FUNCTION height_on(face geometry, p geometry) RETURNS float8
+RETURN ST_Z(ST_3DClosestPoint(ST_ExteriorRing(face), ST_MakeLine(ST_Force3D(p, -100), ST_Force3D(p, 100))));
+SELECT a.symbol, b.symbol, round(max(abs(ST_Z(p.geom) - height_on(b.geom, ST_Force2D(p.geom))))::numeric, 2) AS step
+FROM mosaic a, ST_DumpPoints(a.geom) p, mosaic b
+WHERE a.symbol IN ('Asphalt', 'Footway') AND b.symbol IN ('Pavement', 'Grass', 'Terrain') AND ST_DWithin(b.geom, p.geom, 1e-5)
+GROUP BY 1, 2 ORDER BY 1, 2;
 
--- The junction is all asphalt, and the tunnel is not built.
+-- The junction is all asphalt, and the tunnel is not on the ground.
 SELECT ST_Covers(ST_Union(geom, 1e-4), ST_Buffer(at('POINT(0 40)'), 4)) AS junction, bool_or(source_id = 'tunnel') AS tunnel
 FROM mosaic WHERE symbol = 'Asphalt';
 
@@ -93,7 +97,8 @@ FROM city.g_shapes a WHERE symbol = 'Arch';
 CREATE VIEW standing AS
 SELECT symbol, source_id, ST_Centroid(pg3d_footprint(mesh)) AS foot, ST_ZMin(geom) AS low, ST_ZMax(geom) - ST_ZMin(geom) AS tall
 FROM city.g_shapes WHERE symbol IN ('Tree', 'Furniture') AND source_id NOT LIKE 'bridge%';
-SELECT symbol, count(*) > 8 AS many, max(abs(low - soil(foot))) < 0.2 AS grounded,
+SELECT symbol, count(*) > 8 AS many, bool_and(EXISTS (SELECT FROM mosaic WHERE ST_Intersects(geom, foot)
+                                                       AND ST_3DDWithin(geom, ST_Force3D(foot, low), 0.3))) AS grounded,
        count(*) FILTER (WHERE EXISTS (SELECT FROM mosaic WHERE symbol IN ('Asphalt', 'Water') AND ST_Intersects(geom, foot))
                            OR EXISTS (SELECT FROM buildings WHERE ST_Intersects(geom, foot))) AS misplaced
 FROM standing GROUP BY 1 ORDER BY 1;

@@ -15,36 +15,65 @@ static int plan_order(Vec3 a, Vec3 b)
     return a.x != b.x ? (a.x > b.x) - (a.x < b.x) : (a.y > b.y) - (a.y < b.y);
 }
 
-Node *node_at(Network *network, Vec3 at)
+enum { KEY_LETTERS = 14 };
+
+/* Six bits to a letter, as printing numbers would take most of the time. */
+static char *put_key(char *letter, Vec3 at)
 {
-    char key[16], *letter = key;
-    for (int i = 0; i < 2; i++) /* six bits to a letter, as printing numbers would take most of the time */
+    for (int i = 0; i < 2; i++)
         for (int shift = 0; shift < 42; shift += 6)
             *letter++ = (char)('0' + ((uint64_t)llrint((i ? at.y : at.x) * 100) >> shift & 63));
     *letter = 0;
-    Node *node = dictionary_get(&network->nodes, key);
-    if (node)
-        return node;
-    if (network->nodes.count == MAX_NETWORK_NODES)
+    return letter;
+}
+
+static Node *new_node(Network *network, Vec3 at)
+{
+    if (++network->count > MAX_NETWORK_NODES)
         refuse(FAULT_LIMIT, "the streets around it pass the limit of %d points", MAX_NETWORK_NODES);
-    node = NEW(Node);
-    node->at = snapped(at), node->rest = NAN;
+    Node *node = NEW(Node);
+    node->at = at, node->rest = NAN;
     for (int i = 0; i <= SMOOTHINGS; i++)
         node->smooth[i] = NAN;
-    dictionary_set(&network->nodes, COPY(char, key, sizeof key), node);
     return node;
+}
+
+Node *node_at(Network *network, Vec3 at)
+{
+    char key[KEY_LETTERS + 1];
+    put_key(key, at);
+    Node *node = dictionary_get(&network->nodes, key);
+    if (!node)
+        dictionary_set(&network->nodes, COPY(char, key, sizeof key), node = new_node(network, snapped(at)));
+    return node;
+}
+
+/* Of two snapped points in order. The nodes between them are that edge's own, so lines that cross stay apart.
+ */
+static Nodes chain_between(Network *network, Vec3 from, Vec3 to)
+{
+    char key[2 * KEY_LETTERS + 1];
+    put_key(put_key(key, from), to);
+    Nodes *chain = dictionary_get(&network->chains, key);
+    if (chain)
+        return *chain;
+    dictionary_set(&network->chains, COPY(char, key, sizeof key), chain = NEW(Nodes));
+    int steps = (int)lesser(ceil(vec3_distance(from, to) / STEP), MAX_NETWORK_NODES);
+    seq_push(*chain, node_at(network, from));
+    for (int i = 1; i <= steps; i++)
+        seq_push(*chain, i == steps ? node_at(network, to)
+                                    : new_node(network, vec3_lerp(from, to, (double)i / steps)));
+    return *chain;
 }
 
 Nodes nodes_between(Network *network, Vec3 from, Vec3 to)
 {
     from = snapped(from), to = snapped(to);
-    bool forward = plan_order(from, to) < 0; /* both ways must give the same points */
-    int steps = (int)ceil(vec3_distance(from, to) / STEP);
-    Nodes nodes = {0};
-    seq_push(nodes, node_at(network, from));
-    for (int i = 1; i <= steps; i++)
-        seq_push(nodes, node_at(network, forward ? vec3_lerp(from, to, (double)i / steps)
-                                                 : vec3_lerp(to, from, (double)(steps - i) / steps)));
+    if (plan_order(from, to) <= 0)
+        return chain_between(network, from, to);
+    Nodes back = chain_between(network, to, from), nodes = {0};
+    for (int i = back.count - 1; i >= 0; i--)
+        seq_push(nodes, back.items[i]);
     return nodes;
 }
 

@@ -32,8 +32,9 @@ typedef struct Node {
 typedef SEQ(Node *) Nodes;
 
 typedef struct Network {
-    const Others *lines; /* for each rank; a line's z is its level */
-    Dictionary nodes;
+    const Others *lines;      /* for each rank; a line's z is its level */
+    Dictionary nodes, chains; /* by the map's points, and by its edges */
+    int count;
 } Network;
 
 Node *node_at(Network *network, Vec3 at);

@@ -132,6 +132,8 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_span:
     case BUILTIN_shoreline:
     case BUILTIN_fill_shaped:
+    case BUILTIN_edges:
+    case BUILTIN_outline:
     case BUILTIN_corners:
     case BUILTIN_merge:
     case BUILTIN_fill_water: return (Stray){in.drift, false};

@@ -17,6 +17,14 @@ enum { LEAST_PAGE = 256, REMEMBERED_NODES = 64, MAX_SPAN = 1000000 };
 /* Four facets stay within a sixteenth of a cell's twist of the bilinear surface, and two within a quarter. */
 #define FACET_ERROR 0.1
 #define WIDEST_HOLE 200.0 /* metres */
+#define ANCHOR_STEP 64.0  /* metres, over which another CRS is straight to within 0.1 mm */
+
+/* A point of a square grid in the run's CRS, and where it lies among the nodes. */
+typedef struct Anchor {
+    int64 x, y;
+    Vec3 node;
+    bool known;
+} Anchor;
 
 typedef struct GridNode {
     int64 x, y;
@@ -32,6 +40,7 @@ typedef struct Grid {
     bool has_extent;
     Bounds extent; /* in pages */
     GridNode nodes[REMEMBERED_NODES][REMEMBERED_NODES];
+    Anchor anchors[REMEMBERED_NODES][REMEMBERED_NODES];
 } Grid;
 
 typedef struct GridPage {
@@ -256,13 +265,43 @@ static Vec3 node_point(Grid *grid, int64 x, int64 y)
     return node->point;
 }
 
-static Ring in_nodes(const Grid *grid, Ring ring)
+static Vec3 projected_node(const Grid *grid, Vec3 point)
 {
-    Vec3 *points = COPY(Vec3, ring.points, ring.count);
-    crs_transform(points, ring.count, grid->ground.run->srid, grid->ground.srid);
+    crs_transform(&point, 1, grid->ground.run->srid, grid->ground.srid);
+    return node_of_table_point(grid, (Vec2){point.x + (point.x < 0) * grid->ground.turn, point.y});
+}
+
+static Vec3 anchor_node(Grid *grid, int64 x, int64 y)
+{
+    Anchor *anchor = &grid->anchors[(uint64)y % REMEMBERED_NODES][(uint64)x % REMEMBERED_NODES];
+    if (!anchor->known || anchor->x != x || anchor->y != y)
+        *anchor = (Anchor){
+            x, y, projected_node(grid, (Vec3){(double)x * ANCHOR_STEP, (double)y * ANCHOR_STEP, 0}), true};
+    return anchor->node;
+}
+
+/* PROJ would take most of the time, so it places only anchors; but where the table's CRS bends or wraps. */
+static Vec3 node_of_point(Grid *grid, Vec3 point)
+{
+    if (grid->ground.srid == grid->ground.run->srid)
+        return projected_node(grid, point);
+    double x = floor(point.x / ANCHOR_STEP), y = floor(point.y / ANCHOR_STEP),
+           across = point.x / ANCHOR_STEP - x;
+    Vec3 c[4];
+    for (int i = 0; i < 4; i++)
+        c[i] = anchor_node(grid, (int64)x + (i & 1), (int64)y + (i >> 1));
+    double side = vec3_distance(c[0], c[2]);
+    if (vec3_distance(vec3_add(c[0], c[3]), vec3_add(c[1], c[2])) > side / 10000 ||
+        vec3_distance(c[0], c[1]) > 100 * side || side > 100 * vec3_distance(c[0], c[1]))
+        return projected_node(grid, point);
+    return vec3_lerp(vec3_lerp(c[0], c[1], across), vec3_lerp(c[2], c[3], across), point.y / ANCHOR_STEP - y);
+}
+
+static Ring in_nodes(Grid *grid, Ring ring)
+{
+    Vec3 *points = NEW_ARRAY(Vec3, ring.count);
     for (int i = 0; i < ring.count; i++)
-        points[i] = node_of_table_point(
-            grid, (Vec2){points[i].x + (points[i].x < 0) * grid->ground.turn, points[i].y});
+        points[i] = node_of_point(grid, ring.points[i]);
     Bounds box = ring_bounds((Ring){points, ring.count});
     Vec3 span = vec3_sub(box.high, box.low);
     if (!(span.x < MAX_SPAN && span.y < MAX_SPAN && span.x * span.y < 4.0 * MAX_RASTER_CELLS &&
