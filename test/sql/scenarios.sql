@@ -56,11 +56,11 @@ BEGIN ATOMIC
     SELECT DISTINCT found[1] FROM pg3d_export('city', generation, format, attributes => attributes, group_by => CASE format WHEN 'glb' THEN 'feature' END),
          regexp_matches(encode(content, 'escape'), '"' || field || '":([0-9.]+)', 'g') found ORDER BY 1;
 END;
-SELECT format, ARRAY(SELECT numbers('painted', format, 'height')) FROM unnest('{glb}'::text[]) format;
+SELECT format, ARRAY(SELECT numbers('painted', format, 'height')) FROM unnest('{glb,cityjson}'::text[]) format;
 SELECT bool_or(encode(content, 'escape') LIKE '%"height":{%') FROM pg3d_export('city', 'painted', '3dtiles') WHERE path LIKE '%.glb';
 ALTER TABLE city.today_shapes ADD rent integer;
 UPDATE city.today_shapes SET rent = 100 * source_id::integer;
-SELECT format, ARRAY(SELECT numbers('today', format, 'rent', '{age,rent}')) FROM unnest('{glb}'::text[]) format;
+SELECT format, ARRAY(SELECT numbers('today', format, 'rent', '{age,rent}')) FROM unnest('{glb,cityjson}'::text[]) format;
 SELECT pg3d_export('city', 'today', 'glb', attributes => '{rent}', identify => 'row');
 SELECT * FROM pg3d_paint('city', 'then', 'painted', 'heights', 'height', high => 20);
 SELECT pg3d_paint('city', 'then', 'today', 'heights');

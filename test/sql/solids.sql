@@ -20,6 +20,10 @@ SELECT pg3d_union(a, solid('L --> roofHip(30) Roof;')) FROM pair;
 SELECT pg3d_union(a, pg3d_mesh(ST_SetSRID(pg3d_polyhedron(b), 32630))) FROM pair;
 SELECT pg3d_is_solid(a, 0) FROM pair;
 
+-- For SFCGAL, a wall that meets the roof on both sides of a bay comes as triangles, and so does one with a hole.
+SELECT told(m), told(pg3d_polyhedron(m)::pg3d_mesh) FROM unnest('{2,0.5}'::float8[]) z, solid(format($$
+    L --> INLINE extrude(3), translate(0, 3, %s) offset(-2) { hasTag(%%p, 'Inside') : extrude(2) } ENDINLINE union() Out;$$, z)) m;
+
 -- Operations keep a solid valid.
 SELECT steps, told(solid('L --> ' || steps || ' Out;')) FROM (VALUES
     ($$extrude(3) extrude(1, hasTag(%p, 'Top'))$$),

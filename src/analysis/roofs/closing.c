@@ -5,6 +5,7 @@
  */
 #include "analysis/roofs/closing.h"
 
+#include "base/groups.h"
 #include "geometry/clip.h"
 
 /* With its face to the left. */
@@ -92,25 +93,16 @@ static void add_border(Builder *b, Run run, int beyond)
     }
 }
 
-static int root_of(int *parents, int item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 static void find_runs(Builder *b, const Partition *partition, const int *labels)
 {
     const CellEdge *edges = partition->edges.items;
-    int *faces = NEW_ARRAY(int, partition->regions), *label_of = NEW_ARRAY(int, partition->edges.count);
-    for (int i = 0; i < partition->regions; i++)
-        faces[i] = i;
+    int *faces = groups_apart(partition->regions), *label_of = NEW_ARRAY(int, partition->edges.count);
     for (int e = 0; e < partition->edges.count; e++)
         label_of[e] = edges[e].cell == OUTSIDE ? NO_PLANE : labels[edge_region(partition, e)];
     SEQ(int) *leaving = allocate_zeroed(partition->points.count, sizeof *leaving);
     for (int e = 0; e < partition->edges.count; e++)
         if (label_of[e] == label_of[e ^ 1])
-            faces[root_of(faces, edge_region(partition, e))] = root_of(faces, edge_region(partition, e ^ 1));
+            group_join(faces, edge_region(partition, e), edge_region(partition, e ^ 1));
         else
             seq_push(leaving[edges[e].from], e);
     bool *passed = NEW_ARRAY(bool, partition->points.count);
@@ -125,8 +117,8 @@ static void find_runs(Builder *b, const Partition *partition, const int *labels)
             last = leaving[at].items[leaving[at].items[0] == (last ^ 1)];
         add_border(b,
                    (Run){edges[e].from, edges[last ^ 1].from, label_of[e], label_of[e ^ 1],
-                         root_of(faces, edge_region(partition, e)), edges[e].line},
-                   label_of[e ^ 1] == NO_PLANE ? OUTSIDE : root_of(faces, edge_region(partition, e ^ 1)));
+                         group_of(faces, edge_region(partition, e)), edges[e].line},
+                   label_of[e ^ 1] == NO_PLANE ? OUTSIDE : group_of(faces, edge_region(partition, e ^ 1)));
     }
 }
 

@@ -1,7 +1,7 @@
 /*
  * Pieces of one plane are merged before they are rounded, since it is their needless corners that rounding
- * pushes across edges. A body that is invalid even so is tried with its smallest details welded away, and
- * then in triangles.
+ * pushes across edges. A body that is invalid even so is tried with the polygons at fault in triangles, with
+ * its smallest details welded away, and shifted by under half a step, so that other corners round up.
  */
 #include "formats/cityjson/rounding.h"
 
@@ -9,9 +9,13 @@
 #include "geometry/planar/tidy.h"
 #include "geometry/solid/boolean.h"
 #include "geometry/solid/validity.h"
+#include "geometry/transform.h"
 
 /* Millimetres. Without it, the copies of a corner at exactly half a millimetre could round apart. */
 #define OFF_TIES 0.00123
+
+/* Welds points that are one step apart, which a validator that snaps at a millimetre may take for one. */
+#define NEIGHBOURS (1.01 * SNAP)
 
 static bool say_the_same(const Face *a, const Face *b)
 {
@@ -26,7 +30,7 @@ static double on_grid(double metres)
     return rint(metres * 1000 + OFF_TIES) / 1000;
 }
 
-static Solid snapped(const Mesh *polygons, double tolerance)
+static const Mesh *moved_to_grid(const Mesh *polygons)
 {
     Mesh *moved = NEW(Mesh);
     mesh_append(moved, polygons);
@@ -37,42 +41,33 @@ static Solid snapped(const Mesh *polygons, double tolerance)
                 (Vec3){on_grid(face->points[i].x), on_grid(face->points[i].y), on_grid(face->points[i].z)};
         face->points = points;
     }
-    return solid_of(moved, tolerance);
+    return moved;
 }
 
-/* Beside a short edge, a millimetre can tip a corner so far that a validator, by its own triangles, sees a
- * fold. */
-static bool may_fold(const Face *face)
+static Solid snapped(const Mesh *polygons, double tolerance)
 {
-    const double short_edge = 0.03, least_cosine = cos(to_radians(5));
-    const Vec3 *p = face->points;
-    if (face->count == 3 || fabs(face->normal.z) > 1 - EPSILON)
-        return false;
-    each_edge (a, b, face) {
-        int c = b + 1 == ring_end(face, a_ring) ? ring_start(face, a_ring) : b + 1;
-        Vec3 before = vec3_sub(p[b], p[a]), after = vec3_sub(p[c], p[b]);
-        if (lesser(vec3_length(before), vec3_length(after)) < short_edge &&
-            fabs(vec3_dot(vec3_unit(vec3_cross(before, after), face->normal), face->normal)) < least_cosine)
-            return true;
-    }
-    return false;
+    return solid_of(moved_to_grid(polygons), tolerance);
 }
 
-static Solid without_folds(const Solid *solid)
+/* Likewise, but a polygon that this would fold or make cross itself goes as its triangles. */
+static Solid snapped_soundly(const Mesh *polygons, double tolerance)
 {
-    bool any = false;
-    each_item (facet, solid->facets)
-        any |= may_fold(&facet->face);
+    const Mesh *moved = moved_to_grid(polygons);
+    Solid solid = solid_of(moved, tolerance);
+    const Flaw *flaws = polygon_flaws(&solid);
+    bool *spoilt = NEW_ZEROED(bool, polygons->count), any = false;
+    for (int i = 0; i < solid.facets.count; i++)
+        if (flaws[i])
+            any = spoilt[solid.facets.items[i].source - moved->faces] = true;
     if (!any)
-        return *solid;
-    Mesh all = {0}, *split = NEW(Mesh);
-    solid_mesh(&all, solid);
-    each_face (face, &all)
-        if (may_fold(face))
-            split_into_triangles(split, face);
+        return solid;
+    Mesh split = {0};
+    for (int i = 0; i < polygons->count; i++)
+        if (spoilt[i])
+            split_into_triangles(&split, &polygons->faces[i]);
         else
-            mesh_add(split, face);
-    return solid_of(split, SNAP);
+            mesh_add(&split, &polygons->faces[i]);
+    return snapped(&split, tolerance);
 }
 
 /* For each shell its faces, and last the loose ones. */
@@ -106,32 +101,52 @@ static Verdict add_bodies(Rounded *rounded, const Solid *solid, bool checked)
     return verdict;
 }
 
-static void add_rest(Rounded *rounded, const Mesh *polygons)
+static void add_rest(Rounded *rounded, const Mesh *polygons, bool as_given)
 {
-    Solid solid = snapped(polygons, SNAP);
+    Solid solid = as_given ? snapped(polygons, SNAP) : snapped_soundly(polygons, NEIGHBOURS);
     solid_mesh(&rounded->rest, &solid);
+}
+
+static Mesh shifted(const Mesh *polygons, Vec3 shift)
+{
+    Mesh moved = {0};
+    each_face (face, polygons) {
+        Face copy = face_translated(face, shift);
+        mesh_add(&moved, &copy);
+    }
+    return moved;
+}
+
+/* Returns the first flaw if no way of rounding gives a valid solid. */
+static Verdict add_valid_body(Rounded *rounded, const Mesh *closed)
+{
+    static const double tolerances[] = {NEIGHBOURS, 2.5 * SNAP, 5 * SNAP, 10 * SNAP};
+    static const Vec3 shifts[] = {
+        {0}, {0.3, -0.2, 0.4}, {-0.4, 0.3, -0.2}, {0.2, 0.4, -0.4}, {-0.2, -0.4, 0.2}};
+    Solid solid = snapped(closed, NEIGHBOURS);
+    Verdict first = add_bodies(rounded, &solid, true);
+    for (int i = 0; first.flaw && i < COUNT_OF(shifts); i++)
+        for (int k = 0; k < COUNT_OF(tolerances); k++) {
+            ArenaMark mark = arena_mark(current_arena);
+            Mesh moved = shifted(closed, vec3_scale(shifts[i], SNAP));
+            solid = snapped_soundly(&moved, tolerances[k]);
+            if (!add_bodies(rounded, &solid, true).flaw)
+                return (Verdict){0};
+            arena_release(current_arena, mark);
+        }
+    return first;
 }
 
 static void add_body(Rounded *rounded, const Mesh *closed, bool as_given)
 {
-    static const double tolerances[] = {SNAP, 2 * SNAP, 5 * SNAP, 10 * SNAP};
-    Verdict first = {0};
-    Mesh triangles = {0};
-    for (int i = 0; i < (as_given ? 1 : 2 * COUNT_OF(tolerances)); i++) {
-        if (i == COUNT_OF(tolerances))
-            each_face (face, closed)
-                split_into_triangles(&triangles, face);
-        Solid solid = snapped(triangles.count ? &triangles : closed, tolerances[i % COUNT_OF(tolerances)]);
-        solid = as_given ? solid : without_folds(&solid);
-        Verdict verdict = add_bodies(rounded, &solid, !as_given);
-        if (!verdict.flaw)
-            return;
-        first = i ? first : verdict;
-    }
-    first.from.x = NAN; /* it is not where the user would look */
-    rounded->flaw = verdict_text(first);
+    Solid given = as_given ? snapped(closed, SNAP) : (Solid){0};
+    Verdict verdict = as_given ? add_bodies(rounded, &given, false) : add_valid_body(rounded, closed);
+    if (!verdict.flaw)
+        return;
+    verdict.from.x = NAN; /* it is not where the user would look */
+    rounded->flaw = verdict_text(verdict);
     rounded->embodied = false;
-    add_rest(rounded, closed);
+    add_rest(rounded, closed, as_given);
 }
 
 static void unite(void *argument)
@@ -159,7 +174,7 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
 {
     Rounded rounded = {0};
     if (!wants_bodies) {
-        add_rest(&rounded, mesh);
+        add_rest(&rounded, mesh, as_given);
         return rounded;
     }
     Solid solid = bodies_of(mesh);
@@ -181,6 +196,6 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
         if (solid.shells.items[i].volume > 0)
             add_body(&rounded, &shells[i], as_given);
     if (loose->count)
-        add_rest(&rounded, loose);
+        add_rest(&rounded, loose, as_given);
     return rounded;
 }

@@ -7,6 +7,7 @@
 #include "formats/cityjson/attributes.h"
 #include "formats/cityjson/rounding.h"
 #include "formats/cityjson/write_geometry.h"
+#include "formats/text/document.h"
 #include "formats/text/spelling.h"
 #include "geometry/transform.h"
 
@@ -378,26 +379,24 @@ static void take_mesh(Writer *writer, const Mesh *mesh)
     objects_add(&city->gathered, mesh, NULL);
 }
 
-static const char *opening(const City *city)
+/* The members that come before the objects. */
+static const char *header(const City *city)
 {
-    const Scene *scene = city->page.scene;
     const Delivery *delivery = city->delivery;
-    Bytes metadata = {0};
+    json_t *metadata = document_pack("{}");
     if (delivery->authority)
-        bytes_printf(&metadata, "\"referenceSystem\":%s",
-                     json_quoted(text_printf("https://www.opengis.net/def/crs/%s/0/%s", delivery->authority,
-                                             delivery->code)));
+        document_set(metadata, "referenceSystem",
+                     document_pack("s+++", "https://www.opengis.net/def/crs/", delivery->authority, "/0/",
+                                   delivery->code));
     if (delivery->vertical)
-        bytes_printf(&metadata, "%s\"verticalReferenceSystem\":%s", metadata.size ? "," : "",
-                     json_quoted(delivery->vertical));
+        document_set(metadata, "verticalReferenceSystem", document_pack("s", delivery->vertical));
     Vec3 low = vec3_rounded(city->extent.low), high = vec3_rounded(city->extent.high);
     if (!bounds_empty(city->extent))
-        bytes_printf(&metadata, "%s\"geographicalExtent\":[%s]", metadata.size ? "," : "",
-                     JSON_NUMBERS(low.x, low.y, low.z, high.x, high.y, high.z));
-    return text_printf(
-        "{\"type\":\"CityJSON\",\"version\":\"2.0\",\"transform\":{\"scale\":[0.001,0.001,0.001],"
-        "\"translate\":[%s]},\"metadata\":{%s},\"CityObjects\":{",
-        JSON_NUMBERS(scene->origin.x, scene->origin.y, scene->origin.z), bytes_text(&metadata));
+        document_set(metadata, "geographicalExtent",
+                     document_numbers((double[]){low.x, low.y, low.z, high.x, high.y, high.z}, 6));
+    return document_members(document_pack(
+        "{ss ss s{s[fff] sO} sO}", "type", "CityJSON", "version", "2.0", "transform", "scale", 0.001, 0.001,
+        0.001, "translate", document_numbers(&city->page.scene->origin.x, 3), "metadata", metadata));
 }
 
 static void finish(Writer *writer)
@@ -408,7 +407,7 @@ static void finish(Writer *writer)
     const Palette *palette = &city->page.palette;
     Output *output = scene->output;
     const char *path = text_printf("%s.city.json%s", scene->name, city->sequence ? "l" : "");
-    output_puts(output, path, opening(city));
+    output_puts(output, path, text_printf("{%s,\"CityObjects\":{", header(city)));
     if (!city->sequence)
         stream_deliver(&city->objects, output, path);
     output_puts(output, path, "},\"vertices\":[");

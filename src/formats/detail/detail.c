@@ -1,5 +1,6 @@
 #include "formats/detail/detail.h"
 
+#include "base/groups.h"
 #include "geometry/color.h"
 #include "geometry/measure.h"
 #include "geometry/uv.h"
@@ -81,13 +82,6 @@ static Mesh with_plain_looks(Scene *scene, const Mesh *mesh, double tolerance, b
     return out;
 }
 
-static int root_of(int *parents, int item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 /* For each face, the first of those that it is joined to through their corners. */
 static const int *pieces_of(const Mesh *mesh)
 {
@@ -95,19 +89,16 @@ static const int *pieces_of(const Mesh *mesh)
     each_face (face, mesh)
         corners += face->count;
     Weld weld = weld_begin(corners, EPSILON);
-    int *parents = NEW_ARRAY(int, mesh->count), *owners = NEW_ARRAY(int, corners);
-    for (int i = 0; i < mesh->count; i++) {
-        parents[i] = i;
+    int *parents = groups_apart(mesh->count), *owners = NEW_ARRAY(int, corners);
+    for (int i = 0; i < mesh->count; i++)
         for (int k = 0; mesh->faces[i].form != FORM_INSTANCE && k < mesh->faces[i].count; k++) {
             int known = weld.points.count, point = weld_add(&weld, mesh->faces[i].points[k]);
             if (point == known)
                 owners[point] = i;
-            int own = root_of(parents, i), other = root_of(parents, owners[point]);
-            parents[own > other ? own : other] = own > other ? other : own;
+            group_join(parents, i, owners[point]);
         }
-    }
     for (int i = 0; i < mesh->count; i++)
-        parents[i] = root_of(parents, i);
+        parents[i] = group_of(parents, i);
     return parents;
 }
 

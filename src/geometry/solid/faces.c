@@ -106,11 +106,3 @@ void solid_mesh(Mesh *out, const Solid *solid)
             face_set_mapping(face, mapping_stretched(source));
     }
 }
-
-void solid_flat_mesh(Mesh *out, const Solid *solid)
-{
-    Solid flat = *solid;
-    Sheets sheets = sheets_of(&solid->facets);
-    flat.facets = facets_flat(solid, &sheets, ROUNDING / 10);
-    solid_mesh(out, &flat);
-}

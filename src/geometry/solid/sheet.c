@@ -170,22 +170,32 @@ Vec3 facet_inner_point(const Facet *facet)
     return best;
 }
 
+/* The normal, among the facets from `first` on, that differs most from one. */
+static Vec3 most_turned(const Facets *facets, int first, Vec3 normal)
+{
+    Vec3 most = normal;
+    for (int i = first; i < facets->count; i++)
+        if (vec3_dot(facets->items[i].face.normal, normal) < vec3_dot(most, normal))
+            most = facets->items[i].face.normal;
+    return most;
+}
+
 double facet_triangles(Facets *out, const Solid *solid, const Facet *facet)
 {
     Scope frame = plane_frame(facet->face.points[0], facet->face.normal);
     Triangles triangles = {0};
     delaunay(&triangles, &facet->face, face_flat_points(&facet->face, &frame));
-    double cosine = 1;
+    int first = out->count;
     each_item (triangle, triangles) {
         int *numbers = NEW_ARRAY(int, 3);
         for (int i = 0; i < 3; i++)
             numbers[i] = facet->numbers[triangle->corners[i]];
         Facet part = facet_reshaped(solid, facet, numbers, 3, NULL, 1);
         face_orient(&part.face, vec3_unit(face_area_vector(&part.face), facet->face.normal));
-        cosine = lesser(cosine, vec3_dot(part.face.normal, facet->face.normal));
         seq_push(*out, part);
     }
-    return to_degrees(acos(greater(cosine, -1)));
+    Vec3 outlier = most_turned(out, first, facet->face.normal);
+    return to_degrees(acos(clamped(vec3_dot(outlier, most_turned(out, first, outlier)), -1, 1)));
 }
 
 Facets facets_flat(const Solid *solid, const Sheets *sheets, double thickness)

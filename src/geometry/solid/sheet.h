@@ -52,7 +52,7 @@ int sheets_winding(const Sheets *sheets, Vec3 point);
 /* A point of the polygon, well away from its edges. */
 Vec3 facet_inner_point(const Facet *facet);
 
-/* Appends the facet's Delaunay triangles. Returns how many degrees they turn from it at most. */
+/* Appends the facet's Delaunay triangles. Returns how many degrees they turn from each other. */
 double facet_triangles(Facets *out, const Solid *solid, const Facet *facet);
 
 /* The sheets' facets, with each that is thicker than `thickness` as its triangles. */

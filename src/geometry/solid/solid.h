@@ -66,8 +66,8 @@ bool solid_close(Solid *solid, const Face *lid);
 /* Appends the facets as faces. A texture stays where it lay on the source. */
 void solid_mesh(Mesh *out, const Solid *solid);
 
-/* Likewise, but a facet that is not quite flat goes as its triangles. */
-void solid_flat_mesh(Mesh *out, const Solid *solid);
+/* Likewise, but a facet that SFCGAL would refuse goes as its triangles. */
+void solid_polyhedron(Mesh *out, const Solid *solid);
 
 /* That of its shells, less their voids. */
 double solid_volume(const Solid *solid);

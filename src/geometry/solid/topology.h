@@ -1,6 +1,7 @@
 /* What the files of this folder share: which facets meet along which edge, and how facets are made. */
 #pragma once
 
+#include "base/groups.h"
 #include "geometry/solid/solid.h"
 
 /* Points that are meant to lie in one plane or line stray from it by less, even at a northing of 10,000 km.
@@ -63,28 +64,6 @@ void solid_connect(Solid *solid);
 
 /* Its last step. */
 void solid_find_shells(Solid *solid);
-
-/* In a forest where each item names another of its group, or itself if it is the group's first. */
-static inline int group_of(int *leaders, int item)
-{
-    while (leaders[item] != item)
-        item = leaders[item] = leaders[leaders[item]];
-    return item;
-}
-
-static inline void group_join(int *leaders, int a, int b)
-{
-    a = group_of(leaders, a), b = group_of(leaders, b);
-    leaders[a < b ? b : a] = a < b ? a : b;
-}
-
-static inline int *groups_apart(int count)
-{
-    int *leaders = NEW_ARRAY(int, count);
-    for (int i = 0; i < count; i++)
-        leaders[i] = i;
-    return leaders;
-}
 
 static inline Vec3 solid_point(const Solid *solid, int number)
 {

@@ -43,7 +43,7 @@ static bool is_plainly_simple(const Sheet *sheet, Numbers *near)
     return true;
 }
 
-static Flaw polygon_flaw(const Sheet *sheet, Numbers *near)
+static Flaw outline_flaw(const Sheet *sheet, Numbers *near)
 {
     static const Flaw flaws[] = {[POLYGON_RING_CROSSES_ITSELF] = FLAW_RING_SELF_INTERSECTION,
                                  [POLYGON_RINGS_CROSS] = FLAW_INTERSECTION_RINGS,
@@ -51,8 +51,6 @@ static Flaw polygon_flaw(const Sheet *sheet, Numbers *near)
                                  [POLYGON_HOLE_OUTSIDE] = FLAW_INNER_RING_OUTSIDE,
                                  [POLYGON_HOLES_NESTED] = FLAW_INNER_RINGS_NESTED};
     const Face *face = &sheet->facet->face;
-    if (sheet->thickness > MOST_WARP)
-        return FLAW_NON_PLANAR;
     if (is_plainly_simple(sheet, near))
         return FLAW_NONE;
     Flaw flaw = flaws[polygon_fault(face, &sheet->frame)];
@@ -65,29 +63,44 @@ static Flaw polygon_flaw(const Sheet *sheet, Numbers *near)
     return flaw;
 }
 
+/* Appends its triangles to `flat` if it is warped. */
+static Flaw polygon_flaw(const Solid *solid, const Sheet *sheet, Numbers *near, Facets *flat)
+{
+    Flaw flaw = sheet->thickness > MOST_WARP ? FLAW_NON_PLANAR : outline_flaw(sheet, near);
+    if (flaw || sheet->thickness <= ROUNDING)
+        return flaw;
+    return facet_triangles(flat, solid, sheet->facet) > MOST_FOLD_DEGREES ? FLAW_FOLDED : FLAW_NONE;
+}
+
 /* Also sets `panes` to the facets, with each warped one as its triangles. */
 static Verdict check_polygons(const Solid *solid, Sheets *panes)
 {
     *panes = sheets_of(&solid->facets);
     Numbers near = {0};
-    bool warped = false;
+    Facets *flat = NEW(Facets);
     each_item (sheet, *panes) {
-        Flaw flaw = polygon_flaw(sheet, &near);
+        Flaw flaw = polygon_flaw(solid, sheet, &near, flat);
         if (flaw)
             return flaw_at(flaw, sheet->facet->face.points[0]);
-        warped |= sheet->thickness > ROUNDING;
     }
-    if (!warped)
+    if (flat->count == 0)
         return (Verdict){0};
-
-    Facets flat = {0};
     each_item (sheet, *panes)
         if (sheet->thickness <= ROUNDING)
-            seq_push(flat, *sheet->facet);
-        else if (facet_triangles(&flat, solid, sheet->facet) > MOST_FOLD_DEGREES)
-            return flaw_at(FLAW_FOLDED, sheet->facet->face.points[0]);
-    *panes = sheets_of(&flat);
+            seq_push(*flat, *sheet->facet);
+    *panes = sheets_of(flat);
     return (Verdict){0};
+}
+
+Flaw *polygon_flaws(const Solid *solid)
+{
+    Sheets sheets = sheets_of(&solid->facets);
+    Flaw *flaws = NEW_ARRAY(Flaw, sheets.count);
+    Numbers near = {0};
+    Facets flat = {0};
+    for (int i = 0; i < sheets.count; i++, flat.count = 0)
+        flaws[i] = polygon_flaw(solid, &sheets.items[i], &near, &flat);
+    return flaws;
 }
 
 static Verdict check_closed(const Solid *solid)

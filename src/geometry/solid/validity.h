@@ -3,7 +3,8 @@
 
 #include "geometry/solid/solid.h"
 
-/* Its defaults: how far a point may lie from its polygon's plane, and a part of that turn from it. */
+/* Its defaults: how far a point may lie from its polygon's plane, and two parts of it turn from each other.
+ */
 #define MOST_WARP 0.01
 #define MOST_FOLD_DEGREES 20
 
@@ -35,6 +36,9 @@ typedef struct Verdict {
 
 /* The first flaw found. Several solids are valid together if they touch at most. */
 Verdict solid_check(const Solid *solid);
+
+/* For each facet, what is wrong with it as a polygon. */
+Flaw *polygon_flaws(const Solid *solid);
 
 /* As `302 SHELL_NOT_CLOSED: the surface is open at (x y z)`. NULL if there is no flaw. */
 const char *verdict_text(Verdict verdict);

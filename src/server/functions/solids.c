@@ -44,7 +44,7 @@ SQL_FUNCTION(pg3d_polyhedron)
     int srid = 0;
     Mesh mesh = measured(fcinfo, &srid), polygons = {0};
     Solid solid = solid_of(&mesh, SNAP);
-    solid_flat_mesh(&polygons, &solid);
+    solid_polyhedron(&polygons, &solid);
     Bytes ewkb = varlena_begin();
     ewkb_write_polyhedron(&ewkb, &polygons, srid);
     return geometry_of_ewkb(&ewkb);
