@@ -40,6 +40,8 @@ SELECT sample.limit($$sample.build('Lot --> ' || sample.list('v%s := 1 ', $1) ||
 SELECT count(pg3d_set_rules('sample', 'i' || i, format('a%s := 1;', i))) FROM generate_series(1, 101) i;
 SELECT sample.limit($$sample.build(sample.list('import ''i%s'';', $1) || 'Lot --> A;')$$, 100);
 SELECT sample.limit($$sample.build('Lot --> t := ''x''' || repeat(' t := t || t', $1) || ' extrude(length(t)) A;')$$, 20);
+SELECT sample.limit($$sample.build(format('down(n integer) integer := IF n > 1 THEN down(n - 1) ELSE 1 ENDIF; Lot --> extrude(down(%s)) A;', $1))$$, 200);
+SELECT sample.limit($$sample.build(format('Lot --> extrude(length(series(1, %s))) A;', $1))$$, 100000);
 SELECT count(*) FROM pg3d_check(repeat('A --> ?;', 500));
 
 -- One source row
@@ -51,6 +53,9 @@ SELECT sample.limit($$sample.build('Lot --> ' || repeat('extrude(1) ', $1) || 'N
 SELECT sample.limit($$sample.build(format('Lot --> n := iterationLevel(%%s) IF n <= %s THEN addTag(text(n)) Lot ENDIF;', $1))$$, 1000);
 SELECT sample.limit($$sample.build(format('Lot --> n := iterationLevel(%%s) IF n <= %s THEN report(text(n), 1) Lot ENDIF;', $1))$$, 1000);
 SELECT sample.limit($$sample.build(format('Lot --> IF iterationLevel(%%s) < %s AND existsAny(''Lot'') THEN Lot ENDIF;', $1))$$, 500);
+SELECT sample.limit($$sample.build(format('Lot --> In(%s); In(n integer) --> IF n > 0 THEN INLINE In(n - 1) ENDINLINE A ENDIF;', $1))$$, 100);
+SELECT sample.limit($$sample.build('Lot --> ' || sample.list('reportShape(''v%s'', 1) ', $1) || 'A;')$$, 100);
+SELECT sample.limit($$sample.build('Lot --> ' || repeat('newObject(''BuildingPart'') ', $1) || 'A;')$$, 32);
 SELECT sample.limit($$sample.build(format('Lot --> repeatX(1000 / %s) NIL;', $1))$$, 300000, 1000001);
 SELECT sample.limit($$sample.build(format('Lot --> scatter(%s) NIL;', $1))$$, 10000, 1000001);
 SELECT sample.limit($$sample.build(format('Lot --> subdivide(1e6 / %s) NIL;', $1))$$, 10000, 2000000);
@@ -63,6 +68,10 @@ SELECT sample.limit($$pg3d_footprint(sample.ring($1, 11))$$, 1000, 1002);
 SELECT sample.limit($$sample.build('Lot --> NIL;', (repeat('GEOMETRYCOLLECTION(', $1) || 'POINT(999 999)' || repeat(')', $1))::geometry)$$, 32);
 SELECT sample.limit($$sample.build('Lot --> offset(0.1) A;', sample.ring($1))$$, 2000, 20001);
 SELECT sample.limit($$sample.build('Lot --> roofHip(30) A;', sample.ring($1))$$, 1000, 100001);
+
+-- Crossing strips, four times for each pair.
+SELECT sample.limit($$sample.build('Lot --> NIL;', (SELECT ST_Collect(strip) FROM generate_series(1, $1) i,
+    unnest(ARRAY[ST_MakeEnvelope(i * 2, 0, i * 2 + 1, 999), ST_MakeEnvelope(0, i * 2, 999, i * 2 + 1)]) strip))$$, 190, 200);
 
 -- Textures and models
 CREATE FUNCTION sample.png(width integer, bytes integer = 1000) RETURNS bytea RETURN (
@@ -111,6 +120,8 @@ SELECT sample.limit($$pg3d_noise_texture(8, octaves => $1)$$, 16);
 SELECT sample.limit($$pg3d_pattern(size => 8, cells => $1, iterations => 1)$$, 256);
 SELECT sample.limit($$pg3d_pattern(size => 8, cells => 16, iterations => $1)$$, 100);
 
+SELECT sample.limit($$pg3d_streets(ST_MakeEnvelope(0, 0, $1, 200), spacing => 20)$$, 6000, 6400);
+
 -- Generations and exports
 SELECT pg3d_set_rules('sample', 'r', 'Lot --> extrude(1) A;');
 SELECT sample.limit($$pg3d_generate('sample', repeat('g', $1), 'r', 'sample.lot')$$, 48);
@@ -120,4 +131,17 @@ SELECT count(*) FROM unnest('{g,g1,g2,g3,g4,g5,g6,g7,g8,g9}'::text[]) name, pg3d
 SELECT sample.limit($$pg3d_export('sample', 'g', 'glb', attributes => string_to_array(sample.list('a%s', $1, ','), ','))$$, 500);
 SELECT sample.limit($$pg3d_export('sample', 'g', '3dtiles', globe => false, lods => string_to_array(sample.list('g%s', $1, ','), ','))$$, 8);
 SELECT sample.limit($$pg3d_export('sample', 'g', '3dtiles', globe => false, tile_size => $1)$$, 65536);
+
+-- Sun and sight
+UPDATE sample.lot SET geom = ST_MakeEnvelope(500000, 4500000, 500001, 4500001, 32629);
+SELECT count(*) FROM unnest('{g,g1,g2,g3,g4,g5,g6,g7,g8,g9}'::text[]) name,
+    pg3d_generate('sample', name, 'r', 'sample.lot', store => 'shapes', srid => 32629, replace => true);
+SELECT sample.limit($$pg3d_sunlight('sample', 'g', '2000-01-01Z', make_timestamptz(2000 + $1, 1, 1, 0, 0, 0, 'UTC'))$$, 30);
+SELECT sample.limit($$pg3d_sunlight('sample', 'g', make_timestamptz($1, 6, 1, 0, 0, 0, 'UTC'), make_timestamptz($1, 6, 2, 0, 0, 0, 'UTC'))$$, 2999, 3001);
+SELECT sample.limit($$pg3d_sunlight('sample', 'g', spacing => $1)$$, 10000);
+SELECT sample.limit($$pg3d_viewshed('sample', 'g', 'SRID=32629;POINT(500009 4500009 9)', spacing => 1.0 / $1)$$, 100);
+SELECT sample.limit($$pg3d_viewshed_raster('sample', 'g', 'SRID=32629;POINT(500009 4500009 9)',
+    ST_AddBand(ST_MakeEmptyRaster($1, $1, 500000, 4500000, 0.01, -0.01, 0, 0, 32629), '8BUI'::text))$$, 100, 5001);
+SELECT sample.limit($$pg3d_visible('sample', 'g', 'SRID=32629;POINT(500009 4500009 9)', ST_PointZ(500009, 4500009 + $1, 9, 32629))$$, 199999, 200001);
+SELECT sample.limit($$pg3d_set_scenario('sample', 's', string_to_array('g,' || sample.list('g%s', $1 - 1, ','), ','))$$, 9);
 DROP SCHEMA sample CASCADE;
