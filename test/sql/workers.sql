@@ -21,6 +21,15 @@ SELECT n, g.features, g.problems FROM unnest('{0,1,3}'::integer[]) n,
     pg3d_generate('city', 'w' || n, 'mixed', source => 'lots', key => 'id', workers => n) g;
 SELECT whole('w0') = whole('w1'), whole('w0') = whole('w3');
 
+-- Workers build a large generation's indexes too, and those find the same rows.
+SELECT pg3d_set_rules('city', 'fine', 'Lot --> repeatX(1) repeatY(1) { true %each : Cell };');
+SELECT n, g.shapes FROM unnest('{0,2}'::integer[]) n, pg3d_generate('city', 'fine' || n, 'fine', source => 'lots', workers => n) g;
+SELECT regexp_replace(indexdef, 'fine\d', 'fine', 'g'), count(*) FROM pg_indexes WHERE tablename ~ '^fine' GROUP BY 1 ORDER BY 1;
+SET enable_seqscan = off;
+SELECT format('SELECT count(*), (SELECT count(*) FROM %1$s WHERE id > 6e9::bigint) FROM %1$s WHERE geom && lot(15, 10)', name)
+FROM unnest('{shapes,polygons,vertices}'::text[]) part, unnest('{0,2}'::integer[]) n, format('city.fine%s_%s', n, part) name \gexec
+RESET enable_seqscan;
+
 -- Chance follows the seed, the layer and the key: not the order of rows, nor other rows.
 SET client_min_messages = error;
 CREATE SCHEMA spine_other CREATE TABLE lots (LIKE spine.lots);

@@ -3,6 +3,7 @@
 #include "server/pg/query.h"
 #include "server/refresh/fingerprints.h"
 #include "server/refresh/state.h"
+#include "server/storage/indexes.h"
 
 /*
  * (project, generation, arguments, preview), once the generation is claimed. A preview is rolled back, so
@@ -17,7 +18,10 @@ SQL_FUNCTION(pg3d_build)
     int64 next = 1;
     each_item (layer, job->run->layers)
         next += inputs_want(job->inputs, layer, (Selection){0}, next);
-    generation_derive(job, generation, generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW);
+    Filling filling = generation_begin(job, generation) ? FILL_REPLACE : FILL_NEW;
+    generation_derive(job, generation, filling);
+    if (!preview && filling == FILL_NEW)
+        indexes_build(project, generation, job->tally.stored, job->run->settings.workers);
     if (!preview)
         query_write("SELECT pg3d_core.index_relations($1, $2)", project, generation);
     state_record(job, generation, fingerprints, next);

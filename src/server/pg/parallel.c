@@ -157,7 +157,7 @@ void tasks_run(const Tasks *tasks)
         PushCopiedSnapshot(GetActiveSnapshot());
         UpdateActiveSnapshotCommandId();
     }
-    int next = tasks->workers == AUTOMATIC ? run_trial(tasks) : 0;
+    int next = tasks->workers == AUTOMATIC && tasks->weight ? run_trial(tasks) : 0;
     int workers = worker_count(tasks, tasks->count - next);
     if (workers)
         run_in_parallel(tasks, next, workers);

@@ -16,7 +16,7 @@ typedef struct Tasks {
     const char *entry; /* the name of the WORKER_ENTRY that workers start in */
     void *data;
     void (*run)(int task, void *data);
-    int64 (*weight)(int task, void *data);             /* in any unit that time follows */
+    int64 (*weight)(int task, void *data);             /* as time goes; NULL if workers surely help */
     bool (*can_share)(void *data);                     /* NULL: always */
     Bytes (*plan)(void *data);                         /* all that a worker needs to know */
     void (*receive)(const Bytes *message, void *data); /* what a worker sent */
