@@ -145,6 +145,8 @@ static void add_run(Objects *objects, const Mesh *run, const char *symbol)
         drop_coarser(object);
     symbol = whole || !object->object.type ? count_symbol(object, symbol, run->count) : NULL;
     const Semantics *meaning = NULL;
+    if (!plan)
+        mesh_reserve(&object->mesh, run->count);
     each_face (face, run) {
         bool polygon = face->form == FORM_POLYGON, upright = polygon && fabs(face->normal.z) < EPSILON;
         object->bounds = bounds_join(object->bounds, face_bounds(face));

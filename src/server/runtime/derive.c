@@ -59,6 +59,12 @@ static int64 points_stored(const Mesh *mesh)
     return points;
 }
 
+/* Until a unit is known to be within the limits, its sink holds all that it is given. */
+static bool holds_too_much(const Walk *walk)
+{
+    return walk->sink && !walk->sink->settled && !walk->reason && walk->shapes + walk->points > HELD_BACK;
+}
+
 void walk_keep(Walk *walk, Shape *shape, bool leaf)
 {
     Shape trimmed;
@@ -82,7 +88,7 @@ void walk_keep(Walk *walk, Shape *shape, bool leaf)
     Shape *kept = !shape->row && walk->run->boundary ? &trimmed : shape;
     walk->points += points_stored(&kept->mesh);
     walk->unit->iterations = Max(walk->unit->iterations, shape->iteration);
-    if (walk->sink && walk->points <= walk->most_points)
+    if (walk->sink && walk->points <= walk->most_points && !holds_too_much(walk))
         walk->sink->shape(walk->sink, kept, leaf);
     shape->id = kept->id;
 }
@@ -148,7 +154,7 @@ void walk_check_limits(Walk *walk, const Definition *rule, int iteration)
             text_printf("it makes more than the limit of %lld points", (long long)walk->most_points));
     else if (iteration > MAX_DEPTH)
         walk_run_away(walk, rule, text_printf("it recurses past the limit of %d iterations", MAX_DEPTH));
-    else if (walk->sink && !walk->sink->settled && walk->shapes + walk->points > HELD_BACK)
+    else if (holds_too_much(walk))
         walk->too_large_to_hold = true;
 }
 
@@ -300,6 +306,7 @@ static Shape root_of(const Run *run, const Unit *unit)
         return root;
     }
     root.path = mix_text(run->settings.seed, layer->name);
+    mesh_reserve(&root.mesh, unit->count);
     for (int i = 0; i < unit->count; i++)
         mesh_append(&root.mesh, &unit->rows[i].mesh);
     return root;
