@@ -1,4 +1,4 @@
-# The update scripts, made from the install script and from sql/updates/. See "Releasing" in docs/install.md.
+# The update scripts, made from the install script and from sql/updates/. See "Releasing" in docs/developing.md.
 BY_HAND = $(sort $(wildcard sql/updates/$(1)/*.sql))
 
 build/replace.sql: build/pg3d--$(RELEASE).sql sql/updates/definitions.sed sql/updates/replace.sql
