@@ -49,6 +49,7 @@ SELECT objects, problems FROM pg3d_import('\xefbbbf' || bytes(replace(:'sequence
 SELECT count(*), count(geom) FROM pg3d_read_cityjson(bytes(replace(:'sequence', E'\n', E'\r')));
 SELECT problem FROM pg3d_read_cityjson(bytes(replace(:'model', 'RoofSurface', 'Dak'))) WHERE id = 'house';
 SELECT n, attributes -> 'built' FROM unnest('{1.5e2,1.,01,1e999}'::text[]) n, pg3d_read_cityjson(bytes(replace(:'model', '1931', n))) WHERE id = 'house';
+SELECT attributes -> 'built', problem FROM pg3d_read_cityjson(bytes(replace(:'model', '1931', '"old\u0000\u0000"'))) WHERE id = 'house';
 SELECT objects FROM pg3d_import(bytes(:'sequence'), 'model');
 SELECT objects FROM pg3d_import(bytes('<CityModel/>'), 'other');
 SELECT objects FROM pg3d_import(bytes(left(:'model', 900)), 'other');

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/text/document.h"
+#include "formats/text/spelling.h"
 
 enum { ENDS_WORD = 1, SPACE = 2 };
 
@@ -140,14 +141,20 @@ const char *span_text(Span value)
     if (plain)
         return text_copy(value.at + quoted, value.end - value.at - 2 * (size_t)quoted);
     json_error_t error;
-    json_t *parsed =
-        json_loadb(value.at, value.end - value.at, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
+    json_t *parsed = json_loadb(value.at, value.end - value.at,
+                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
     if (!parsed && json_error_code(&error) == json_error_invalid_utf8)
         refuse(FAULT_CORRUPT, "the text is not UTF-8; save the file as UTF-8");
     if (!parsed)
         malformed(value.at, value.end);
     arena_own(parsed, release);
-    return quoted ? text_keep(json_string_value(parsed)) : text_copy(value.at, value.end - value.at);
+    if (!quoted)
+        return text_copy(value.at, value.end - value.at);
+    Bytes text = {0};
+    const char *at = json_string_value(parsed), *end = at + json_string_length(parsed);
+    for (; at < end; at += strlen(at) + 1)
+        bytes_puts(&text, at);
+    return bytes_text(&text);
 }
 
 double span_number(Span value, const char *what)
@@ -226,9 +233,10 @@ static void put_checked(Bytes *out, Span value, int depth)
             put_checked(out, member, depth + 1);
         }
         bytes_u8(out, '}');
-    } else if (span_is(value, '"') ? span_text(value) != NULL
-                                   : is_number(value) || is_word(value, "null") || is_word(value, "true") ||
-                                         is_word(value, "false")) {
+    } else if (span_is(value, '"')) {
+        put_json_text(out, span_text(value));
+    } else if (is_number(value) || is_word(value, "null") || is_word(value, "true") ||
+               is_word(value, "false")) {
         bytes_put(out, value.at, value.end - value.at);
     } else if (is_word(value, "NaN") || is_word(value, "Infinity") || is_word(value, "-Infinity")) {
         bytes_puts(out, "null");

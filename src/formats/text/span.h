@@ -55,7 +55,8 @@ void span_members(Span object, const char *what, const SpanMember *wanted, int c
 /* Whether it is that string, which needs no escapes. */
 bool span_says(Span value, const char *text);
 
-/* A string as checked UTF-8, or any other value as it is written. NULL for null. */
+/* A string as checked UTF-8, or any other value as it is written. NULL for null. NULs, with which fixed-width
+ * exports pad, are left out. */
 const char *span_text(Span value);
 
 /* It must be a finite number. */
