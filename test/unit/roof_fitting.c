@@ -93,23 +93,43 @@ static void roofs_come_back_at_any_cell_size_and_turn(void **state)
     static const struct {
         Relief *relief;
         int faces;
-        double volume, height, coarsest;
-    } roofs[] = {{gabled, 2, 1896, 10, 2},      {hipped, 4, 1785.6, 9.6, 2},
-                 {stepped, 3, 1473.6, 10, 1},   {under_a_tree, 2, 1896, 10, 1},
-                 {with_a_hole, 2, 1896, 10, 1}, {a_metre_off, 2, 1896, 10, 2}};
+        double volume, height;
+    } roofs[] = {{gabled, 2, 1896, 10},       {hipped, 4, 1785.6, 9.6},   {stepped, 3, 1473.6, 10},
+                 {under_a_tree, 2, 1896, 10}, {with_a_hole, 2, 1896, 10}, {a_metre_off, 2, 1896, 10}};
     Face lot = rectangle(20, 12);
     for (int i = 0; i < COUNT_OF(roofs); i++)
-        for (int size = 0; 0.25 * (1 << size) <= roofs[i].coarsest; size++)
+        for (int size = 0; size < 4; size++)
             for (int turn = 0; turn < 7; turn++) {
                 Mesh solid;
                 RoofFit fit = fitted(&solid, &lot, roofs[i].relief, 0.25 * (1 << size), turn);
-                if (count_tagged(&solid, "Top") != roofs[i].faces ||
-                    fabs(mesh_volume(&solid) / roofs[i].volume - 1) > 0.02)
-                    print_error("\nroof %d, size %d, turn %d: %d faces, %g m3", i, size, turn,
-                                count_tagged(&solid, "Top"), mesh_volume(&solid));
+                assert_int_equal(count_tagged(&solid, "Top"), roofs[i].faces);
+                assert_near(mesh_volume(&solid) / roofs[i].volume, 1, 0.02);
                 assert_int_equal(fit.result, FIT_MEASURED);
                 assert_near(fit.height, roofs[i].height, 0.15);
             }
+}
+
+static double cottage(Vec2 at)
+{
+    return within(at, 6, 4) ? 5 - 0.8 * fabs(at.y - 2) : 0;
+}
+
+static double shed(Vec2 at)
+{
+    return within(at, 4, 3) ? 2.5 : 0;
+}
+
+static void small_houses_are_measured_in_coarse_cells(void **state)
+{
+    Face small = rectangle(6, 4), smaller = rectangle(4, 3);
+    for (int turn = 0; turn < 7; turn++) {
+        Mesh solid;
+        assert_near(fitted(&solid, &small, cottage, 1, turn).height, 5, 0.1);
+        assert_int_equal(fitted(&solid, &small, cottage, 2, turn).result, FIT_MEASURED);
+        assert_near(mesh_volume(&solid), 24 * 4.2, 15);
+        assert_int_equal(fitted(&solid, &smaller, shed, 2, turn).result, FIT_MEASURED);
+        assert_near(mesh_volume(&solid), 30, 0.5);
+    }
 }
 
 static void it_tells_its_error_and_slope(void **state)
@@ -180,6 +200,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(roofs_come_back_at_any_cell_size_and_turn),
+        ARENA_TEST(small_houses_are_measured_in_coarse_cells),
         ARENA_TEST(it_tells_its_error_and_slope),
         ARENA_TEST(steps_that_cross_stay_a_manifold),
         ARENA_TEST(a_block_stands_in_for_what_was_not_seen),

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 #define LEAST_AREA 2.0 /* square metres */
-#define SURE_AREA 12.0 /* so much in one plane is no tree */
+#define SURE_AREA 12.0 /* so much in one plane is no tree, */
+#define SURE_CELLS 7   /* if it has so many cells */
 #define STEEPEST 2.75  /* the tangent of 70 degrees */
 #define HARMLESS 0.015 /* metres that straightening may add to a plane's error */
 #define STEEPEST_THIN 1.5
@@ -141,19 +142,20 @@ static int gather(Search *search, int first, const RoofPlane *plane)
     return end;
 }
 
-/* A house's slope may be too narrow for a window of coarse cells. It then falls along one of the outline's
+/* A house's slope may be too narrow for a window of cells. It then falls along one of the outline's
  * directions, so two cells fix it. */
 static void add_thin_patches(Search *search)
 {
     const Samples *samples = search->samples;
+    /* Any two cells lie in some plane. If they are all there is, they must agree. */
+    double steepest = samples->raised > 2 ? STEEPEST_THIN : 0.15;
     for (int i = 0; i < samples->count; i++) {
         const Sample *a = &samples->items[i];
         for (int k = 0; k < 9 && a->weight && !search->patch_of[i]; k++) {
             const Sample *b = a + (k / 3 - 1) * samples->width + k % 3 - 1;
             each_item (way, samples->ways) {
                 double run = vec2_dot(*way, vec2_sub(b->at, a->at));
-                if (!b->weight || fabs(run) < 0.6 * samples->spacing ||
-                    fabs((b->z - a->z) / run) > STEEPEST_THIN)
+                if (!b->weight || fabs(run) < 0.6 * samples->spacing || fabs((b->z - a->z) / run) > steepest)
                     continue;
                 RoofPlane plane = {vec2_scale(*way, (b->z - a->z) / run), a->z};
                 plane.z -= vec2_dot(plane.slope, a->at);
@@ -201,7 +203,7 @@ static void drop_overhanging(const Search *search, const Patches *chosen)
 {
     Samples *samples = search->samples;
     Sample *all = samples->items;
-    double sure = lesser(greater(SURE_AREA / (samples->spacing * samples->spacing), 2 * search->least),
+    double sure = lesser(greater(SURE_AREA / (samples->spacing * samples->spacing), SURE_CELLS),
                          samples->inside * 0.15);
     bool *roof = NEW_ARRAY(bool, samples->count);
     for (int i = 0; i < samples->count; i++)
@@ -259,10 +261,10 @@ RoofPlanes planes_find(Samples *samples)
 {
     Search search = {samples, samples->spacing < 0.4 ? 3 : 2, .queue = NEW_ARRAY(int, samples->count),
                      .visits = NEW_ZEROED(int, samples->count), .patch_of = NEW_ZEROED(int, samples->count)};
-    search.least =
-        (int)greater(LEAST_AREA / (samples->spacing * samples->spacing), samples->spacing < 1.5 ? 6 : 3);
+    int fewest = samples->spacing < 0.9 ? 6 : samples->spacing < 1.5 ? 4 : 2;
+    search.least = (int)greater(LEAST_AREA / (samples->spacing * samples->spacing), fewest);
     grow_patches(&search);
-    if (samples->spacing >= 1.5)
+    if (search.least <= MOST_THIN)
         add_thin_patches(&search);
     Patches chosen = choose_patches(&search);
     drop_overhanging(&search, &chosen);
@@ -274,7 +276,7 @@ RoofPlanes planes_find(Samples *samples)
     int *numbers = NEW_ARRAY(int, chosen.count), count = 0;
     for (int i = 0; i < chosen.count; i++) {
         numbers[i] = NO_PLANE;
-        if (sums[i].count < greater(search.least * 0.75, 3))
+        if (sums[i].count < greater(search.least * 0.75, 2))
             continue;
         for (numbers[i] = 0; numbers[i] < count && !are_one_plane(&sums[numbers[i]], &sums[i]);)
             numbers[i]++;
