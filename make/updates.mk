@@ -18,3 +18,4 @@ $(BUILT_RELEASES)/%/pg3d.so:
 
 test-update: all build/replace.sql $(EARLIER:%=$(BUILT_RELEASES)/%/pg3d.so)
 	@$(TEST_SERVER) test/lifecycle/update $(BUILT_RELEASES) $(EARLIER)
+	@$(TEST_SERVER) test/lifecycle/programs $(BUILT_RELEASES) $(EARLIER)

@@ -42,6 +42,9 @@ BEGIN
     PERFORM pg3d_core.drop_spatial_indexes(tables);
 END $$;
 
+CREATE FUNCTION pg3d_core.release() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT extversion FROM pg_extension WHERE extname = 'pg3d');
+
 -- A tile is done once it has an outcome. Its features' ids count up from first_id. See partitions.h for tile_rows.
 CREATE FUNCTION pg3d_core.create_tiles(project text, generation text, in_use boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -59,7 +62,8 @@ BEGIN
         pg3d_core.geometry_type());
     PERFORM pg3d_core.adopt_table(pg3d_core.relation(project, generation, part)::regclass, part)
     FROM pg3d_core.generation_parts() WHERE work;
-    PERFORM pg3d_core.hide_work(project, generation);
+    PERFORM pg3d_core.hide_work(project, generation),
+            pg3d_core.add_to_state(project, generation, jsonb_build_object('release', pg3d_core.release()));
 END $$;
 
 CREATE FUNCTION pg3d_core.index_tile_rows(project text, generation text, layers integer) RETURNS void
@@ -146,6 +150,8 @@ BEGIN
                 USING HINT = 'pg3d_refresh brings it up to date, and replace => true starts again.';
             RETURN false;
         END IF;
+    ELSIF stored #>> '{state,release}' IS DISTINCT FROM pg3d_core.release() THEN
+        RAISE NOTICE 'generation "%" was begun by another release of pg3d, so all its tiles are derived again', generation;
     ELSE
         change := CASE WHEN pg3d_core.lost_work(project, stored) THEN 'a crash has emptied the unlogged work tables'
                        ELSE pg3d_core.change_since_plan(project, stored) END;

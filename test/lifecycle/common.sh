@@ -52,7 +52,7 @@ FROM kept.pg3d_generations WHERE finished ORDER BY name \gexec
 SQL
 }
 
-# check_alive DATABASE WHEN: it reads, exports, generates the same city again, and refreshes.
+# check_alive DATABASE WHEN: it reads, exports, generates the same city again, resumes tiles, and refreshes.
 check_alive() {
     check_contents "$1" "$2"
     local before found
@@ -63,6 +63,9 @@ check_alive() {
     check "objects of $1 $2" "${found:-none}" "$(objects "$1")"
     check_contents "$1" "$2, generated again"
     check "exports of $1 $2, generated again" "$(exports "$1")" "$before"
+    sql "$1" -c "CALL pg3d_generate_tiles('kept', 'begun', 'domes', source => 'kept.plots', key => 'id', store => 'shapes',
+                                          tile_size => 20)"
+    check "resumed tiles of $1 $2" "$(differences "$1" begun tiled)" 0
     sql "$1" -c 'DELETE FROM kept.plots WHERE id = 1' -c "SELECT FROM pg3d_refresh('kept', 'refreshed')" \
         -c "SELECT FROM pg3d_generate('kept', 'anew', 'domes', source => 'kept.plots', key => 'id')"
     check "what a refresh left in $1 $2" "$(differences "$1" refreshed anew)" 0

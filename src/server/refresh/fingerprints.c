@@ -50,7 +50,7 @@ static uint64 digest_of(const char *sql, bool fetch)
 
 static uint64 of_rules(const Run *run)
 {
-    Answer version = query_read("SELECT extversion FROM pg_extension WHERE extname = 'pg3d'", NULL);
+    Answer version = query_read("SELECT pg3d_core.release()", NULL);
     uint64 hash = mix_text(0, answer_at(version, 0, 0));
     each_item (grammar, run->grammars) {
         hash = mix_text(hash, (*grammar)->program->name);
