@@ -25,6 +25,8 @@ GROUP BY place;
 
 -- time: a year on every roof and wall of 11,396 buildings
 CREATE TABLE light AS SELECT * FROM pg3d_sunlight('p', 'town', weather => 'clear');
+\! PGDATABASE=bench test/bench/rays p town
+-- ratio: Embree alone, 100M rays / pg3d, 100M rays
 -- time: a painted copy of them
 SELECT pg3d_paint('p', 'town', 'solar', 'light', 'kwh_m2');
 -- time: their shadows
