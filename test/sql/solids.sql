@@ -34,6 +34,8 @@ SELECT steps, told(solid('L --> ' || steps || ' Out;')) FROM (VALUES
     ($$INLINE extrude(3), translate(5, 3, 0) extrude(5) ENDINLINE$$),
     ($$INLINE extrude(3), translate(5, 3, 0) extrude(5) ENDINLINE union()$$),
     ($$INLINE extrude(3), translate(5, 3, 0) extrude(5), translate(-8, 0, 1) extrude(1) ENDINLINE difference()$$),
+    ($$INLINE extrude(3), offset(-1) { hasTag(%p, 'Inside') : translate(0, 0, 3) extrude(-1) } ENDINLINE difference()$$),
+    ($$INLINE extrude(3), extrude(3) { front(%p) : offset(-1) { hasTag(%p, 'Inside') : extrude(-7) } } ENDINLINE difference()$$),
     ($$INLINE roofHip(45), extrude(1) ENDINLINE intersection()$$),
     ($$INLINE roofGable(45), rotate(0, 0, 90) roofGable(45) ENDINLINE union()$$),
     ($$INLINE repeatX(10), translate(5, 3, -1) extrude(2) ENDINLINE difference()$$)) v (steps);

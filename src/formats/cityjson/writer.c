@@ -390,10 +390,12 @@ static const char *header(const City *city)
                                    delivery->code));
     if (delivery->vertical)
         document_set(metadata, "verticalReferenceSystem", document_pack("s", delivery->vertical));
-    Vec3 low = vec3_rounded(city->extent.low), high = vec3_rounded(city->extent.high);
+    Vec3 low = city->extent.low, high = city->extent.high;
+    double extent[] = {low.x, low.y, low.z, high.x, high.y, high.z};
+    for (int i = 0; i < COUNT_OF(extent); i++) /* outward, to hold the rounded vertices */
+        extent[i] = (i < 3 ? floor(extent[i] * 1000 + 0.01) : ceil(extent[i] * 1000 - 0.01)) / 1000;
     if (!bounds_empty(city->extent))
-        document_set(metadata, "geographicalExtent",
-                     document_numbers((double[]){low.x, low.y, low.z, high.x, high.y, high.z}, 6));
+        document_set(metadata, "geographicalExtent", document_numbers(extent, COUNT_OF(extent)));
     return document_members(document_pack(
         "{ss ss s{s[fff] sO} sO}", "type", "CityJSON", "version", "2.0", "transform", "scale", 0.001, 0.001,
         0.001, "translate", document_numbers(&city->page.scene->origin.x, 3), "metadata", metadata));

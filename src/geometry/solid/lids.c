@@ -1,4 +1,5 @@
 /* Closes the flat openings of a surface. */
+#include "geometry/box_tree.h"
 #include "geometry/solid/regions.h"
 
 /* A flat opening: its rim, and any others in the same plane, which may be holes in its lid. */
@@ -41,22 +42,38 @@ static Opening *openings_of(const Solid *solid)
     return openings;
 }
 
-/* Gives an opening the rims in its plane that lie within its box and run the other way. */
-static void take_holes(Opening *opening, Opening *others, int count, const Solid *solid)
+typedef struct Taking {
+    const Solid *solid;
+    Opening *all, *opening;
+} Taking;
+
+static bool take_hole(int number, void *data)
 {
-    Bounds box = NO_BOUNDS;
-    each_item (stroke, opening->rim)
-        box = bounds_with(box, solid_point(solid, stroke->from));
-    poll_host();
-    for (Opening *hole = others; hole < others + count; hole++)
-        if (hole->rim.count && vec3_dot(hole->area, opening->area) < 0 &&
-            vec3_length(hole->area) < vec3_length(opening->area) &&
-            bounds_meet(box, segment_bounds(hole->origin, hole->origin, SNAP)) &&
-            lies_in(opening, solid, hole->rim)) {
-            each_item (stroke, hole->rim)
-                seq_push(opening->rim, *stroke);
-            hole->rim.count = 0;
-        }
+    const Taking *taking = data;
+    Opening *opening = taking->opening, *hole = &taking->all[number];
+    if (hole->rim.count && vec3_dot(hole->area, opening->area) < 0 &&
+        vec3_length(hole->area) < vec3_length(opening->area) && lies_in(opening, taking->solid, hole->rim)) {
+        each_item (stroke, hole->rim)
+            seq_push(opening->rim, *stroke);
+        hole->rim.count = 0;
+    }
+    return false;
+}
+
+/* Gives each opening the rims in its plane that lie within its box and run the other way. */
+static void take_holes(Opening *openings, int count, const Solid *solid)
+{
+    Bounds *places = NEW_ARRAY(Bounds, count);
+    for (int i = 0; i < count; i++)
+        places[i] = segment_bounds(openings[i].origin, openings[i].origin, SNAP);
+    BoxTree tree = box_tree_build(places, count, false);
+    for (Opening *opening = openings; opening < openings + count; opening++) {
+        Bounds box = NO_BOUNDS;
+        each_item (stroke, opening->rim)
+            box = bounds_with(box, solid_point(solid, stroke->from));
+        poll_host();
+        box_tree_search(&tree, box, take_hole, &(Taking){solid, openings, opening});
+    }
 }
 
 bool solid_close(Solid *solid, const Face *lid)
@@ -68,9 +85,7 @@ bool solid_close(Solid *solid, const Face *lid)
     for (int i = 0; i < solid->weld.points.count; i++)
         if (openings[i].rim.count && lies_in(&openings[i], solid, openings[i].rim))
             openings[count++] = openings[i];
-    for (int i = 0; i < count; i++)
-        if (openings[i].rim.count)
-            take_holes(&openings[i], openings, count, solid);
+    take_holes(openings, count, solid);
     for (const Opening *opening = openings; opening < openings + count; opening++) {
         Facet parent = {face_piece(lid, &opening->origin, 1), NULL, lid, LOOSE};
         face_orient(&parent.face, vec3_unit(opening->area, UP));

@@ -13,7 +13,7 @@ Face bare_face(const Face *face)
     return bare;
 }
 
-Body body_of(const Mesh *mesh, bool keep_lids)
+static Body lidded_body(const Mesh *mesh, bool keep_lids, bool needs_roof)
 {
     Body body = {solid_of(mesh, SNAP)};
     each_face (face, mesh)
@@ -33,7 +33,7 @@ Body body_of(const Mesh *mesh, bool keep_lids)
         bool roofless = false;
         each_item (number, shell->facets) {
             const Facet *facet = &body.solid.facets.items[*number];
-            roofless |= facet->source == lid && facet->face.normal.z > 0.5;
+            roofless |= needs_roof && facet->source == lid && facet->face.normal.z > 0.5;
         }
         if (!roofless && (shell->around != LOOSE || shell->volume > span * span * EPSILON))
             continue;
@@ -46,6 +46,11 @@ Body body_of(const Mesh *mesh, bool keep_lids)
         if (facet->shell == LOOSE && facet->source != lid)
             seq_push(body.sheets.facets, *facet);
     return body;
+}
+
+Body body_of(const Mesh *mesh, bool keep_lids)
+{
+    return lidded_body(mesh, keep_lids, true);
 }
 
 Body bodies_united(const Body *bodies, int count)
@@ -115,14 +120,27 @@ static Body united_meshes(const Mesh *meshes, int count, bool keep_lids)
     return bodies_united(bodies, count);
 }
 
-/* Models cut as their boxes. */
-static Solid cutter_of(const Mesh *meshes, int count)
+/* The hollows that extruding inward has made, as solids. */
+static Solid recesses_of(const Mesh *surfaces)
+{
+    Mesh *turned = NEW(Mesh);
+    each_face (face, surfaces) {
+        Face back = face_reversed(face);
+        mesh_add(turned, &back);
+    }
+    return lidded_body(turned, true, false).solid;
+}
+
+/* Models cut as their boxes. With `recesses`, a mesh that encloses nothing cuts as those. */
+static Solid cutter_of(const Mesh *meshes, int count, bool recesses)
 {
     Solid *solids = NEW_ARRAY(Solid, count);
     for (int i = 0; i < count; i++) {
         Mesh *surfaces = NEW(Mesh);
         *surfaces = mesh_surfaces(&meshes[i]);
         solids[i] = body_of(surfaces, true).solid;
+        if (recesses && solids[i].loose == solids[i].facets.count)
+            solids[i] = recesses_of(surfaces);
     }
     return solids_united(solids, count);
 }
@@ -139,7 +157,7 @@ void combine_operands(Mesh *out, const Mesh *shape, BooleanKind kind)
         kind == BOOLEAN_UNION ? united_meshes(operands, count, closed) : settled_body(operands, closed);
     int together = kind == BOOLEAN_DIFFERENCE ? count - 1 : 1;
     for (int i = 1; kind != BOOLEAN_UNION && i < count; i += together) {
-        Solid cutter = cutter_of(operands + i, together);
+        Solid cutter = cutter_of(operands + i, together, true);
         if (cutter.facets.count == 0 && operands[i].count)
             refuse(FAULT_VALUE, "operand %d encloses nothing, so it cannot cut; extrude it first", i + 1);
         body = cut_by(&body, &cutter, kind);
@@ -160,7 +178,7 @@ void combine_with_others(Mesh *out, const Mesh *shape, const Mesh *others, int c
             face->ends = other->ends, face->rings = other->rings;
             face_orient(face, other->normal);
         }
-    Solid cutter = cutter_of(adopted, count);
+    Solid cutter = cutter_of(adopted, count, false);
     if (cutter.facets.count == 0 && kind == BOOLEAN_DIFFERENCE) {
         mesh_append(out, shape);
         return;
@@ -174,7 +192,7 @@ void share_of_union(Mesh *out, const Mesh *shape, const Mesh *others, const bool
 {
     Body body = settled_body(shape, false);
     for (int i = 0; i < count; i++) {
-        Solid other = cutter_of(&others[i], 1);
+        Solid other = cutter_of(&others[i], 1, false);
         int lyings = LYING_OUTSIDE | (yields[i] ? 0 : LYING_ALONG);
         body.solid = surface_clipped(&body.solid, &other, lyings);
         body.sheets = surface_clipped(&body.sheets, &other, lyings);
