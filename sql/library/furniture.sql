@@ -28,3 +28,17 @@ SELECT name, pg3d_core.block_model(blocks) FROM (VALUES
              0 1.3 0 1.8 .4 .3 1.8 .66 #1c1c1c; 0 -1.3 .3 1.8 .66 .3 1.8 .4 #1c1c1c;
              0 1.3 .3 1.8 .66 .3 1.8 .4 #1c1c1c')
 ) AS furniture (name, blocks);
+
+-- What osm_buildings hangs on its walls. An iron railing is 2 m wide and 0.6 deep, and stands on a slab.
+INSERT INTO pg3d_core.models
+SELECT name, pg3d_core.block_model(blocks)
+FROM (SELECT '0 -.29 1.05 2 0 .05 #2e3234; -.99 0 1.05 0 .58 .05 #2e3234; .99 0 1.05 0 .58 .05 #2e3234;
+              -.99 0 .12 0 .03 .93 #2e3234; .99 0 .12 0 .03 .93 #2e3234;'
+             || string_agg(format('%s -.29 .12 .035 0 .93 #2e3234', i * 0.196), ';') FROM generate_series(-5, 5) i) iron (railing),
+     (SELECT string_agg(format('%s -.1 %s .2 .36 0 #2e3234; %1$s -.28 %2$s .2 0 .3 #2e3234', i * 0.17 - 0.85, i * 0.3), ';')
+      FROM generate_series(1, 9) i) flight (steps),
+     LATERAL (VALUES
+    ('balcony', '0 0 0 2 .6 .12 #b9b4a8;' || railing),
+    ('balcony_glass', '0 0 0 2 1 .18 #dcdbd6; 0 -.49 .18 1.98 0 .92 #9fb7bf; -.99 0 .18 0 .98 .92 #9fb7bf; .99 0 .18 0 .98 .92 #9fb7bf'),
+    ('fire_escape', '0 0 0 2 .6 .12 #2e3234;' || railing || ';' || steps)
+) AS fittings (name, blocks);

@@ -1,6 +1,8 @@
 #include "outlines.h"
 
 #include "geometry/solid/solid.h"
+#include "modelling/faces/extrude.h"
+#include "modelling/roofs/dormer.h"
 #include "modelling/roofs/roof.h"
 
 static Roof roof_of(RoofForm form, double degrees, double height)
@@ -52,7 +54,7 @@ static void each_form_has_its_volume(void **state)
     static const struct {
         RoofForm form;
         double volume;
-    } forms[] = {{ROOF_HIP, 36 + 36}, {ROOF_GABLE, 90}, {ROOF_SHED, 90}, {ROOF_PYRAMID, 60}};
+    } forms[] = {{ROOF_HIP, 36 + 36}, {ROOF_GABLE, 90}, {ROOF_SHED, 90}, {ROOF_PYRAMID, 60}, {ROOF_GAMBREL, 10 * (0.9 * 1.8 + 2.1 * 4.8)}, {ROOF_HALF_HIP, 90 - 2 * 1.2 * 1.2 * 1.2 / 3}};
     for (int i = 0; i < COUNT_OF(forms); i++) {
         Mesh solid = roofed(&lot, roof_of(forms[i].form, NAN, 3));
         assert_near(mesh_volume(&solid), forms[i].volume, 1e-6);
@@ -90,10 +92,58 @@ static void a_direction_turns_the_roof_to_the_nearest_wall(void **state)
     assert_near(roofed(&lot, shed).faces[0].normal.y, 0.5, 1e-9);
 }
 
+static void a_hip_turns_to_its_direction(void **state)
+{
+    Face lot = rectangle(12, 9);
+    Roof hip = roof_of(ROOF_HIP, NAN, 3);
+    hip.direction = 90;
+    Mesh solid = roofed(&lot, hip);
+    assert_int_equal(count_tagged(&solid, "Slope"), 4);
+    assert_near(mesh_volume(&solid), 12 * 3 * (2 * 9 + 3) / 6.0, 1e-6); /* a wedge with a ridge of 3 m */
+}
+
+static void an_end_with_a_bay_keeps_its_gable(void **state)
+{
+    static const char *const plans[] = {"POLYGON((0 0,20 0,20 3,21 4,21 6,20 7,20 10,0 10,0 0))",
+                                        "POLYGON((0 0,20 0,20 3,21 3,21 7,20 7,20 10,0 10,0 0))",
+                                        "POLYGON((0 0,20 0,21 5,20 10,0 10,0 0))"};
+    for (int i = 0; i < COUNT_OF(plans); i++)
+        for (int turn = 0; turn < 20; turn++) {
+            Face plain = outline_of(plans[i]), face = on_the_map(&plain, turn);
+            Mesh solid = roofed(&face, roof_of(ROOF_GABLE, 45, NAN));
+            assert_int_equal(count_tagged(&solid, "Slope"), 2);
+        }
+}
+
+static void an_onion_swells_beyond_its_drum(void **state)
+{
+    Face drum = star_outline(0, 16, 5, 0);
+    Mesh solid = roofed(&drum, roof_of(ROOF_ONION, NAN, 14));
+    assert_near(mesh_bounds(&solid).high.x, 1.28 * face_bounds(&drum).high.x, 1e-6);
+    assert_near(mesh_bounds(&solid).high.z, 14, 1e-6);
+}
+
+static void dormers_and_chimneys_close_on_their_slope(void **state)
+{
+    Face cell = outline_of("POLYGON((0 0,2 0,2 3,0 3,0 0))");
+    Mesh shed = roofed(&cell, (Roof){ROOF_SHED, 45, NAN, .direction = 180}), dormer = {0}, chimney = {0}, mended = {0};
+    Face under = face_reversed(shed.faces);
+    add_dormer(&dormer, shed.faces, 45, "R");
+    assert_near(tagged_area(&dormer, "Front"), 2 * 2 + 1, 1e-9);
+    assert_near(plan_area(&dormer, "Slope"), 6, 1e-9);
+    mesh_add(&dormer, &under);
+    Solid solid = solid_of(&dormer, EPSILON);
+    solid_mesh(&mended, &solid);
+    assert_near(mesh_volume(&mended), 4 + 2 + 1 / 3.0, 1e-9);
+    extrude_to(&chimney, shed.faces, 5, "R");
+    assert_watertight(&chimney);
+    assert_near(mesh_volume(&chimney), 6 * 3.5, 1e-9);
+}
+
 static void an_overhang_has_a_soffit(void **state)
 {
     Face lot = outline_of("POLYGON((0 0,16 0,16 6,6 6,6 14,0 14,0 0))");
-    for (RoofForm form = ROOF_HIP; form <= ROOF_VAULT; form++) {
+    for (RoofForm form = ROOF_HIP; form <= ROOF_HALF_HIP; form++) {
         Roof roof = roof_of(form, 30, NAN);
         roof.overhang = 0.5;
         Mesh solid = roofed(&lot, roof);
@@ -118,12 +168,13 @@ static void a_gable_stays_on_its_wall(void **state)
 
 static void assert_every_form_covers(const Face *face, double overhang)
 {
-    for (RoofForm form = ROOF_HIP; form <= ROOF_VAULT; form++) {
+    for (RoofForm form = ROOF_HIP; form <= ROOF_HALF_HIP; form++) {
         Roof roof = roof_of(form, NAN, 4);
         roof.overhang = overhang;
         Mesh solid = roofed(face, roof);
         assert_near(plan_area(&solid, "Slope") + plan_area(&solid, "Soffit"), face_area(face), 1e-4);
-        assert_near(mesh_bounds(&solid).high.z, 4, 1e-3);
+        if (form != ROOF_HALF_HIP) /* whose ridge may cross a winding plan only where it is hipped */
+            assert_near(mesh_bounds(&solid).high.z, 4, 1e-3);
         each_face (slope, &solid)
             assert_true(!has_tag(slope, "Slope") || area_along(slope, UP) > -1e-6);
     }
@@ -161,6 +212,10 @@ int main(void)
         ARENA_TEST(each_form_has_its_volume),
         ARENA_TEST(an_angle_and_a_height_both_limit),
         ARENA_TEST(a_direction_turns_the_roof_to_the_nearest_wall),
+        ARENA_TEST(a_hip_turns_to_its_direction),
+        ARENA_TEST(an_end_with_a_bay_keeps_its_gable),
+        ARENA_TEST(an_onion_swells_beyond_its_drum),
+        ARENA_TEST(dormers_and_chimneys_close_on_their_slope),
         ARENA_TEST(an_overhang_has_a_soffit),
         ARENA_TEST(a_gable_stays_on_its_wall),
         ARENA_TEST(every_form_covers_every_outline),

@@ -14,12 +14,11 @@ static void add_side(Mesh *out, const Face *face, const Face *top, int a, int b,
     mesh_add(out, &side);
 }
 
-void extrude(Mesh *out, const Face *face, Vec3 offset, const char *rule)
+static void add_prism(Mesh *out, const Face *face, Face top, Vec3 offset, const char *rule)
 {
     if (face->form == FORM_INSTANCE)
         refuse(FAULT_VALUE, "an inserted model cannot be extruded");
     Tagger tagger = TAGGER(face->tags, rule, "Top", "Side", "Bottom");
-    Face top = face_translated(face, offset);
     top.tags = tagger_give(&tagger, "Top");
     if (vec3_length(offset) < EPSILON) {
         mesh_add(out, &top);
@@ -46,4 +45,22 @@ void extrude(Mesh *out, const Face *face, Vec3 offset, const char *rule)
             mesh_add(out, &bottom);
         }
     }
+}
+
+void extrude(Mesh *out, const Face *face, Vec3 offset, const char *rule)
+{
+    add_prism(out, face, face_translated(face, offset), offset, rule);
+}
+
+void extrude_to(Mesh *out, const Face *face, double z, const char *rule)
+{
+    Bounds bounds = face_bounds(face);
+    if (face->form != FORM_POLYGON || face->normal.z < EPSILON || z < bounds.high.z + EPSILON)
+        refuse(FAULT_VALUE, "it needs a polygon that faces up, and lies below that level");
+    Vec3 *points = COPY(Vec3, face->points, face->count);
+    for (int i = 0; i < face->count; i++)
+        points[i].z = z;
+    Face top = face_offshoot(face, points, ring_end(face, 0));
+    top.count = face->count, top.rings = face->rings, top.ends = face->ends;
+    add_prism(out, face, top, (Vec3){0, 0, z - bounds.low.z}, rule);
 }

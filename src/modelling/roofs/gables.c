@@ -10,7 +10,6 @@
 #include "geometry/planar/skeleton.h"
 
 enum { LONGEST_RUN = 32 };
-#define KINK 0.35 /* metres */
 
 /* The main corners. Wall i runs from corner i, which is the face's point `point[i]`, to corner `next[i]`. */
 typedef struct Walls {

@@ -2,11 +2,15 @@
 
 #include "geometry/measure.h"
 #include "geometry/planar/skeleton.h"
-#include "modelling/faces/slice.h"
+#include "modelling/roofs/planes.h"
 #include "modelling/roofs/verges.h"
 
-enum { DOME_STEPS = 6, VAULT_STRIPS = 10 };
+enum { DOME_STEPS = 6, VAULT_STRIPS = MOST_PLANES };
 #define SNAP_DEGREES 22.5 /* half a step of an eight-point compass */
+#define HALF_HIP 0.4 /* the share of a gable's height that a half-hip takes */
+
+/* Each ring of an onion dome: its width and its height, as shares of the plan's and the dome's. */
+static const Vec2 onion[] = {{1.2, 0.09}, {1.28, 0.2}, {1.2, 0.32}, {0.92, 0.44}, {0.52, 0.56}, {0.24, 0.68}, {0.08, 0.82}, {0, 1}};
 
 typedef struct Job {
     Mesh *out;
@@ -73,20 +77,6 @@ static void hip(Job *job, const Face *face)
         add_slopes(job, &skeleton, pitch_over(job->roof, skeleton.depth, 30), NULL);
 }
 
-static void gable(Job *job, const Face *face)
-{
-    Skeleton skeleton;
-    const bool *upright = roof_gable_ends(face);
-    if (upright && skeleton_build(&skeleton, face, INFINITY, upright)) {
-        double pitch = pitch_over(job->roof, skeleton.depth, 30);
-        add_slopes(job, &skeleton, pitch, upright);
-        job->verge = pitch * job->roof->overhang;
-    } else {
-        job->exact &= !upright;
-        hip(job, face);
-    }
-}
-
 static void mansard(Job *job, const Face *face)
 {
     const Roof *roof = job->roof;
@@ -122,16 +112,17 @@ static void add_piece(Job *job, const Face *parent, const Vec3 *points, int coun
     mesh_add(job->out, &piece)->tags = tags;
 }
 
-/* Rings that shrink to a point over the centre, along a quarter ellipse. One step makes a pyramid. */
+/* Rings that shrink to a point over the centre, as an onion or along a quarter ellipse. One step makes a pyramid. */
 static void add_rings(Job *job, const Face *face, Vec3 centre, double height, int steps)
 {
     const Vec3 *below = face->points;
     for (int step = 1; step <= steps; step++) {
-        double angle = M_PI / 2 * step / steps, scale = step < steps ? cos(angle) : 0;
+        double angle = M_PI / 2 * step / steps;
+        Vec2 ring = job->roof->form == ROOF_ONION ? onion[step - 1] : (Vec2){step < steps ? cos(angle) : 0, sin(angle)};
         Vec3 *above = NEW_ARRAY(Vec3, face->count),
-             middle = vec3_step(centre, face->normal, height * sin(angle));
+             middle = vec3_step(centre, face->normal, height * ring.y);
         for (int i = 0; i < face->count; i++)
-            above[i] = vec3_step(middle, vec3_sub(face->points[i], centre), scale);
+            above[i] = vec3_step(middle, vec3_sub(face->points[i], centre), ring.x);
         each_edge (a, b, face)
             add_piece(job, face, COPY(Vec3, ((Vec3[]){below[a], below[b], above[b], above[a]}), 4),
                       step < steps ? 4 : 3, job->slope);
@@ -177,79 +168,91 @@ static Vec3 downhill(const Face *face, double direction)
     return best;
 }
 
-/* A cross-section that is the same all along the scope's x: heights at rising places along its y. */
-typedef struct Section {
-    Scope scope;
-    double places[VAULT_STRIPS + 1], heights[VAULT_STRIPS + 1];
-    int strips;
-} Section;
-
-static double place_of(const Section *section, Vec3 point)
-{
-    return vec3_dot(vec3_sub(point, section->scope.origin), section->scope.y);
-}
-
-static Vec3 lifted(const Section *section, Vec3 point)
-{
-    double place = place_of(section, point);
-    int i = 0;
-    while (i + 1 < section->strips && place > section->places[i + 1])
-        i++;
-    double share = (place - section->places[i]) / (section->places[i + 1] - section->places[i]);
-    double height = section->heights[i] + share * (section->heights[i + 1] - section->heights[i]);
-    return height < EPSILON ? point : vec3_step(point, section->scope.z, height);
-}
-
-static void add_wall(Job *job, const Face *face, const Section *section, Vec3 a, Vec3 b)
-{
-    Vec3 *points = NEW_ARRAY(Vec3, section->strips + 3);
-    int count = 0;
-    points[count++] = a, points[count++] = b;
-    if (vec3_distance(points[count] = lifted(section, b), b) > 0)
-        count++;
-    double from = place_of(section, b), to = place_of(section, a);
-    for (int k = 1; k < section->strips; k++) {
-        double place = section->places[from < to ? k : section->strips - k];
-        if (place > lesser(from, to) + EPSILON && place < greater(from, to) - EPSILON)
-            points[count++] = lifted(section, vec3_lerp(b, a, (place - from) / (to - from)));
-    }
-    if (vec3_distance(points[count] = lifted(section, a), a) > 0)
-        count++;
-    if (count > 2)
-        add_piece(job, face, points, count, job->gable);
-}
-
-static void add_strip(Job *job, const Face *face, const Section *section, const Face *strip)
-{
-    Vec3 *points = NEW_ARRAY(Vec3, strip->count);
-    for (int i = 0; i < strip->count; i++)
-        points[i] = lifted(section, strip->points[i]);
-    add_piece(job, face, points, ring_end(strip, 0), job->slope);
-    Face *slope = &job->out->faces[job->out->count - 1];
-    slope->count = strip->count, slope->rings = strip->rings, slope->ends = strip->ends;
-}
-
-/* A shed is one strip, a gable with a direction two, and a vault many. The walls rise to meet them. */
-static void sectioned(Job *job, const Face *face, int strips, double usual_degrees)
+/* The box whose x runs along the ridge, and whose y up the slope that faces the roof's direction. */
+static Scope ridge_scope(const Job *job, const Face *face)
 {
     Face turned = *face;
     turned.x = vec3_cross(face->normal, downhill(face, job->roof->direction));
-    Section section = {.scope = face_scope(&turned), .strips = strips};
-    double span = section.scope.size.y, run = strips == 1 ? span : span / 2;
-    double height = run * pitch_over(job->roof, run, usual_degrees);
-    const Tag *tags[VAULT_STRIPS] = {0};
-    for (int i = 0; i <= strips; i++) {
-        section.places[i] = span * (1 - cos(M_PI * i / strips)) / 2;
-        section.heights[i] = height * (strips == 1 ? i : sin(M_PI * i / strips));
+    return face_scope(&turned);
+}
+
+static void add_strips(Planes *planes, RoofForm form, double height)
+{
+    double span = planes->scope.size.y;
+    Vec2 section[VAULT_STRIPS + 1] = {{0, 0}, {span / 2, height}, {span, 0}};
+    int strips = 2;
+    if (form == ROOF_SHED) {
+        strips = 1, section[1].x = span;
+    } else if (form == ROOF_GAMBREL) {
+        strips = 4, section[2] = section[1], section[4].x = span;
+        section[1] = (Vec2){0.15 * span, 0.6 * height}, section[3] = (Vec2){0.85 * span, 0.6 * height};
+    } else if (form == ROOF_VAULT) {
+        strips = VAULT_STRIPS;
+        for (int i = 0; i <= strips; i++)
+            section[i] = (Vec2){span * (1 - cos(M_PI * i / strips)) / 2, height * sin(M_PI * i / strips)};
     }
-    Vec3 wall = vec3_step(section.scope.origin, section.scope.y, job->roof->overhang);
-    job->verge = vec3_distance(lifted(&section, wall), wall);
-    Mesh flat = {0};
-    slice_at(&flat, face, &section.scope, AXIS_Y, section.places + 1, tags, strips);
-    each_face (strip, &flat)
-        add_strip(job, face, &section, strip);
-    each_edge (a, b, face)
-        add_wall(job, face, &section, face->points[a], face->points[b]);
+    for (int i = 0; i < strips; i++)
+        planes_add_strip(planes, section[i], section[i + 1]);
+}
+
+/* A roof with one straight ridge, or a shed. */
+static void ridged(Job *job, const Face *face, double usual_degrees)
+{
+    RoofForm form = job->roof->form;
+    Planes planes = {ridge_scope(job, face)};
+    Vec3 size = planes.scope.size;
+    double run = form == ROOF_SHED ? size.y : size.y / 2, pitch = pitch_over(job->roof, run, usual_degrees);
+    add_strips(&planes, form, run * pitch);
+    Vec3 wall = vec3_step(planes.scope.origin, planes.scope.y, job->roof->overhang);
+    job->verge = planes_height(&planes, wall);
+    if (form == ROOF_HIP || form == ROOF_HALF_HIP) {
+        /* On a short plan the ends are steeper, so that a ridge is left. */
+        double share = form == ROOF_HIP ? 1 : HALF_HIP, inward = lesser(share * run, size.x / 3);
+        planes_add_ends(&planes, (1 - share) * run * pitch, share * run * pitch / inward);
+    }
+    planes_cover(job->out, face, &planes, job->slope, job->gable);
+}
+
+/* Whether its ridge is to run the way that the skeleton's would not. */
+static bool is_turned(const Job *job, const Face *face)
+{
+    if (isnan(job->roof->direction))
+        return false;
+    Vec3 size = ridge_scope(job, face).size;
+    return size.x < size.y * 1.05;
+}
+
+/* Whether it is one wing between two long walls, with an end that `upright` misses for its bays or bends. */
+static bool lacks_an_end(const Job *job, const Face *face, const bool *upright)
+{
+    if (face->count <= 4 || face->rings > 1)
+        return false;
+    Scope box = ridge_scope(job, face);
+    double sides[2] = {0}, ends = 0;
+    each_edge (a, b, face) {
+        Vec3 from = scope_to_local(&box, face->points[a]), to = scope_to_local(&box, face->points[b]);
+        sides[0] += greater(from.y, to.y) < KINK ? fabs(to.x - from.x) : 0;
+        sides[1] += lesser(from.y, to.y) > box.size.y - KINK ? fabs(to.x - from.x) : 0;
+        ends += upright && upright[a] ? fabs(to.y - from.y) : 0;
+    }
+    return lesser(sides[0], sides[1]) > 0.7 * box.size.x && box.size.x > 0.8 * box.size.y &&
+           ends < 1.8 * box.size.y && face_area(face) > 0.85 * box.size.x * box.size.y;
+}
+
+static void gable(Job *job, const Face *face)
+{
+    Skeleton skeleton;
+    const bool *upright = roof_gable_ends(face);
+    if (lacks_an_end(job, face, upright)) {
+        ridged(job, face, 30);
+    } else if (upright && skeleton_build(&skeleton, face, INFINITY, upright)) {
+        double pitch = pitch_over(job->roof, skeleton.depth, 30);
+        add_slopes(job, &skeleton, pitch, upright);
+        job->verge = pitch * job->roof->overhang;
+    } else {
+        job->exact &= !upright;
+        hip(job, face);
+    }
 }
 
 static void cover(Job *job, const Face *face)
@@ -260,13 +263,16 @@ static void cover(Job *job, const Face *face)
         return;
     }
     switch (roof->form) {
-    case ROOF_HIP: hip(job, face); break;
-    case ROOF_GABLE: isnan(roof->direction) ? gable(job, face) : sectioned(job, face, 2, 30); break;
-    case ROOF_SHED: sectioned(job, face, 1, 15); break;
+    case ROOF_HIP: is_turned(job, face) ? ridged(job, face, 30) : hip(job, face); break;
+    case ROOF_GABLE: isnan(roof->direction) ? gable(job, face) : ridged(job, face, 30); break;
+    case ROOF_SHED: ridged(job, face, 15); break;
+    case ROOF_HALF_HIP: ridged(job, face, 30); break;
     case ROOF_PYRAMID: peak(job, face, 1, 30); break;
     case ROOF_MANSARD: mansard(job, face); break;
     case ROOF_DOME: peak(job, face, DOME_STEPS, 45); break;
-    case ROOF_VAULT: sectioned(job, face, VAULT_STRIPS, 45); break;
+    case ROOF_ONION: peak(job, face, COUNT_OF(onion), 70); break;
+    case ROOF_GAMBREL:
+    case ROOF_VAULT: ridged(job, face, 45); break;
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include "geometry/mesh.h"
 
+#define KINK 0.35 /* metres by which a wall may stray and still be straight */
+
 typedef enum RoofForm {
     ROOF_HIP,
     ROOF_GABLE,
@@ -10,7 +12,10 @@ typedef enum RoofForm {
     ROOF_PYRAMID,
     ROOF_MANSARD,
     ROOF_DOME,
-    ROOF_VAULT
+    ROOF_VAULT,
+    ROOF_GAMBREL,
+    ROOF_HALF_HIP,
+    ROOF_ONION
 } RoofForm;
 
 /* NAN stands for what is not given. With both an angle and a height, the roof keeps within both. */

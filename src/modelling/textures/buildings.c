@@ -87,7 +87,7 @@ static Color glass(Vec2 at)
     return color_of_numbers(44 + 52 * sky, 56 + 66 * sky, 68 + 82 * sky, 255);
 }
 
-static const Color frame = {236, 234, 228, 255}, surround = {186, 180, 168, 255};
+static const Color frame = {236, 234, 228, 255}, surround = {186, 180, 168, 255}, metal = {52, 54, 58, 255};
 
 /* The reveal's shadow is painted in, as the window is flush with its wall. */
 static Color window(Vec2 at)
@@ -123,6 +123,22 @@ static Color window_shutters(Vec2 at)
     return lit((Color){70, 102, 84, 255}, slats && fraction(at.y * 21) < 0.4 ? 0.66 : 1);
 }
 
+/* Two sashes, one over the other, between a sill and a lintel of stone. */
+static Color window_sash(Vec2 at)
+{
+    if (at.y < 0.06 || at.y > 0.89)
+        return lit(surround, at.y < 0.015 ? 0.7 : 1.08);
+    bool bar = !within(at, 0.07, 0.1, 0.93, 0.86) || fabs(at.y - 0.48) < 0.018;
+    return lit(bar ? frame : glass(at), at.y > 0.85 ? 0.6 : at.y < 0.48 ? 0.9 : 1);
+}
+
+/* A wide pane and a narrow one, in dark metal. */
+static Color window_metal(Vec2 at)
+{
+    bool bar = !within(at, 0.025, 0.035, 0.975, 0.965) || fabs(at.x - 0.68) < 0.018;
+    return bar ? metal : lit(glass(at), 1.2);
+}
+
 /* A lancet of leaded glass in a slab of stone. */
 static Color window_arched(Vec2 at)
 {
@@ -153,7 +169,6 @@ static Color garage_door(Vec2 at)
 
 static Color shopfront(Vec2 at)
 {
-    const Color metal = {52, 54, 58, 255};
     if (!within(at, 0.02, 0.08, 0.98, 0.98) || fabs(at.y - 0.8) < 0.012 || fabs(at.x - 0.66) < 0.012)
         return metal;
     Unit goods = unit_at(at, 8, 8, 0.5);
@@ -257,6 +272,8 @@ BuildingTexture building_texture(int number)
                     {"window_blind", window_blind, 64, 128},
                     {"window_plain", window_plain, 64, 64},
                     {"window_shutters", window_shutters, 128, 128},
+                    {"window_sash", window_sash, 64, 128},
+                    {"window_metal", window_metal, 64, 64},
                     {"window_arched", window_arched, 64, 128},
                     {"door", door, 64, 128},
                     {"garage_door", garage_door, 32, 64},

@@ -220,6 +220,11 @@ BIND_POLYGON_OP(skip_polygon)
     call_problem(call, "skipped", "%s", a[0].text);
 }
 
+BIND_FUNCTION(lon_lat)
+{
+    return call->run->srid > 0 ? val_vector(crs_on_the_globe(call->run->srid, a[0].vector)) : NULL_VAL;
+}
+
 BIND_FUNCTION(true_north)
 {
     return val_measure(call_true_north(call));

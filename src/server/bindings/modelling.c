@@ -18,6 +18,13 @@ BIND_POLYGON_OP(extrude_along)
     name_walls(out, first, face);
 }
 
+BIND_POLYGON_OP(extrude_to)
+{
+    int first = out->count;
+    extrude_to(out, face, a[0].number, call->rule);
+    name_walls(out, first, face);
+}
+
 static double length_along(const Face *face, Axis axis)
 {
     Vec3 size = face_scope(face).size;

@@ -1,11 +1,13 @@
 /* How a shape lies among others, and among boundaries, and which of two keeps a place that they share. */
 #include "server/bindings/binding.h"
 
+#include "analysis/distance/typical.h"
 #include "analysis/overlap/overlap.h"
 #include "analysis/overlap/walls.h"
 #include "geometry/measure.h"
 #include "modelling/plans/subtract.h"
 #include "modelling/solids/inside.h"
+#include "server/bindings/reach.h"
 #include "server/context/nearby.h"
 #include "server/context/others.h"
 #include "server/runtime/region.h"
@@ -93,17 +95,35 @@ static const Neighbour *most_overlapping(Call *call, const Mesh *mesh, const cha
     return best;
 }
 
+/* Of that one face. */
+static Shape *shape_found(const Call *call, const char *symbol, const Neighbour *found)
+{
+    Shape *shape = NEW(Shape);
+    *shape = (Shape){.symbol = symbol, .row = (Row *)neighbour_row(call->run, found), .iteration = (int)(found->made >> 32)};
+    mesh_add(&shape->mesh, &found->face)->origin = shape->row ? &shape->row->origin : NULL;
+    return shape;
+}
+
+BIND_FUNCTION(typical)
+{
+    Others others = others_of(call, a[1].text);
+    Likeness typical = typical_among(&a[0].view->mesh, &others, reach_of(&a[2]));
+    Nearby nearby = bounds_empty(typical.bounds) ? (Nearby){0} : nearby_faces(call, a[1].text, typical.bounds);
+    each_item (found, nearby)
+        if (found->shape == typical.shape) {
+            const Shape *shape = shape_found(call, a[1].text, found);
+            return val_shape(shape, shape->mesh);
+        }
+    return NULL_VAL;
+}
+
 BIND_FUNCTION(shape_of)
 {
     const Neighbour *found = most_overlapping(call, &a[0].view->mesh, a[1].text);
     if (!found)
         refuse(FAULT_VALUE, "no %s overlaps the shape", a[1].text);
-    Row *row = (Row *)neighbour_row(call->run, found);
-    Shape *shape = NEW(Shape);
-    *shape = (Shape){.symbol = a[1].text,
-                     .row = row,
-                     .iteration = (int)(found->made >> 32),
-                     .mesh = mesh_of(&found->face)};
+    Shape *shape = shape_found(call, a[1].text, found);
+    Row *row = shape->row;
 
     /* Its other faces are found by widening the search to those found so far. */
     for (int known = 0; shape->mesh.count > known;) {

@@ -1,6 +1,7 @@
 #include "server/bindings/binding.h"
 
 #include "geometry/bearing.h"
+#include "modelling/roofs/dormer.h"
 #include "modelling/roofs/roof.h"
 #include "modelling/faces/taper.h"
 
@@ -37,7 +38,7 @@ static void build(Call *call, Mesh *out, const Face *face, const Val *a, Roof ro
 
 BIND_POLYGON_OP(roof_hip)
 {
-    build(call, out, face, a, (Roof){.form = ROOF_HIP});
+    build(call, out, face, a, (Roof){.form = ROOF_HIP, .direction = heading(call, &a[3])});
 }
 
 BIND_POLYGON_OP(roof_gable)
@@ -69,4 +70,24 @@ BIND_POLYGON_OP(roof_dome)
 BIND_POLYGON_OP(roof_vault)
 {
     build(call, out, face, a, (Roof){.form = ROOF_VAULT, .direction = heading(call, &a[3])});
+}
+
+BIND_POLYGON_OP(roof_gambrel)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_GAMBREL, .direction = heading(call, &a[3])});
+}
+
+BIND_POLYGON_OP(roof_half_hip)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_HALF_HIP, .direction = heading(call, &a[3])});
+}
+
+BIND_POLYGON_OP(roof_onion)
+{
+    build(call, out, face, a, (Roof){.form = ROOF_ONION});
+}
+
+BIND_POLYGON_OP(dormer)
+{
+    add_dormer(out, face, a[0].number, call->rule);
 }

@@ -62,7 +62,5 @@ BIND_FUNCTION(ground_percentile)
     const Mesh *mesh = &a[0].view->mesh;
     Surface *surface = surface_named(call, &a[1]);
     double height = surface ? surface_percentile(surface, mesh, a[2].number) : mesh_bounds(mesh).low.z;
-    if (surface && surface->missed)
-        call_problem(call, "approximated", "there is no ground under some of it, so the nearest served");
-    return val_measure(height);
+    return surface && surface->missed ? NULL_VAL : val_measure(height);
 }

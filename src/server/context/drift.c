@@ -135,6 +135,8 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_edges:
     case BUILTIN_outline:
     case BUILTIN_corners:
+    case BUILTIN_extrude_to:
+    case BUILTIN_dormer:
     case BUILTIN_merge:
     case BUILTIN_fill_water: return (Stray){in.drift, false};
     case BUILTIN_extrude: return (Stray){in.drift + (in.level ? 0 : size_of(proof, call, 0)), false};

@@ -1,10 +1,11 @@
-/* Small models made of blocks, for the library's street furniture. */
+/* Small models made of blocks, for the library's street furniture and balconies. */
 #include "server/pg/module.h"
 
 #include "utils/datum.h"
 
 #include "formats/gltf/glb.h"
 #include "geometry/color.h"
+#include "geometry/measure.h"
 
 /* Reads "x y z width depth height [top width, top depth] #colour": x and y are the middle, z the foot. */
 static void add_block(Mesh *mesh, char *line)
@@ -32,7 +33,8 @@ static void add_block(Mesh *mesh, char *line)
                 refuse(FAULT_VALUE, "a block is out of range");
         }
         Face face = face_offshoot(&parent, points, side->count);
-        mesh_add(mesh, &face);
+        if (face_area(&face) > 0) /* a block without depth is a blade */
+            mesh_add(mesh, &face);
     }
 }
 

@@ -175,11 +175,17 @@ int crs_load(Mesh *out, const char *ewkb, size_t size, int srid, double metres_p
     return load_sketch(out, &sketch, metres_per_z);
 }
 
+Vec3 crs_on_the_globe(int srid, Vec3 point)
+{
+    crs_transform(&point, 1, srid, WGS84);
+    return point;
+}
+
 double crs_true_north(int srid, Vec3 point)
 {
     if (srid == 0)
         return 0;
-    crs_transform(&point, 1, srid, WGS84);
+    point = crs_on_the_globe(srid, point);
     Vec3 meridian[] = {{point.x, greater(point.y - 1e-4, -90), 0}, {point.x, lesser(point.y + 1e-4, 90), 0}};
     crs_transform(meridian, 2, WGS84, srid);
     return to_degrees(atan2(meridian[1].x - meridian[0].x, meridian[1].y - meridian[0].y));

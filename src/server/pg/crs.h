@@ -41,6 +41,9 @@ Bounds crs_transform_bounds(Bounds bounds, int from, int to);
  * flags. */
 int crs_load(Mesh *out, const char *ewkb, size_t size, int srid, double metres_per_z);
 
+/* Its longitude and latitude, as x and y. */
+Vec3 crs_on_the_globe(int srid, Vec3 point);
+
 /* Degrees from the grid's north clockwise to true north. */
 double crs_true_north(int srid, Vec3 point);
 
