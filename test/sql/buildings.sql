@@ -35,7 +35,7 @@ SELECT key || '=' || value AS id, jsonb_build_object('building', 'yes', key, val
 FROM (SELECT 'height', unnest('{5 m,12m,237;16,2:5,0,-4,1e9}'::text[])
       UNION ALL SELECT 'building:levels', unnest('{1.5,"1,5",1;3,"40,41,42",-1,0,many}'::text[])) tag (key, value);
 ALTER TABLE spellings ADD PRIMARY KEY (id);
-SELECT run('spellings', '{"lod": 1}');
+SELECT run('spellings', '{"lod": 1, "neighbours": 0}');
 SELECT id, CASE reports ->> 'height' WHEN 'read' THEN top END AS read, top BETWEEN 3 AND 12 AS homely FROM summary();
 
 -- A height includes the roof, and levels do not. Directions and colours are read.
@@ -103,6 +103,7 @@ SELECT run('whole', '{"lod": 1, "parts": "whole"}');
 SELECT count(*) AS blocks FROM osm.g_shapes;
 
 -- No surface is made twice: not of buildings drawn twice or overlapping, nor of a part that rises out of another.
+-- There the lower one stands back, and each is closed.
 CREATE TABLE twice (id text PRIMARY KEY, tags jsonb, geom geometry);
 INSERT INTO twice VALUES
     ('copy 1', '{"building": "yes", "height": 9, "roof:shape": "gabled", "roof:height": 3}', box_at(0, 0, 10, 6)),
@@ -116,6 +117,7 @@ SELECT source_id, round(sum(pg3d_area(geom))) AS south_wall, reports ->> 'skippe
 FROM osm.g_features f LEFT JOIN (SELECT source_id, geom FROM osm.g_polygons WHERE ST_YMax(geom) < 4555000.01) p
      USING (source_id)
 GROUP BY 1, 3 ORDER BY 1;
+SELECT source_id, closed, round(volume / 50) * 50 AS volume FROM osm.g_objects ORDER BY 1;
 
 -- A terrace on that slope, with a street to its south. The last house spans 10 m of relief.
 CREATE TABLE terrace AS
@@ -151,7 +153,7 @@ SELECT run('garages', '{"lod": 3, "roads": "street"}');
 SELECT source_id, count(*), bool_and(ST_YMax(geom) < 4555003) AS on_the_street
 FROM osm.g_polygons WHERE symbol = 'Door' GROUP BY 1 ORDER BY 1;
 
--- extrude: a CRS in feet says nothing of a field's unit.
+-- A CRS in feet says nothing of the unit of extrude's field.
 CREATE TABLE feet (id text PRIMARY KEY, roof float8, geom geometry);
 INSERT INTO feet VALUES ('known', 100, ST_MakeEnvelope(980000, 190000, 980100, 190100, 2263)),
                         ('unknown', NULL, ST_MakeEnvelope(980200, 190000, 980300, 190100, 2263));
@@ -162,6 +164,19 @@ SELECT run('feet', '{"field": "roof", "unit": "ft", "default": 7.5}', 'extrude')
 SELECT id, top, reports FROM summary();
 SELECT run('terrace', '{"ground": "hill"}', 'extrude');
 SELECT foot, top FROM summary() ORDER BY 1;
+
+-- An outline's own Z is listed, unless there is ground. A solid keeps its volume.
+CREATE TABLE high (id text PRIMARY KEY, height float8, geom geometry);
+INSERT INTO high
+SELECT 'solid', NULL, pg3d_polyhedron(pg3d_collect(mesh)) FROM osm.g_shapes WHERE ST_ZMax(geom) = 16
+UNION ALL SELECT 'eaves', 6, ST_Force3D(box_at(30, 0, 10, 10), 107);
+SELECT run('high', '{}', 'extrude'), run('high', '{"lod": 1}');
+SELECT id, foot, top, volume FROM summary();
+SELECT source_id, message FROM osm.g_problems;
+SELECT run('high', '{"lod": 3, "ground": "hill"}');
+SELECT source_id, round(base) AS base, round(top) AS top, closed,
+       EXISTS (SELECT FROM osm.g_shapes s WHERE s.source_id = o.source_id AND symbol = 'Window') AS windows
+FROM osm.g_objects o ORDER BY 1;
 
 -- The built-ins behind those.
 SELECT pg3d_set_rules('osm', 'party', $$Lot --> Site;

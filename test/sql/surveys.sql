@@ -37,6 +37,28 @@ SELECT id, base, top, roofs FROM built('outlines', '{"surface": "dsm"}') WHERE i
 SELECT id, base, round(top), reports ->> 'roof' FROM built('outlines', '{"surface": "dsm_degrees"}') WHERE id = 'house';
 SELECT * FROM built('outlines', '{"surface": "dsm", "ground": "dtm", "lod": 1}') WHERE id IN ('house', 'new');
 
+-- At lod 3 the same solid has a door and windows.
+SELECT id, base, top FROM built('outlines', '{"surface": "dsm", "ground": "dtm", "lod": 3}') WHERE id = 'new';
+CREATE TABLE house AS SELECT * FROM outlines WHERE id = 'house';
+CREATE FUNCTION housed(rules text, params jsonb)
+RETURNS TABLE (base numeric, top numeric, volume numeric, solid boolean, doors bigint, windows boolean, reports jsonb)
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg3d_generate('surveys', 'h', rules, 'house', params => params, replace => true);
+    RETURN QUERY EXECUTE $sql$
+        SELECT round(min(ST_ZMin(geom))::numeric, 1), round(max(ST_ZMax(geom))::numeric, 1), round(pg3d_volume(pg3d_collect(mesh))::numeric, -2),
+               pg3d_is_solid(pg3d_collect(mesh)), count(*) FILTER (WHERE symbol = 'Door'), bool_or(symbol = 'Window'),
+               (SELECT reports - 'roof_error' FROM h_features)
+        FROM h_shapes$sql$;
+END $$;
+SELECT * FROM housed('surveyed', '{"surface": "dsm", "ground": "dtm", "lod": 3}');
+-- osm_buildings takes its masses from a surface too. Without ground they keep to the outline's level.
+SELECT * FROM housed('osm_buildings', '{"surface": "dsm", "ground": "dtm", "lod": 3}');
+SELECT * FROM housed('osm_buildings', '{"surface": "dsm", "ground": "dtm", "lod": 1}');
+SELECT * FROM housed('osm_buildings', '{"surface": "dsm"}');
+SELECT FROM pg3d_generate('surveys', 'h', 'osm_buildings', 'outlines', params => '{"surface": "dsm", "ground": "dtm"}', replace => true);
+SELECT source_id, reports ->> 'height' AS height FROM h_features WHERE source_id IN ('new', 'beyond') ORDER BY 1;
+
 -- A register, whose outlines lie at the eaves.
 CREATE TABLE register (id text PRIMARY KEY, sol text, eave text, ridge text, form text, geom geometry);
 INSERT INTO register VALUES

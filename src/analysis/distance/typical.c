@@ -2,7 +2,7 @@
 
 #include "geometry/measure.h"
 
-enum { CONSULTED = 3, MOST_TIMES_LARGER = 4 };
+enum { CONSULTED = 3, MOST_TIMES_LARGER = 6 };
 
 #define NEXT_DOOR 10.0 /* metres, added to each distance so that size counts among close neighbours too */
 
@@ -33,8 +33,9 @@ static bool consult(const Other *other, void *data)
     Bounds bounds = face_bounds(other->face);
     Vec3 away = vec3_sub(middle_of(bounds), poll->middle);
     double area = face_area(other->face), times = greater(area / poll->area, poll->area / area);
-    Likeness found = {other->shape, bounds, rounded((sqrt(away.x * away.x + away.y * away.y) + NEXT_DOOR) * times)};
-    if (!(times <= MOST_TIMES_LARGER && found.distance <= poll->reach))
+    double distance = sqrt(away.x * away.x + away.y * away.y);
+    Likeness found = {other->shape, bounds, rounded((distance + NEXT_DOOR) * times)};
+    if (!(times <= MOST_TIMES_LARGER && distance <= poll->reach))
         return false;
     int place = poll->count;
     for (; place > 0 && is_liker(&found, &poll->best[place - 1]); place--)
@@ -48,10 +49,12 @@ static bool consult(const Other *other, void *data)
 Likeness typical_among(const Mesh *plan, const Others *others, double reach)
 {
     Poll poll = {middle_of(mesh_bounds(plan)), mesh_area(plan)};
-    for (int part = 3; part > 0 && poll.count < CONSULTED && poll.area > 0; part -= 2) {
+    for (int part = 4; part > 0 && poll.area > 0; part /= 2) {
         poll.count = 0, poll.reach = reach / part;
-        Bounds around = bounds_grown((Bounds){poll.middle, poll.middle}, greater(poll.reach - NEXT_DOOR, 0));
+        Bounds around = bounds_grown((Bounds){poll.middle, poll.middle}, poll.reach);
         others_search(others, bounds_column(around), consult, &poll);
+        if (poll.count == CONSULTED && poll.best[CONSULTED - 1].distance <= poll.reach + NEXT_DOOR)
+            break;
     }
     if (poll.count == 0 || (poll.count == 1 && poll.best[0].distance > reach / 4))
         return (Likeness){.bounds = NO_BOUNDS};
