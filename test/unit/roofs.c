@@ -54,7 +54,12 @@ static void each_form_has_its_volume(void **state)
     static const struct {
         RoofForm form;
         double volume;
-    } forms[] = {{ROOF_HIP, 36 + 36}, {ROOF_GABLE, 90}, {ROOF_SHED, 90}, {ROOF_PYRAMID, 60}, {ROOF_GAMBREL, 10 * (0.9 * 1.8 + 2.1 * 4.8)}, {ROOF_HALF_HIP, 90 - 2 * 1.2 * 1.2 * 1.2 / 3}};
+    } forms[] = {{ROOF_HIP, 36 + 36},
+                 {ROOF_GABLE, 90},
+                 {ROOF_SHED, 90},
+                 {ROOF_PYRAMID, 60},
+                 {ROOF_GAMBREL, 10 * (0.9 * 1.8 + 2.1 * 4.8)},
+                 {ROOF_HALF_HIP, 90 - 2 * 1.2 * 1.2 * 1.2 / 3}};
     for (int i = 0; i < COUNT_OF(forms); i++) {
         Mesh solid = roofed(&lot, roof_of(forms[i].form, NAN, 3));
         assert_near(mesh_volume(&solid), forms[i].volume, 1e-6);
@@ -126,7 +131,8 @@ static void an_onion_swells_beyond_its_drum(void **state)
 static void dormers_and_chimneys_close_on_their_slope(void **state)
 {
     Face cell = outline_of("POLYGON((0 0,2 0,2 3,0 3,0 0))");
-    Mesh shed = roofed(&cell, (Roof){ROOF_SHED, 45, NAN, .direction = 180}), dormer = {0}, chimney = {0}, mended = {0};
+    Mesh shed = roofed(&cell, (Roof){ROOF_SHED, 45, NAN, .direction = 180}), dormer = {0}, chimney = {0},
+         mended = {0};
     Face under = face_reversed(shed.faces);
     add_dormer(&dormer, shed.faces, 45, "R");
     assert_near(tagged_area(&dormer, "Front"), 2 * 2 + 1, 1e-9);

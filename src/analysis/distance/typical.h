@@ -10,7 +10,7 @@ typedef struct Likeness {
 } Likeness;
 
 /*
- * Of the three other polygons within `reach` that are most like a plan, the middle one by height, or the lower
- * of two. One alone must be within a quarter of that reach.
+ * Of the three other polygons within `reach` that are most like a plan, the middle one by height, or the
+ * lower of two. One alone must be within a quarter of that reach.
  */
 Likeness typical_among(const Mesh *plan, const Others *others, double reach);

@@ -34,7 +34,8 @@ void add_dormer(Mesh *out, const Face *face, double degrees, const char *rule)
     Vec3 peak = vec3_step(vec3_lerp(foot[0], foot[1], 0.5), UP, high), end = vec3_lerp(top[0], top[1], 0.5);
     Tagger tagger = TAGGER(face->tags, rule, "Front", "Cheek", "Cap");
     const Tag *cheek = tagger_give(&tagger, "Cheek"), *cap = tagger_give(&tagger, "Cap");
-    add_part(out, face, (Vec3[]){foot[0], foot[1], front[1], peak, front[0]}, 5, tagger_give(&tagger, "Front"));
+    add_part(out, face, (Vec3[]){foot[0], foot[1], front[1], peak, front[0]}, 5,
+             tagger_give(&tagger, "Front"));
     add_part(out, face, (Vec3[]){foot[0], front[0], back[0]}, 3, cheek);
     add_part(out, face, (Vec3[]){foot[1], back[1], front[1]}, 3, cheek);
     add_part(out, face, (Vec3[]){front[0], peak, end, back[0]}, 4, cap);

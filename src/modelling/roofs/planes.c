@@ -61,7 +61,8 @@ static void keep_before(Mesh *out, const Face *piece, const Planes *planes, Vec3
         turned.x = vec3_step(vec3_scale(planes->scope.x, line.x), planes->scope.y, line.y);
         Scope scope = face_scope(&turned);
         Mesh sides = {0};
-        slice_at(&sides, piece, &scope, AXIS_X, (double[]){-least, scope.size.x}, (const Tag *[]){kept, NULL}, 2);
+        slice_at(&sides, piece, &scope, AXIS_X, (double[]){-least, scope.size.x}, (const Tag *[]){kept, NULL},
+                 2);
         each_face (side, &sides)
             if (side->tags == kept)
                 mesh_add(out, side);

@@ -7,10 +7,11 @@
 
 enum { DOME_STEPS = 6, VAULT_STRIPS = MOST_PLANES };
 #define SNAP_DEGREES 22.5 /* half a step of an eight-point compass */
-#define HALF_HIP 0.4 /* the share of a gable's height that a half-hip takes */
+#define HALF_HIP 0.4      /* the share of a gable's height that a half-hip takes */
 
 /* Each ring of an onion dome: its width and its height, as shares of the plan's and the dome's. */
-static const Vec2 onion[] = {{1.2, 0.09}, {1.28, 0.2}, {1.2, 0.32}, {0.92, 0.44}, {0.52, 0.56}, {0.24, 0.68}, {0.08, 0.82}, {0, 1}};
+static const Vec2 onion[] = {{1.2, 0.09},  {1.28, 0.2},  {1.2, 0.32},  {0.92, 0.44},
+                             {0.52, 0.56}, {0.24, 0.68}, {0.08, 0.82}, {0, 1}};
 
 typedef struct Job {
     Mesh *out;
@@ -112,15 +113,16 @@ static void add_piece(Job *job, const Face *parent, const Vec3 *points, int coun
     mesh_add(job->out, &piece)->tags = tags;
 }
 
-/* Rings that shrink to a point over the centre, as an onion or along a quarter ellipse. One step makes a pyramid. */
+/* Rings that shrink to a point over the centre, as an onion or along a quarter ellipse. One step makes a
+ * pyramid. */
 static void add_rings(Job *job, const Face *face, Vec3 centre, double height, int steps)
 {
     const Vec3 *below = face->points;
     for (int step = 1; step <= steps; step++) {
         double angle = M_PI / 2 * step / steps;
-        Vec2 ring = job->roof->form == ROOF_ONION ? onion[step - 1] : (Vec2){step < steps ? cos(angle) : 0, sin(angle)};
-        Vec3 *above = NEW_ARRAY(Vec3, face->count),
-             middle = vec3_step(centre, face->normal, height * ring.y);
+        Vec2 ring = job->roof->form == ROOF_ONION ? onion[step - 1]
+                                                  : (Vec2){step < steps ? cos(angle) : 0, sin(angle)};
+        Vec3 *above = NEW_ARRAY(Vec3, face->count), middle = vec3_step(centre, face->normal, height * ring.y);
         for (int i = 0; i < face->count; i++)
             above[i] = vec3_step(middle, vec3_sub(face->points[i], centre), ring.x);
         each_edge (a, b, face)

@@ -99,7 +99,9 @@ static const Neighbour *most_overlapping(Call *call, const Mesh *mesh, const cha
 static Shape *shape_found(const Call *call, const char *symbol, const Neighbour *found)
 {
     Shape *shape = NEW(Shape);
-    *shape = (Shape){.symbol = symbol, .row = (Row *)neighbour_row(call->run, found), .iteration = (int)(found->made >> 32)};
+    *shape = (Shape){.symbol = symbol,
+                     .row = (Row *)neighbour_row(call->run, found),
+                     .iteration = (int)(found->made >> 32)};
     mesh_add(&shape->mesh, &found->face)->origin = shape->row ? &shape->row->origin : NULL;
     return shape;
 }
@@ -108,7 +110,8 @@ BIND_FUNCTION(typical)
 {
     Others others = others_of(call, a[1].text);
     Likeness typical = typical_among(&a[0].view->mesh, &others, reach_of(&a[2]));
-    Nearby nearby = bounds_empty(typical.bounds) ? (Nearby){0} : nearby_faces(call, a[1].text, typical.bounds);
+    Nearby nearby =
+        bounds_empty(typical.bounds) ? (Nearby){0} : nearby_faces(call, a[1].text, typical.bounds);
     each_item (found, nearby)
         if (found->shape == typical.shape) {
             const Shape *shape = shape_found(call, a[1].text, found);
