@@ -1,4 +1,4 @@
--- The made-up scenes of roofs.md and library.md: generations pictures.roofs and pictures.street.
+-- The made-up scenes of roofs.md and library.md: generations pictures.roofs, pictures.street and pictures.styles.
 SELECT pg3d_create_project('pictures');
 
 CREATE TABLE pictures.plans AS
@@ -27,3 +27,13 @@ UNION ALL VALUES (20, 'church', NULL::integer, ST_MakeEnvelope(78, 7, 91, 34, 32
 CREATE TABLE pictures.road AS SELECT 1 AS id, 'SRID=32629;LINESTRING(-5 0, 95 0)'::geometry AS geom;
 SELECT pg3d_generate('pictures', 'street', 'osm_buildings', 'pictures.houses', key => 'id',
                      params => '{"lod": 3, "roads": "pictures.road", "pitch": 36, "dormers": 0.6}');
+
+CREATE TABLE pictures.styled AS
+SELECT 10 * place + n AS id, style, CASE n WHEN 4 THEN 'house' END AS building, CASE n WHEN 4 THEN 2 ELSE 4 + n % 2 END AS levels,
+       ST_Translate(ST_MakeEnvelope(0, 0, 9, 11, 32629), 9 * n + 4 * (n / 4) + 60 * (place % 2), 62 * (1 - place / 2)) AS geom
+FROM unnest('{southern,northern,american,modern}'::text[]) WITH ORDINALITY styles (style, number),
+     LATERAL (SELECT number - 1 AS place) placed, generate_series(0, 4) n;
+CREATE TABLE pictures.roads AS SELECT y AS id, ST_MakeLine(ST_Point(0, y, 32629), ST_Point(120, y, 32629)) AS geom FROM unnest('{-6,56}'::int[]) y;
+SELECT pg3d_set_rules('pictures', 'styles', $$import 'osm_buildings'; Lot --> @style := attr('style') Building;$$);
+SELECT pg3d_generate('pictures', 'styles', 'styles', 'pictures.styled', key => 'id', seed => 3,
+                     params => '{"lod": 3, "roads": "pictures.roads"}');
