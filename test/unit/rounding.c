@@ -56,6 +56,13 @@ static void a_surface_with_a_narrow_neck_stays_simple(void **state)
     }
 }
 
+static void a_sloping_sliver_goes_as_triangles(void **state)
+{
+    Face plain = rectangle(3, 0.004), sloping = placed(&plain, 0.5, 1, (Vec3){0});
+    assert_int_equal(round_polygons(&(Mesh){&plain, 1}, false, false).rest.count, 1);
+    assert_int_equal(round_polygons(&(Mesh){&sloping, 1}, false, false).rest.count, 2);
+}
+
 /* Each triangle turns less than 20 degrees from the polygon, but more from another. */
 static void a_fold_is_measured_between_triangles(void **state)
 {
@@ -66,8 +73,8 @@ static void a_fold_is_measured_between_triangles(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {ARENA_TEST(houses_with_tiny_edges_stay_solid),
-                                       ARENA_TEST(a_surface_with_a_narrow_neck_stays_simple),
-                                       ARENA_TEST(a_fold_is_measured_between_triangles)};
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(houses_with_tiny_edges_stay_solid), ARENA_TEST(a_surface_with_a_narrow_neck_stays_simple),
+        ARENA_TEST(a_sloping_sliver_goes_as_triangles), ARENA_TEST(a_fold_is_measured_between_triangles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include "formats/cityjson/rounding.h"
 
 #include "analysis/objects/bodies.h"
+#include "geometry/measure.h"
 #include "geometry/planar/tidy.h"
 #include "geometry/solid/boolean.h"
 #include "geometry/solid/validity.h"
@@ -16,6 +17,8 @@
 
 /* Welds points that are one step apart, which a validator that snaps at a millimetre may take for one. */
 #define NEIGHBOURS (1.01 * SNAP)
+
+#define SLIVER_WIDTH 0.015 /* metres, on average */
 
 static bool say_the_same(const Face *a, const Face *b)
 {
@@ -44,18 +47,38 @@ static const Mesh *moved_to_grid(const Mesh *polygons)
     return moved;
 }
 
-static Solid snapped(const Mesh *polygons, double tolerance)
+/* Surfaces that need not close are only welded: mending would give a thin triangle corners that fold it. */
+typedef Solid Joining(const Mesh *polygons, double tolerance);
+
+static Solid snapped(const Mesh *polygons, Joining *join, double tolerance)
 {
-    return solid_of(moved_to_grid(polygons), tolerance);
+    return join(moved_to_grid(polygons), tolerance);
 }
 
-/* Likewise, but a polygon that this would fold or make cross itself goes as its triangles. */
-static Solid snapped_soundly(const Mesh *polygons, double tolerance)
+/* So narrow that its plane is anyone's guess once it is rounded. Level ones and upright quadrilaterals stay
+ * flat. */
+static bool is_sliver(const Face *face)
+{
+    double rise = fabs(face->normal.z);
+    return face->count > 3 && rise < 1 - EPSILON * EPSILON && (face->count > 4 || rise > EPSILON) &&
+           2 * face_area(face) < SLIVER_WIDTH * face_length(face);
+}
+
+static bool has_slivers(const Mesh *polygons)
+{
+    each_face (face, polygons)
+        if (is_sliver(face))
+            return true;
+    return false;
+}
+
+/* As snapped(), but a sliver goes as its triangles, and so does a polygon that would fold or cross itself. */
+static Solid snapped_soundly(const Mesh *polygons, Joining *join, double tolerance)
 {
     const Mesh *moved = moved_to_grid(polygons);
-    Solid solid = solid_of(moved, tolerance);
+    Solid solid = join(moved, tolerance);
     const Flaw *flaws = polygon_flaws(&solid);
-    bool *spoilt = NEW_ZEROED(bool, polygons->count), any = false;
+    bool *spoilt = NEW_ZEROED(bool, polygons->count), any = has_slivers(polygons);
     for (int i = 0; i < solid.facets.count; i++)
         if (flaws[i])
             any = spoilt[solid.facets.items[i].source - moved->faces] = true;
@@ -63,11 +86,11 @@ static Solid snapped_soundly(const Mesh *polygons, double tolerance)
         return solid;
     Mesh split = {0};
     for (int i = 0; i < polygons->count; i++)
-        if (spoilt[i])
+        if (spoilt[i] || is_sliver(&polygons->faces[i]))
             split_into_triangles(&split, &polygons->faces[i]);
         else
             mesh_add(&split, &polygons->faces[i]);
-    return snapped(&split, tolerance);
+    return snapped(&split, join, tolerance);
 }
 
 /* For each shell its faces, and last the loose ones. */
@@ -103,7 +126,8 @@ static Verdict add_bodies(Rounded *rounded, const Solid *solid, bool checked)
 
 static void add_rest(Rounded *rounded, const Mesh *polygons, bool as_given)
 {
-    Solid solid = as_given ? snapped(polygons, SNAP) : snapped_soundly(polygons, NEIGHBOURS);
+    Solid solid = as_given ? snapped(polygons, solid_welded, SNAP)
+                           : snapped_soundly(polygons, solid_welded, NEIGHBOURS);
     solid_mesh(&rounded->rest, &solid);
 }
 
@@ -123,13 +147,13 @@ static Verdict add_valid_body(Rounded *rounded, const Mesh *closed)
     static const double tolerances[] = {NEIGHBOURS, 2.5 * SNAP, 5 * SNAP, 10 * SNAP};
     static const Vec3 shifts[] = {
         {0}, {0.3, -0.2, 0.4}, {-0.4, 0.3, -0.2}, {0.2, 0.4, -0.4}, {-0.2, -0.4, 0.2}};
-    Solid solid = snapped(closed, NEIGHBOURS);
+    Solid solid = (has_slivers(closed) ? snapped_soundly : snapped)(closed, solid_of, NEIGHBOURS);
     Verdict first = add_bodies(rounded, &solid, true);
     for (int i = 0; first.flaw && i < COUNT_OF(shifts); i++)
         for (int k = 0; k < COUNT_OF(tolerances); k++) {
             ArenaMark mark = arena_mark(current_arena);
             Mesh moved = shifted(closed, vec3_scale(shifts[i], SNAP));
-            solid = snapped_soundly(&moved, tolerances[k]);
+            solid = snapped_soundly(&moved, solid_of, tolerances[k]);
             if (!add_bodies(rounded, &solid, true).flaw)
                 return (Verdict){0};
             arena_release(current_arena, mark);
@@ -139,7 +163,7 @@ static Verdict add_valid_body(Rounded *rounded, const Mesh *closed)
 
 static void add_body(Rounded *rounded, const Mesh *closed, bool as_given)
 {
-    Solid given = as_given ? snapped(closed, SNAP) : (Solid){0};
+    Solid given = as_given ? snapped(closed, solid_of, SNAP) : (Solid){0};
     Verdict verdict = as_given ? add_bodies(rounded, &given, false) : add_valid_body(rounded, closed);
     if (!verdict.flaw)
         return;

@@ -45,6 +45,9 @@ typedef struct Solid {
  */
 Solid solid_of(const Mesh *mesh, double tolerance);
 
+/* Only its first step: the facets, without mending, topology or shells. */
+Solid solid_welded(const Mesh *mesh, double tolerance);
+
 /* Mends also along edges that seem paired, as where a cornice meets a roof above a wall that was cut. */
 void solid_mend_every_edge(Solid *solid);
 

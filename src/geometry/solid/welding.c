@@ -127,7 +127,7 @@ void solid_mend_every_edge(Solid *solid)
     solid_find_shells(solid);
 }
 
-Solid solid_of(const Mesh *mesh, double tolerance)
+Solid solid_welded(const Mesh *mesh, double tolerance)
 {
     int corners = 0;
     each_face (face, mesh)
@@ -137,6 +137,12 @@ Solid solid_of(const Mesh *mesh, double tolerance)
     each_face (face, mesh)
         if (face->form == FORM_POLYGON)
             solid_add(&solid, face, face);
+    return solid;
+}
+
+Solid solid_of(const Mesh *mesh, double tolerance)
+{
+    Solid solid = solid_welded(mesh, tolerance);
     solid_connect(&solid);
     return solid;
 }

@@ -92,12 +92,13 @@ static void announce(const Delivery *delivery)
 {
     const char *name = delivery->first_not_solid;
     if (delivery->not_solid)
-        ereport(NOTICE,
-                errmsg("%lld of %lld buildings %s no valid solid, and went out as surfaces",
-                       (long long)delivery->not_solid, (long long)delivery->bodies,
-                       delivery->not_solid == 1 ? "is" : "are"),
-                errdetail("The first is \"%s\": %s.", pg_any_to_server(name, (int)strlen(name), PG_UTF8),
-                          delivery->reason));
+        ereport(
+            NOTICE,
+            errmsg("%lld of %lld buildings, bridges and tunnels %s no valid solid, and went out as surfaces",
+                   (long long)delivery->not_solid, (long long)delivery->bodies,
+                   delivery->not_solid == 1 ? "is" : "are"),
+            errdetail("The first is \"%s\": %s.", pg_any_to_server(name, (int)strlen(name), PG_UTF8),
+                      delivery->reason));
 }
 
 void delivery_prepare(Export *export, const char *vertical_crs)
