@@ -3,16 +3,23 @@
 #include "analysis/objects/types.h"
 #include "geometry/measure.h"
 
+bool is_film(const Hull *shell)
+{
+    return shell->facets.count < 4 || fabs(shell->volume) < SNAP * SNAP * SNAP;
+}
+
 bool is_embodied(const Solid *solid)
 {
     double base = INFINITY, foot = INFINITY, excess = 0;
     each_item (shell, solid->shells) {
-        if (shell->volume <= 0 && shell->around == LOOSE)
+        if (is_film(shell))
+            continue;
+        if (shell->volume < 0 && shell->around == LOOSE)
             return false;
         foot = lesser(foot, shell->bounds.low.z);
     }
-    if (solid->loose == 0 || solid->shells.count == 0)
-        return solid->shells.count > 0;
+    if (solid->loose == 0 || foot == INFINITY)
+        return foot < INFINITY;
     each_item (facet, solid->facets)
         base = lesser(base, face_bounds(&facet->face).low.z);
     each_item (facet, solid->facets) {

@@ -3,6 +3,9 @@
 
 #include "geometry/solid/solid.h"
 
+/* Closed only because its polygons lie back to back, as on a sign with two sides. It is a trimming. */
+bool is_film(const Hull *shell);
+
 /*
  * Whether it has a body, and anything else is a mere trimming, such as a cornice or a chimney: smaller than
  * the bodies, and not what the object stands on.

@@ -173,25 +173,57 @@ static void add_body(Rounded *rounded, const Mesh *closed, bool as_given)
     add_rest(rounded, closed, as_given);
 }
 
+/* Adds the solid's bodies, and to the rest its loose facets and `aside`. */
+static Rounded rounded_from(const Solid *solid, const Mesh *aside, bool embodied, bool as_given)
+{
+    Rounded rounded = {.embodied = embodied};
+    rounded.flaw = embodied ? NULL : solid->loose ? "it is not closed" : "it faces inward";
+    Mesh *shells = faces_by_shell(solid), *loose = &shells[solid->shells.count];
+    mesh_append(loose, aside);
+    for (int i = 0; i < solid->shells.count; i++) {
+        const Hull *shell = &solid->shells.items[i];
+        if (is_film(shell) || shell->volume < 0)
+            mesh_append(is_film(shell) || shell->around == LOOSE ? loose : &shells[shell->around],
+                        &shells[i]);
+    }
+    for (int i = 0; i < solid->shells.count; i++)
+        if (!is_film(&solid->shells.items[i]) && solid->shells.items[i].volume > 0)
+            add_body(&rounded, &shells[i], as_given);
+    if (loose->count)
+        add_rest(&rounded, loose, as_given);
+    return rounded;
+}
+
+/* By however little: rounding can push one wall into another that it touched. */
+static bool bodies_overlap(const Rounded *rounded)
+{
+    Mesh *all = NEW(Mesh);
+    each_item (body, rounded->bodies)
+        each_item (shell, *body)
+            mesh_append(all, shell);
+    Solid solid = solid_of(all, EPSILON);
+    return solid_check(&solid).flaw != FLAW_NONE;
+}
+
 static void unite(void *argument)
 {
     Solid *solid = argument;
     *solid = solids_united(solid, 1);
+    solid_merge(solid, say_the_same);
 }
 
 /* Parts of a building may touch, but not overlap. Those that cannot be united stay as they are. */
-static void unite_overlapping(Solid *solid, Mesh *loose)
+static Rounded united_or(Rounded apart, const Solid *solid)
 {
-    Mesh *shells = faces_by_shell(solid), *bodies = NEW(Mesh);
+    Mesh *shells = faces_by_shell(solid), *bodies = NEW(Mesh), *aside = &shells[solid->shells.count];
     for (int i = 0; i < solid->shells.count; i++)
-        mesh_append(bodies, &shells[i]);
+        mesh_append(is_film(&solid->shells.items[i]) ? aside : bodies, &shells[i]);
     Solid closed = solid_of(bodies, SNAP);
     Failure failure;
-    if (closed.loose || solid_check(&closed).flaw != FLAW_INTERSECTION_SOLIDS ||
-        !attempt(unite, &closed, &failure))
-        return;
-    *loose = shells[solid->shells.count];
-    *solid = closed;
+    if (closed.loose || !attempt(unite, &closed, &failure))
+        return apart;
+    Rounded united = rounded_from(&closed, aside, true, false);
+    return united.embodied ? united : apart;
 }
 
 Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
@@ -204,22 +236,7 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
     Solid solid = bodies_of(mesh);
     if (!as_given)
         solid_merge(&solid, say_the_same);
-    rounded.embodied = is_embodied(&solid);
-    rounded.flaw = rounded.embodied ? NULL : solid.loose ? "it is not closed" : "it faces inward";
-    Mesh set_aside = {0};
-    if (!as_given && rounded.embodied && solid.shells.count > 1)
-        unite_overlapping(&solid, &set_aside);
-    Mesh *shells = faces_by_shell(&solid), *loose = &shells[solid.shells.count];
-    mesh_append(loose, &set_aside);
-    for (int i = 0; i < solid.shells.count; i++) {
-        const Hull *shell = &solid.shells.items[i];
-        if (shell->volume <= 0)
-            mesh_append(shell->around == LOOSE ? loose : &shells[shell->around], &shells[i]);
-    }
-    for (int i = 0; i < solid.shells.count; i++)
-        if (solid.shells.items[i].volume > 0)
-            add_body(&rounded, &shells[i], as_given);
-    if (loose->count)
-        add_rest(&rounded, loose, as_given);
-    return rounded;
+    rounded = rounded_from(&solid, &(Mesh){0}, is_embodied(&solid), as_given);
+    bool overlap = !as_given && rounded.embodied && rounded.bodies.count > 1 && bodies_overlap(&rounded);
+    return overlap ? united_or(rounded, &solid) : rounded;
 }
