@@ -63,6 +63,48 @@ static void a_sloping_sliver_goes_as_triangles(void **state)
     assert_int_equal(round_polygons(&(Mesh){&sloping, 1}, false, false).rest.count, 2);
 }
 
+static void add_block(Mesh *mesh, Vec3 corner, Vec3 size, double turn)
+{
+    Mesh box = {0};
+    Face blank = face_new(NULL, 0);
+    mesh_add_box(&box, &blank, corner, (Vec3[]){{size.x, 0, 0}, {0, size.y, 0}, {0, 0, size.z}});
+    each_face (face, &box) {
+        Face turned = placed(face, 0, turn, (Vec3){0});
+        mesh_add(mesh, &turned);
+    }
+}
+
+static void parts_that_touch_do_not_come_to_overlap(void **state)
+{
+    int united = 0;
+    for (int turn = 0; turn < 40; turn++) {
+        Mesh steps = {0}, all = {0};
+        add_block(&steps, (Vec3){0}, (Vec3){8, 9, 6}, turn);
+        add_block(&steps, (Vec3){8, 2, 1}, (Vec3){5, 4, 3}, turn);
+        Rounded rounded = round_polygons(&steps, false, true);
+        each_item (body, rounded.bodies)
+            mesh_append(&all, body->items);
+        Solid exact = solid_of(&all, EPSILON);
+        assert_int_equal(solid_check(&exact).flaw, FLAW_NONE);
+        assert_near(solid_volume(&exact), 492, 0.3);
+        united += rounded.bodies.count == 1;
+    }
+    assert_in_range(united, 1, 39);
+}
+
+static void a_sign_with_two_sides_is_a_trimming(void **state)
+{
+    Mesh house = {0};
+    add_block(&house, (Vec3){0}, (Vec3){8, 9, 6}, 0);
+    Face plain = rectangle(2, 1), front = placed(&plain, 1, 0, (Vec3){1, 1, 7}), back = face_reversed(&front);
+    mesh_add(&house, &front);
+    mesh_add(&house, &back);
+    Rounded rounded = round_polygons(&house, false, true);
+    assert_true(rounded.embodied);
+    assert_int_equal(rounded.bodies.count, 1);
+    assert_int_equal(rounded.rest.count, 2);
+}
+
 /* Each triangle turns less than 20 degrees from the polygon, but more from another. */
 static void a_fold_is_measured_between_triangles(void **state)
 {
@@ -73,8 +115,11 @@ static void a_fold_is_measured_between_triangles(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        ARENA_TEST(houses_with_tiny_edges_stay_solid), ARENA_TEST(a_surface_with_a_narrow_neck_stays_simple),
-        ARENA_TEST(a_sloping_sliver_goes_as_triangles), ARENA_TEST(a_fold_is_measured_between_triangles)};
+    const struct CMUnitTest tests[] = {ARENA_TEST(houses_with_tiny_edges_stay_solid),
+                                       ARENA_TEST(a_surface_with_a_narrow_neck_stays_simple),
+                                       ARENA_TEST(a_sloping_sliver_goes_as_triangles),
+                                       ARENA_TEST(parts_that_touch_do_not_come_to_overlap),
+                                       ARENA_TEST(a_sign_with_two_sides_is_a_trimming),
+                                       ARENA_TEST(a_fold_is_measured_between_triangles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

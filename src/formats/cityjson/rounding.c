@@ -226,6 +226,14 @@ static Rounded united_or(Rounded apart, const Solid *solid)
     return united.embodied ? united : apart;
 }
 
+static Rounded merged_and_rounded(Solid *solid)
+{
+    solid_merge(solid, say_the_same);
+    Rounded rounded = rounded_from(solid, &(Mesh){0}, is_embodied(solid), false);
+    bool overlap = rounded.embodied && rounded.bodies.count > 1 && bodies_overlap(&rounded);
+    return overlap ? united_or(rounded, solid) : rounded;
+}
+
 Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
 {
     Rounded rounded = {0};
@@ -234,9 +242,13 @@ Rounded round_polygons(const Mesh *mesh, bool as_given, bool wants_bodies)
         return rounded;
     }
     Solid solid = bodies_of(mesh);
-    if (!as_given)
-        solid_merge(&solid, say_the_same);
-    rounded = rounded_from(&solid, &(Mesh){0}, is_embodied(&solid), as_given);
-    bool overlap = !as_given && rounded.embodied && rounded.bodies.count > 1 && bodies_overlap(&rounded);
-    return overlap ? united_or(rounded, &solid) : rounded;
+    if (as_given)
+        return rounded_from(&solid, &(Mesh){0}, is_embodied(&solid), true);
+    rounded = merged_and_rounded(&solid);
+    if (rounded.embodied || solid.tolerance == SNAP)
+        return rounded;
+    /* Merging has kept a detail of under a millimetre, which welding first would have closed. */
+    solid = solid_of(mesh, SNAP);
+    Rounded again = merged_and_rounded(&solid);
+    return again.embodied ? again : rounded;
 }
