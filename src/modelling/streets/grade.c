@@ -76,7 +76,8 @@ typedef struct Walk {
                    const Link *link); /* INFINITY bars it */
     double budget;
     Rank rank;
-    int side; /* the sign of the level that it is about */
+    int side;     /* the sign of the level that it is about */
+    double slope; /* of a ramp, at least */
 } Walk;
 
 /* The nodes that cost less than the budget to reach, each with its least cost. */
@@ -215,7 +216,7 @@ static double cost_of_ramp(Solver *solver, const Walk *walk, Node *from, const L
     if (sign(link->level) == -walk->side || link->level < 0 ||
         (walk->rank == RANK_PATH && rank_of(solver, link->to) < RANK_PATH))
         return INFINITY;
-    return link->length * greater(ramps[walk->rank], ramps[link->rank]);
+    return link->length * greater(walk->slope, ramps[link->rank]);
 }
 
 static double ramp_reach(Rank rank)
@@ -226,10 +227,11 @@ static double ramp_reach(Rank rank)
 /* Round 0 sinks, and the others lift. */
 static void add_ramps(Solver *solver, Node *top, double height, Rank rank, int round)
 {
-    height = lesser(height, ramp_reach(rank) * ramps[rank] - CREST);
+    height = lesser(height, HIGHEST_LIFT);
     if (height <= 0 || (rank == RANK_PATH && rank_of(solver, top) < rank))
         return;
-    Nodes reached = walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1});
+    double slope = greater(ramps[rank], (height + CREST) / ramp_reach(rank));
+    Nodes reached = walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1, slope});
     each_item (each, reached) {
         double *offset = round ? &(*each)->lift[round] : &(*each)->sink;
         *offset = greater(*offset, lesser(height, height + CREST - (*each)->cost));
