@@ -13,7 +13,8 @@ struct Context {
     Run *run;
     Dictionary numbers; /* symbol to Asked */
     SEQ(Asked *) asked;
-    bool *leads; /* for each rule: to any asked-about symbol */
+    Symbols *leads; /* for each rule: the needed symbols that can descend from it */
+    Symbols spared;
     int pass;
     bool publishing;
     /* For each rule: its queries are settled for applications up to this time, and were in the pass before.
@@ -54,7 +55,8 @@ static void ask_about(Context *context, const Dictionary *makers, const char *sy
         const Makers *rules = dictionary_get(makers, pending.items[--pending.count]);
         for (int i = 0; rules && i < rules->count; i++)
             if (!asked->made_by[rules->items[i]->order]) {
-                asked->made_by[rules->items[i]->order] = context->leads[rules->items[i]->order] = true;
+                asked->made_by[rules->items[i]->order] = true;
+                context->leads[rules->items[i]->order] |= symbols_of(asked->number);
                 seq_push(pending, rules->items[i]->name);
             }
     }
@@ -96,7 +98,7 @@ void context_open(Run *run)
         return;
     Context *context = NEW(Context);
     *context = (Context){
-        .run = run, .leads = NEW_ZEROED(bool, run->grammar->program->rules.count), .publishing = true};
+        .run = run, .leads = NEW_ZEROED(Symbols, run->grammar->program->rules.count), .publishing = true};
     find_asked(context);
     context->earlier_horizons = times(context, 0);
     context->horizons = times(context, 0);
@@ -105,8 +107,8 @@ void context_open(Run *run)
     run->context = context;
 }
 
-/* The rules that a layer's rows can come to, by way of those `among` if that is given. */
-static Definitions rules_from(const Context *context, const Layer *layer, const bool *among)
+/* The rules that a layer's rows can come to; with a `goal`, only those that lead to it. */
+static Definitions rules_from(const Context *context, const Layer *layer, Symbols goal)
 {
     const Run *run = context->run;
     bool *seen = NEW_ZEROED(bool, rule_count(context));
@@ -118,7 +120,7 @@ static Definitions rules_from(const Context *context, const Layer *layer, const 
         each_item (symbol, makes)
             for (Definition *rule = dictionary_get(&run->grammar->program->symbols, *symbol); rule;
                  rule = rule->overload)
-                if (!seen[rule->order] && (!among || among[rule->order])) {
+                if (!seen[rule->order] && (!goal || context->leads[rule->order] & goal)) {
                     seen[rule->order] = true;
                     seq_push(rules, rule);
                 }
@@ -126,22 +128,23 @@ static Definitions rules_from(const Context *context, const Layer *layer, const 
     return rules;
 }
 
-static bool any_asks(Definitions rules)
+static Symbols asked_in(const Context *context, Definitions rules)
 {
+    Symbols asked = 0;
     each_item (rule, rules)
-        if ((*rule)->asks.count)
-            return true;
-    return false;
+        each_item (symbol, (*rule)->asks)
+            asked |= strcmp(*symbol, "*") == 0 ? ALL_SYMBOLS : symbols_of(context_symbol(context, *symbol));
+    return asked;
 }
 
-bool context_layer_asks(const Context *context, const Layer *layer)
+Symbols context_asked_by(const Context *context, const Layer *layer)
 {
-    return any_asks(rules_from(context, layer, NULL));
+    return asked_in(context, rules_from(context, layer, 0));
 }
 
-bool context_layer_relays(const Context *context, const Layer *layer)
+Symbols context_asked_towards(const Context *context, const Layer *layer, Symbols goal)
 {
-    return any_asks(rules_from(context, layer, context->leads));
+    return goal ? asked_in(context, rules_from(context, layer, goal)) : 0;
 }
 
 /* Marks what a rule asks about as needed, and what that needs. Returns how many passes those take. */
@@ -172,10 +175,10 @@ static int need_answers(Context *context, const Definition *rule)
 
 static void lead_to_needed(Context *context)
 {
-    memset(context->leads, 0, rule_count(context));
+    memset(context->leads, 0, rule_count(context) * sizeof(Symbols));
     each_item (asked, context->asked)
         for (int i = 0; (*asked)->needed && i < rule_count(context); i++)
-            context->leads[i] |= (*asked)->made_by[i];
+            context->leads[i] |= (*asked)->made_by[i] ? symbols_of((*asked)->number) : 0;
 }
 
 int context_narrow(Context *context, const bool *layers)
@@ -185,7 +188,7 @@ int context_narrow(Context *context, const bool *layers)
     each_item (asked, context->asked)
         (*asked)->needed = false;
     for (int i = 0; i < run->layers.count; i++) {
-        Definitions rules = layers[i] ? rules_from(context, &run->layers.items[i], NULL) : (Definitions){0};
+        Definitions rules = layers[i] ? rules_from(context, &run->layers.items[i], 0) : (Definitions){0};
         each_item (rule, rules) {
             int depth = need_answers(context, *rule);
             passes = Max(passes, depth);
@@ -227,32 +230,39 @@ int context_symbol_count(const Context *context)
     return context->asked.count;
 }
 
-static bool symbol_matters(const Context *context, const char *symbol)
+/* The needed symbols that come of a shape. It is itself published in the first pass. */
+static Symbols symbol_yields(const Context *context, const char *symbol)
 {
     int number = context_symbol(context, symbol);
-    bool matters = context->pass == 0 && number >= 0 && context_needs_symbol(context, number);
+    Symbols yields = context->pass == 0 && number >= 0 && context_needs_symbol(context, number) ? symbols_of(number) : 0;
     for (const Definition *rule = dictionary_get(&context->run->grammar->program->symbols, symbol); rule;
          rule = rule->overload)
-        matters |= context->leads[rule->order];
-    return matters;
+        yields |= context->leads[rule->order];
+    return yields;
 }
 
-bool context_needs_layer(const Context *context, const Layer *layer)
+Symbols context_layer_yields(const Context *context, const Layer *layer)
 {
     if (!layer->definition)
-        return symbol_matters(context, context->run->start);
+        return symbol_yields(context, context->run->start);
+    Symbols yields = 0;
     each_item (symbol, layer->definition->makes)
-        if (symbol_matters(context, *symbol))
-            return true;
-    return false;
+        yields |= symbol_yields(context, *symbol);
+    return yields;
+}
+
+void context_spare(Context *context, Symbols spared)
+{
+    context->spared = spared;
 }
 
 bool context_admits(Context *context, Shape *shape, const Definition *rule)
 {
     if (rule->type == DEFINE_LAYER)
         return true;
-    if (!context->leads[rule->order] || rule->asks.count == 0)
-        return context->leads[rule->order];
+    bool leads = context->leads[rule->order] & ~context->spared;
+    if (!leads || rule->asks.count == 0)
+        return leads;
     RuleTime time = rule_time(shape->iteration + 1, rule->order);
     if (time > context->horizons[rule->order]) {
         context->blocked[rule->order] = Min(context->blocked[rule->order], time);

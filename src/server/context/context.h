@@ -27,15 +27,22 @@ void context_open(Run *run);
 int context_narrow(Context *context, const bool *layers);
 bool context_needs_symbol(const Context *context, int symbol);
 
-/* Whether its rows can ask anything; and whether what they publish can depend on the answers. */
-bool context_layer_asks(const Context *context, const Layer *layer);
-bool context_layer_relays(const Context *context, const Layer *layer);
+/* The needed symbols that its rows can make; and what they can ask about on the way to some of those, or to their leaves. */
+Symbols context_layer_yields(const Context *context, const Layer *layer);
+Symbols context_asked_towards(const Context *context, const Layer *layer, Symbols goal);
+Symbols context_asked_by(const Context *context, const Layer *layer);
+
+/* Until it is called again, publishing leaves out the rules that lead only to those symbols. */
+void context_spare(Context *context, Symbols spared);
 
 bool context_is_publishing(const Context *context);
 bool context_is_first_pass(const Context *context);
 
 /* Whether a layer can add anything in this publishing pass. */
-bool context_needs_layer(const Context *context, const Layer *layer);
+static inline bool context_needs_layer(const Context *context, const Layer *layer)
+{
+    return context_layer_yields(context, layer) != 0;
+}
 
 /* Whether to apply a rule in this publishing pass. Marks the shape fresh if no earlier pass did. */
 bool context_admits(Context *context, Shape *shape, const Definition *rule);

@@ -14,6 +14,7 @@ typedef struct Shelf {
     SEQ(Listing) listings;
     BoxTree tree;
     const Loaded **loaded; /* for each indexed listing */
+    Area trusted;
 } Shelf;
 
 struct Neighbours {
@@ -23,7 +24,6 @@ struct Neighbours {
     int symbols;
 
     bool partial;
-    Area trusted;
     Boxes doubts;
     BoxTree doubt_tree; /* of those from earlier passes */
     Watch *watch;
@@ -80,10 +80,11 @@ void neighbours_index(Neighbours *neighbours)
     arena_switch(outer);
 }
 
-void neighbours_trust(Neighbours *neighbours, const Area *area)
+void neighbours_trust(Neighbours *neighbours, const Area areas[SYMBOL_BITS])
 {
     neighbours->partial = true;
-    neighbours->trusted = *area;
+    for (int i = 0; i < neighbours->symbols; i++)
+        neighbours->shelves[i].trusted = areas[i % SYMBOL_BITS];
 }
 
 void neighbours_doubt(Neighbours *neighbours, Bounds bounds)
@@ -106,10 +107,10 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
          shelf++) {
         bytes_varint(out, shelf->tree.counts[0]);
         bytes_put(out, shelf->listings.items, shelf->tree.counts[0] * sizeof(Listing));
+        bytes_varint(out, shelf->trusted.boxes.count);
+        bytes_put(out, shelf->trusted.boxes.items, shelf->trusted.boxes.count * sizeof(Bounds));
     }
     bytes_u8(out, neighbours->partial);
-    bytes_varint(out, neighbours->trusted.boxes.count);
-    bytes_put(out, neighbours->trusted.boxes.items, neighbours->trusted.boxes.count * sizeof(Bounds));
     bytes_varint(out, neighbours->doubt_tree.counts[0]);
     bytes_put(out, neighbours->doubts.items, neighbours->doubt_tree.counts[0] * sizeof(Bounds));
 }
@@ -117,16 +118,17 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
 void neighbours_restore(Neighbours *neighbours, Reader *in)
 {
     neighbours->spool = spool_attach(reader_text(in));
-    for (int i = 0; i < neighbours->symbols; i++)
+    for (int i = 0; i < neighbours->symbols; i++) {
         for (uint64 count = reader_varint(in); count > 0; count--) {
             Listing listing;
             reader_copy(in, &listing, sizeof listing);
             add_listing(neighbours, listing);
         }
+        int boxes = (int)reader_varint(in);
+        Bounds *trusted = COPY(Bounds, reader_take(in, boxes * sizeof(Bounds)), boxes);
+        neighbours->shelves[i].trusted = (Area){{trusted, boxes, 0}, box_tree_build(trusted, boxes, true)};
+    }
     neighbours->partial = reader_u8(in);
-    int boxes = (int)reader_varint(in);
-    Bounds *trusted = COPY(Bounds, reader_take(in, boxes * sizeof(Bounds)), boxes);
-    neighbours->trusted = (Area){{trusted, boxes, 0}, box_tree_build(trusted, boxes, true)};
     for (uint64 count = reader_varint(in); count > 0; count--) {
         Bounds doubt;
         reader_copy(in, &doubt, sizeof doubt);
@@ -201,14 +203,16 @@ static bool visit_block(int block, void *data)
 }
 
 /* Notes where the unit looked, and whether all that may lie there is known. */
-static void watch_search(const Neighbours *neighbours, const Call *call, Bounds bounds)
+static void watch_search(const Neighbours *neighbours, const Call *call, int symbol, Bounds bounds)
 {
     Watch *watch = neighbours->watch;
-    watch->searched = bounds_join(watch->searched, bounds);
+    Bounds *searched = &watch->searched[symbol % SYMBOL_BITS];
+    *searched = watch->asked & symbols_of(symbol) ? bounds_join(*searched, bounds) : bounds;
+    watch->asked |= symbols_of(symbol);
     if (!neighbours->partial || !bounds_empty(watch->missed) ||
-        (area_holds(&neighbours->trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
+        (area_holds(&neighbours->shelves[symbol].trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
         return;
-    watch->missed = bounds;
+    watch->missed = bounds, watch->missed_symbol = symbol;
     watch->outbox->spoilt = true;
     for (int i = 0; i < call->run->unit->count; i++)
         call->run->unit->rows[i].outside = true; /* which ends its derivation, and silences its problems */
@@ -218,7 +222,7 @@ bool neighbours_visit(Neighbours *neighbours, const Call *call, int symbol, Boun
                       bool (*visit)(const Neighbour *, void *), void *data)
 {
     if (neighbours->watch)
-        watch_search(neighbours, call, bounds);
+        watch_search(neighbours, call, symbol, bounds);
     if (neighbours->cache->held > CACHE_BYTES)
         empty_cache(neighbours);
     Shelf *shelf = &neighbours->shelves[symbol];

@@ -10,6 +10,21 @@
 
 typedef struct Neighbours Neighbours;
 
+/* A set of asked-about symbols. Past the 64th, several share a bit. */
+typedef uint64 Symbols;
+
+enum { SYMBOL_BITS = 64 };
+
+#define ALL_SYMBOLS PG_UINT64_MAX
+#define each_bit(bit, symbols) \
+    for (int bit = 0; bit < SYMBOL_BITS && (symbols) >> bit; bit++) \
+        if ((symbols) >> bit & 1)
+
+static inline Symbols symbols_of(int symbol)
+{
+    return UINT64CONST(1) << symbol % SYMBOL_BITS;
+}
+
 /* One face of a published shape. It has geometry only, and is good until the next search. */
 typedef struct Neighbour {
     Face face;
@@ -25,17 +40,19 @@ Neighbours *neighbours_create(int symbols);
 void neighbours_receive(Neighbours *neighbours, const char *record, size_t size);
 void neighbours_index(Neighbours *neighbours);
 
-/* When only some rows are read: the area within which all their shapes are known. By default, everywhere. */
-void neighbours_trust(Neighbours *neighbours, const Area *area);
+/* When only some rows are read: for each bit, the area within which all its shapes are known. */
+void neighbours_trust(Neighbours *neighbours, const Area areas[SYMBOL_BITS]);
 
-/* Takes a box out of that, after the next neighbours_index(): shapes there came of a search that missed. */
+/* Takes a box out of those, after the next neighbours_index(): shapes there came of a search that missed. */
 void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
 
 /* What one unit's searches come to. A search misses if it looks where not all is known. */
 typedef struct Watch {
     Outbox *outbox; /* spoilt by a miss */
     Bounds missed;  /* the first search that did */
-    Bounds searched;
+    int missed_symbol;
+    Symbols asked;
+    Bounds searched[SYMBOL_BITS]; /* of those that it asked about */
 } Watch;
 
 /* NULL ends it. */

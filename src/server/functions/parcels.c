@@ -317,8 +317,7 @@ static Job *open_parcel(const char *project, Jsonb *record, Jsonb *parcel)
     state_restore_plan(job, state);
     state_add(job, record);
     for (Reach *reach = job->tally.reach; reach < job->tally.reach + COUNT_OF(job->tally.reach); reach++)
-        if (reach->rows > 1) /* as one row, or each parcel would count all the earlier ones again */
-            *reach = (Reach){1, reach->sum / reach->rows, reach->most};
+        *reach = reach_thinned(*reach, 1); /* or each parcel would count all the earlier ones again */
     job->has_strangers = true;
     job->known = json_plan(json_member(parcel, "known"));
     return job;

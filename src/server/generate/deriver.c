@@ -4,9 +4,6 @@
 #include "server/context/publisher.h"
 #include "server/source/load.h"
 
-/* A search that reaches farther, in metres, is taken to be an exception. */
-enum { FARTHEST_USUAL = 200 };
-
 Deriver *deriver_create(Run *run, Spool *spool)
 {
     Deriver *deriver = NEW(Deriver);
@@ -28,12 +25,12 @@ static Bounds place_of(const Unit *unit)
     return place;
 }
 
-static Watch derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
+static void derive_watched(Deriver *deriver, Unit *unit, Sink *publisher, Watch *watch)
 {
     Run *run = deriver->run;
-    Watch watch = {&deriver->outbox, NO_BOUNDS, NO_BOUNDS};
+    watch->outbox = &deriver->outbox, watch->missed = NO_BOUNDS, watch->asked = 0;
     if (run->context)
-        neighbours_watch(context_neighbours(run->context), &watch);
+        neighbours_watch(context_neighbours(run->context), watch);
     size_t before = deriver->outbox.bytes.size;
     int rules = run->context && !publisher ? run->grammar->program->rules.count : 0;
     const RuleCost *costs = COPY(RuleCost, run->costs, rules);
@@ -48,7 +45,18 @@ static Watch derive_watched(Deriver *deriver, Unit *unit, Sink *publisher)
     deriver->outbox.spoilt = false;
     if (run->context)
         neighbours_watch(context_neighbours(run->context), NULL);
-    return watch;
+}
+
+/* A row that comes to nothing, as land far from any town, says little of those that are worth deriving. */
+static void note_searches(ChunkReport *report, const Watch *watch, const Unit *unit, bool publishing)
+{
+    Bounds searched = NO_BOUNDS, place = place_of(unit);
+    each_bit (bit, watch->asked)
+        searched = bounds_join(searched, watch->searched[bit]);
+    if (!bounds_empty(searched))
+        reach_add(&report->reach, reach_of_row(searched, place));
+    if (!bounds_empty(watch->missed) || (!publishing && unit->polygons))
+        habits_note(&report->habits, watch, place);
 }
 
 static void note_unfinished(Chunk *range, Chunk rows)
@@ -70,10 +78,11 @@ static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, C
     for (int i = 0; i < chunk->count; i += step) {
         const char *start = rows.at;
         Unit unit = unit_load(run, layer, &rows, step, chunk->first + i);
-        Chunk own = {
-            {chunk->extent.offset + (start - data), rows.at - start}, chunk->layer, step, chunk->first + i};
+        Extent extent = {chunk->extent.offset + (start - data), rows.at - start};
+        Chunk own = {extent, chunk->layer, step, chunk->first + i, chunk->spared};
         int64 postponed = publisher ? context_postponed(run->context) : 0;
-        Watch watch = derive_watched(deriver, &unit, publisher);
+        Watch watch;
+        derive_watched(deriver, &unit, publisher, &watch);
         Bounds missed = watch.missed;
         if (publisher && context_postponed(run->context) > postponed)
             note_unfinished(&report->unfinished, own);
@@ -82,13 +91,10 @@ static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, C
                                         : NO_BOUNDS;
         if (layer->by_row && !bounds_empty(published))
             report->drift = greater(report->drift, bounds_overhang(published, place_of(&unit)));
-        if (layer->by_row && !bounds_empty(watch.searched)) {
-            double reach =
-                clamped(ceil(bounds_overhang(watch.searched, place_of(&unit))), 0, 2 * MAX_COORDINATE);
-            reach_add(&report->reach, (Reach){1, reach <= FARTHEST_USUAL ? reach : 0, reach});
-        }
+        if (layer->by_row && run->context)
+            note_searches(report, &watch, &unit, publisher != NULL);
         if (!bounds_empty(missed)) {
-            Miss miss = {own, place_of(&unit), missed};
+            Miss miss = {own, place_of(&unit), missed, watch.missed_symbol};
             outbox_put(&deriver->outbox, RECORD_MISS, &miss, sizeof miss);
         } else if (unit.ran_away && unit.problems.count) {
             const char *message = problem_text(&unit, &unit.problems.items[unit.problems.count - 1]);
@@ -109,11 +115,12 @@ static void derive_rows(Deriver *deriver, const Chunk *chunk, Sink *publisher, C
 void derive_chunk(Deriver *deriver, const Chunk *chunk)
 {
     Run *run = deriver->run;
-    ChunkReport report = {.rows = chunk->count};
+    ChunkReport report = {.layer = chunk->layer, .rows = chunk->count};
     Arena *outer = arena_switch(deriver->chunk_arena);
     if (!run->context || !context_is_publishing(run->context)) {
         derive_rows(deriver, chunk, NULL, &report);
     } else if (context_needs_layer(run->context, &run->layers.items[chunk->layer])) {
+        context_spare(run->context, chunk->spared);
         Sink *publisher = publisher_begin(run);
         derive_rows(deriver, chunk, publisher, &report);
         publisher_end(publisher, &deriver->outbox);

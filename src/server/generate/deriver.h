@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "server/generate/reach.h"
 #include "server/pg/spool.h"
 #include "server/storage/tuples.h"
 
@@ -9,7 +10,8 @@
 typedef struct Chunk {
     Extent extent;
     int layer, count;
-    int64 first; /* the number of its first row */
+    int64 first;    /* the number of its first row */
+    Symbols spared; /* what nothing needs of them */
 } Chunk;
 
 typedef SEQ(Chunk) Chunks;
@@ -22,21 +24,12 @@ static inline int64 chunks_rows(Chunks chunks)
     return rows;
 }
 
-/* How far beyond their boxes rows searched, of those that did. */
-typedef struct Reach {
-    double rows, sum, most; /* the sum leaves out the very far */
-} Reach;
-
-static inline void reach_add(Reach *reach, Reach more)
-{
-    *reach = (Reach){reach->rows + more.rows, reach->sum + more.sum, greater(reach->most, more.most)};
-}
-
 typedef struct ChunkReport {
-    int rows, iterations;
+    int layer, rows, iterations;
     int64 polygons, vertices;
     double drift;
     Reach reach;
+    Habits habits;
     Chunk unfinished; /* from the first row with more to publish to the last */
 } ChunkReport;
 
@@ -44,6 +37,7 @@ typedef struct ChunkReport {
 typedef struct Miss {
     Chunk rows;
     Bounds place, search;
+    int symbol;
 } Miss;
 
 typedef struct Deriver {

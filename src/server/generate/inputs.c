@@ -103,7 +103,7 @@ static void spool_row(const Bytes *row, void *data)
         Bounds place = inputs_locate(spooler->inputs, spooler->layer, row, &outside);
         Extent extent = {spooler->inputs->spool->size + (int64)spooler->rows.size, (int64)row->size};
         if (spooler->placed)
-            seq_push(*spooler->placed, (PlacedRow){extent, place, spooler->chunk.layer});
+            seq_push(*spooler->placed, (PlacedRow){extent, place});
         else if (!outside && !bounds_empty(place))
             seq_push(*spooler->places, place);
     }
@@ -135,21 +135,13 @@ int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64
     selection.filter =
         text_printf("%s AND %s", inputs_filter(inputs, layer), selection.filter ? selection.filter : "true");
     /* A whole layer may span the city and ask nothing, so it gets no context until it misses some. */
-    Boxes *places = inputs->partial && inputs->run->context && layer->by_row ? &inputs->places : NULL;
+    Boxes *places = inputs->partial && inputs->run->context && layer->by_row ? &input->places : NULL;
     input->first = first;
     input->count = spool_rows((Spooler){inputs, layer, selection, &inputs->wanted, places}, first);
     return input->count;
 }
 
-Chunks inputs_read_context(Inputs *inputs, const Area *area, PlacedRows *rows)
+void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks, PlacedRows *rows)
 {
-    Chunks chunks = {0};
-    each_item (layer, inputs->run->layers)
-        if (context_needs_layer(inputs->run->context, layer)) {
-            const char *filter =
-                layer->by_row ? inputs_area_filter(inputs, layer, area) : inputs_filter(inputs, layer);
-            spool_rows((Spooler){inputs, layer, {filter}, &chunks, NULL, layer->by_row ? rows : NULL},
-                       rows->count);
-        }
-    return chunks;
+    spool_rows((Spooler){inputs, layer, selection, chunks, NULL, layer->by_row ? rows : NULL}, rows->count);
 }

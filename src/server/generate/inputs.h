@@ -8,7 +8,6 @@
 typedef struct PlacedRow {
     Extent extent;
     Bounds place;
-    int layer;
 } PlacedRow;
 
 typedef SEQ(PlacedRow) PlacedRows;
@@ -19,6 +18,7 @@ typedef struct Input {
     Srids srids;     /* these two are found when first needed */
     const char *filter;
     int64 first, count; /* the numbers of the rows that were wanted */
+    Boxes places;       /* of those that still are, if other rows may serve as context */
 } Input;
 
 typedef struct Inputs {
@@ -29,7 +29,6 @@ typedef struct Inputs {
     Input *layers; /* one for each of the run's */
     bool partial;  /* other rows than the wanted may serve as context */
     Chunks wanted;
-    Boxes places; /* of the wanted rows, if partial */
 } Inputs;
 
 Inputs *inputs_create(Run *run, Progress *progress);
@@ -49,9 +48,8 @@ typedef struct Selection {
 /* Spools rows that are to be stored, numbering them from `first`. Returns how many. */
 int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64 first);
 
-/* Spools the rows that may publish shapes and lie within `area`. Those of layers that go by row are listed.
- */
-Chunks inputs_read_context(Inputs *inputs, const Area *area, PlacedRows *rows);
+/* Spools rows as context, and appends their chunks. Those of a layer that goes by row are listed too, and numbered so. */
+void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks, PlacedRows *rows);
 
 /* SQL for the rows that the layer's and the generation's boundaries call for. */
 const char *inputs_filter(Inputs *inputs, const Layer *layer);

@@ -11,7 +11,7 @@ Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
                  .arguments = arguments,
                  .progress = progress,
                  .inputs = inputs_create(run, progress),
-                 .tally = {.drift = 1, .surroundings = NO_BOUNDS},
+                 .tally = {.drift = 1, .habits = NEW_ZEROED(Habits, run->layers.count), .surroundings = NO_BOUNDS},
                  .has_strangers = run->boundary != NULL,
                  .known = EVERYWHERE,
                  .proven_drift = NAN,
@@ -105,6 +105,7 @@ static void add_report(Collector *collector, const ChunkReport *report)
     job->tally.iterations = Max(job->tally.iterations, report->iterations);
     reach_add(&job->tally.reach[job->run->context && context_is_publishing(job->run->context)],
               report->reach);
+    habits_add(&job->tally.habits[report->layer], &report->habits);
     while (job->tally.drift < lesser(report->drift, 2 * MAX_COORDINATE))
         job->tally.drift *= 2;
 }

@@ -14,6 +14,7 @@ typedef struct Tally {
     int passes;          /* that published: the longest chain of rows by which one can affect another */
     double drift;        /* no published shape lies farther than this from its row's box */
     Reach reach[2];      /* in the last pass, and before it */
+    Habits *habits;      /* for each layer */
     Bounds surroundings; /* of the rows that were read only as context */
 } Tally;
 

@@ -14,7 +14,6 @@
 
 typedef struct Publishing {
     Job *job;
-    const Vicinity *vicinity; /* NULL if all rows are wanted */
     Chunks left;
     Misses doubts;
     int64 fewest_left; /* rows, after any pass */
@@ -46,9 +45,7 @@ static void publish_once(int number, void *data)
 {
     Publishing *publishing = data;
     Job *job = publishing->job;
-    Pass pass =
-        job_pass(job, publishing->vicinity ? vicinity_select(publishing->vicinity, publishing->left, number)
-                                           : publishing->left);
+    Pass pass = job_pass(job, publishing->left);
     publishing->left = pass.unfinished;
     each_item (miss, pass.misses)
         seq_push(publishing->doubts, *miss);
@@ -58,17 +55,11 @@ static void publish_once(int number, void *data)
 }
 
 /* Returns the searches that missed. */
-static Misses publish(Job *job, const Vicinity *vicinity)
+static Misses publish(Job *job, Chunks chunks)
 {
-    Publishing publishing = {job, vicinity, vicinity ? vicinity->chunks : job->inputs->wanted};
+    Publishing publishing = {job, chunks};
     context_publish(job->run, publish_once, &publishing);
     return publishing.doubts;
-}
-
-/* Only speed depends on this guess. A few rows that search farther are better left to miss. */
-static double usual_reach(Reach reach)
-{
-    return reach.rows ? lesser(reach.most, 2 * reach.sum / reach.rows) : 0;
 }
 
 /* Rounds that have cost half of what all the rows would are better ended with all the rows. */
@@ -93,8 +84,32 @@ static void doubt_unknown(const Job *job)
         neighbours_doubt(context_neighbours(job->run->context), around[i]);
 }
 
+static Needs *needs_of_all(void)
+{
+    Needs *needs = NEW(Needs);
+    needs_add(needs, ALL_SYMBOLS, EVERYWHERE);
+    return needs;
+}
+
+/* What the wanted rows will search, and the searches that missed. Where one was usual, others are likely to be. */
+static Needs *needs_of(const Job *job, Misses misses, double slack)
+{
+    Needs *needs = NEW(Needs);
+    each_item (layer, job->run->layers)
+        needs_add_rows(needs, job, layer, input_of(job->inputs, layer)->places, slack);
+    each_item (miss, misses) {
+        const Layer *layer = &job->run->layers.items[miss->rows.layer];
+        Bounds box = bounds_join(miss->place, miss->search);
+        bool alike = bounds_overhang(box, miss->place) <= FARTHEST_USUAL &&
+                     job->tally.habits[miss->rows.layer].finished == 0;
+        needs_add(needs, alike ? context_asked_by(job->run->context, layer) : symbols_of(miss->symbol),
+                  bounds_grown(box, slack));
+    }
+    return needs;
+}
+
 /* Starts again if some shape proves to drift farther than was reckoned with. Adds the rows to `read`. */
-static Misses publish_around(Job *job, Boxes searches, double slack, Arena *arena, int64 *read)
+static Misses publish_around(Job *job, const Needs *needs, double slack, Arena *arena, int64 *read)
 {
     double drift = 0;
     Misses doubts = {0};
@@ -109,12 +124,12 @@ static Misses publish_around(Job *job, Boxes searches, double slack, Arena *aren
         int most = context_narrow(job->run->context, layers);
         int passes = Max(Min(most, job->tally.passes), 1);
         arena_switch(outer);
-        Vicinity vicinity = vicinity_read(job, searches, passes, usual_reach(job->tally.reach[1]) + slack);
-        if (is_half_of_all(job, *read += vicinity.needed))
-            vicinity = vicinity_read(job, (Boxes){&EVERYWHERE, 1, 0}, passes, 0);
-        neighbours_trust(context_neighbours(job->run->context), &vicinity.trusted);
+        const Vicinity *vicinity = vicinity_read(job, needs, passes, slack);
+        if (is_half_of_all(job, *read += chunks_rows(vicinity->chunks)))
+            vicinity = vicinity_read(job, needs_of_all(), 1, 0);
+        neighbours_trust(context_neighbours(job->run->context), vicinity->trusted);
         doubt_unknown(job);
-        doubts = publish(job, &vicinity);
+        doubts = publish(job, vicinity->chunks);
     }
     return doubts;
 }
@@ -125,28 +140,32 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The next round also covers the searches that put in doubt what these rows looked at. */
-static void want_misses(Job *job, Misses misses, Misses doubts)
+/* Wants the rows that missed. Returns those misses, and the ones that put in doubt what they looked at. */
+static Misses want_misses(Job *job, Misses misses, Misses doubts)
 {
     job->inputs->wanted = (Chunks){0};
-    job->inputs->places = (Boxes){0};
+    each_item (layer, job->run->layers)
+        input_of(job->inputs, layer)->places = (Boxes){0};
     if (misses.count == 0)
-        return;
+        return misses;
     qsort(misses.items, misses.count, sizeof(Miss), by_offset);
+    Boxes searches = {0};
     each_item (miss, misses) {
         seq_push(job->inputs->wanted, miss->rows);
-        seq_push(job->inputs->places, bounds_in_plan(bounds_join(miss->place, miss->search)));
+        seq_push(job->inputs->layers[miss->rows.layer].places, miss->place);
+        seq_push(searches, bounds_in_plan(bounds_join(miss->place, miss->search)));
     }
-    BoxTree missed = box_tree_build(job->inputs->places.items, job->inputs->places.count, false);
+    BoxTree missed = box_tree_build(searches.items, searches.count, false);
     each_item (doubt, doubts)
         if (boxes_meet(&missed, job_range(job, doubt)))
-            seq_push(job->inputs->places, bounds_in_plan(bounds_join(doubt->place, doubt->search)));
+            seq_push(misses, *doubt);
+    return misses;
 }
 
 void job_run(Job *job)
 {
     if (!job->inputs->partial || !job->run->context) {
-        publish(job, NULL);
+        publish(job, job->inputs->wanted);
         job_pass(job, job->inputs->wanted);
         return;
     }
@@ -155,21 +174,19 @@ void job_run(Job *job)
     Arena *arena = arena_child(current_arena);
     double slack = 0;
     int64 read = 0;
+    Misses misses = {0};
     for (int round = 0; job->inputs->wanted.count; round++) {
         if (job->away && round == 2) { /* the second had all the rows that are here */
             job->left_over = chunks_rows(job->inputs->wanted);
             return;
         }
-        if (job->away && round == 1)
-            seq_push(job->inputs->places, EVERYWHERE);
-        each_item (box, job->inputs->places)
-            *box = bounds_in_plan(bounds_grown(*box, usual_reach(job->tally.reach[0]) + slack));
-        Misses doubts = publish_around(job, job->inputs->places, slack, arena, &read);
+        const Needs *needs = job->away && round == 1 ? needs_of_all() : needs_of(job, misses, slack);
+        Misses doubts = publish_around(job, needs, slack, arena, &read);
         job->assumed_drift = lesser(job->assumed_drift, job_drift(job));
         Pass pass = job_pass(job, job->inputs->wanted);
         elog(DEBUG1, "pg3d: with %lld rows published, %d of %lld need more context",
              (long long)job->context_rows, pass.misses.count, (long long)pass.rows);
-        want_misses(job, pass.misses, doubts);
+        misses = want_misses(job, pass.misses, doubts);
         slack = slack * 4 + 8;
     }
 }

@@ -1,26 +1,28 @@
 /*
- * The rows whose shapes can bear on the searches in some boxes. Those that may put a shape in a box are one
- * step away; those that may put one where these search, two; and so on. A pass sees only what earlier ones
- * published, so each pass needs one step fewer than the one before.
+ * The rows whose shapes can bear on some searches. Those that may put a shape of a symbol where it is searched for
+ * are one step away; those that may put one where these search on their way to that symbol, two; and so on. Each
+ * is derived only towards the symbols that are needed of it.
  *
- * How far rows search is a guess. Rows that are left out are put in doubt, so a wrong guess costs a miss.
+ * How far rows search is a guess. A symbol is trusted only where all its rows were read, so a wrong guess costs a miss.
  */
 #pragma once
 
 #include "server/generate/job.h"
 
+/* Where each bit's symbols will be searched for. */
+typedef struct Needs {
+    Boxes boxes[SYMBOL_BITS];
+} Needs;
+
+void needs_add(Needs *needs, Symbols symbols, Bounds box);
+
+/* Adds what rows of a layer at those places are likely to search, on their way to their leaves; and `slack` more. */
+void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, Boxes places, double slack);
+
 typedef struct Vicinity {
-    Job *job;
-    Area trusted;    /* every row that may put a shape there was read */
-    Chunks chunks;   /* numbered by their places in `rows` */
-    PlacedRows rows; /* those of the chunks whose layers go by row */
-    int *steps;      /* for each of those */
-    int needed;      /* how many of them are within so many steps */
-    int passes;      /* that are expected to publish */
+    Area trusted[SYMBOL_BITS]; /* every row that may put such a shape there is among the chunks */
+    Chunks chunks;
 } Vicinity;
 
-/* Reads them. Each is taken to search within `reach` of itself. */
-Vicinity vicinity_read(Job *job, Boxes searches, int passes, double reach);
-
-/* Those of its rows to derive in a publishing pass, counted from 0. The others are put in doubt. */
-Chunks vicinity_select(const Vicinity *vicinity, Chunks unfinished, int pass);
+/* Reads the rows that are at most so many steps away. The run's context must not have published yet. */
+Vicinity *vicinity_read(Job *job, const Needs *needs, int steps, double slack);

@@ -278,7 +278,7 @@ static void spread(Audit *audit)
     Disturbance *disturbance = &audit->disturbance;
     each_item (layer, job->run->layers)
         if (job->run->boundary && !layer->by_row && disturbance->places.count &&
-            context_layer_asks(job->run->context, layer))
+            context_asked_by(job->run->context, layer))
             make_layer_due(audit, layer);
     disturbance_relay(disturbance, audit->outside_rows, job->tally.passes - 1, job->tally.reach[1].most,
                       job_drift(job));

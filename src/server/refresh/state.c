@@ -1,5 +1,6 @@
 #include "server/refresh/state.h"
 
+#include "server/context/context.h"
 #include "server/refresh/outside_rows.h"
 #include "server/pg/query.h"
 
@@ -18,15 +19,55 @@ static JsonbValue profile_json(const Run *run)
     return json_from_items(profile);
 }
 
+static JsonbValue json_from_reach(Reach reach)
+{
+    return JSON_ARRAY_OF(json_from_number(reach.rows), json_from_number(reach.sum), json_from_number(reach.most));
+}
+
+static Reach json_reach(const JsonbValue *reach)
+{
+    if (json_length(reach) != 3)
+        return (Reach){0};
+    return (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)), json_number(json_item(reach, 2))};
+}
+
+/* For each layer, its finished rows and then a reach for each symbol. */
+static JsonbValue habits_json(const Job *job)
+{
+    int symbols = job->run->context ? Min(context_symbol_count(job->run->context), SYMBOL_BITS) : 0;
+    JsonItems layers = {0};
+    for (const Habits *habits = job->tally.habits; habits < job->tally.habits + job->run->layers.count; habits++) {
+        JsonItems items = {0};
+        seq_push(items, json_from_number(habits->finished));
+        for (int bit = 0; bit < symbols; bit++)
+            seq_push(items, json_from_reach(habits->reach[bit]));
+        seq_push(layers, json_from_items(items));
+    }
+    return json_from_items(layers);
+}
+
+/* They are thinned, as an outcome may hold earlier ones that are added again. */
+static void add_habits(Job *job, const JsonbValue *layers)
+{
+    enum { MOST_ROWS = 1000 };
+    for (int i = 0; i < Min(json_length(layers), job->run->layers.count); i++) {
+        const JsonbValue *items = json_item(layers, i);
+        Habits more = {json_length(items) ? lesser(json_number(json_item(items, 0)), MOST_ROWS) : 0};
+        for (int bit = 0; bit < Min(json_length(items) - 1, SYMBOL_BITS); bit++)
+            more.reach[bit] = reach_thinned(json_reach(json_item(items, bit + 1)), MOST_ROWS);
+        habits_add(&job->tally.habits[i], &more);
+    }
+}
+
 /* Adds a job's tally and costs to the columns of a generation's row, and to its `state` among them. */
 static JsonbValue with_tally(const Job *job, JsonMembers columns, JsonMembers state)
 {
     const Tally *tally = &job->tally;
     JsonItems reaches = {0};
     for (const Reach *reach = tally->reach; reach < tally->reach + COUNT_OF(tally->reach); reach++)
-        seq_push(reaches, JSON_ARRAY_OF(json_from_number(reach->rows), json_from_number(reach->sum),
-                                        json_from_number(reach->most)));
+        seq_push(reaches, json_from_reach(*reach));
     seq_push(state, (JsonMember){"reach", json_from_items(reaches)});
+    seq_push(state, (JsonMember){"habits", habits_json(job)});
     seq_push(state, (JsonMember){"passes", json_from_number(tally->passes)});
     seq_push(state, (JsonMember){"drift", json_from_number(tally->drift)});
     seq_push(state, (JsonMember){"surroundings", json_from_plan(tally->surroundings)});
@@ -63,13 +104,9 @@ void state_add(Job *job, Jsonb *outcome)
     tally->passes = (int)greater(tally->passes, json_number(json_member(state, "passes")));
     tally->drift = greater(tally->drift, json_number(json_member(state, "drift")));
     const JsonbValue *reaches = json_member(state, "reach");
-    for (int i = 0; i < Min(json_length(reaches), COUNT_OF(tally->reach)); i++) {
-        const JsonbValue *reach = json_item(reaches, i);
-        if (json_length(reach) == 3)
-            reach_add(&tally->reach[i],
-                      (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)),
-                              json_number(json_item(reach, 2))});
-    }
+    for (int i = 0; i < Min(json_length(reaches), COUNT_OF(tally->reach)); i++)
+        reach_add(&tally->reach[i], json_reach(json_item(reaches, i)));
+    add_habits(job, json_member(state, "habits"));
     tally->surroundings = bounds_join(tally->surroundings, json_plan(json_member(state, "surroundings")));
 
     const JsonbValue *profile = json_member(outcome, "profile"), *warnings = json_member(outcome, "warnings");
