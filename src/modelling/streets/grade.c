@@ -9,7 +9,6 @@
 
 #define JUNCTION 6.0       /* metres around one that are kept nearly level */
 #define STIFFNESS 12.0     /* how much harder a link there holds its ends together */
-#define LONGEST_RAMP 240.0 /* metres */
 #define HIGHEST_LIFT 12.0
 #define CREST 0.5         /* how much of a ramp's fall is spent on a level top */
 #define SPAN_REACH 2000.0 /* how far along a bridge an end still counts */
@@ -19,7 +18,8 @@
 #define STRAIGHT 0.04  /* a point that is this near to its neighbours' line is left out */
 #define OFF_GROUND 0.75
 
-static const double ramps[RANKS] = {0.03, 0.08, 0.2};
+/* A ramp is steeper where it would be longer than that. */
+static const double ramps[RANKS] = {0.03, 0.08, 0.2}, longest_ramps[RANKS] = {240, 100, 60};
 
 typedef struct Solver {
     Network network;
@@ -216,12 +216,8 @@ static double cost_of_ramp(Solver *solver, const Walk *walk, Node *from, const L
     if (sign(link->level) == -walk->side || link->level < 0 ||
         (walk->rank == RANK_PATH && rank_of(solver, link->to) < RANK_PATH))
         return INFINITY;
-    return link->length * greater(walk->slope, ramps[link->rank]);
-}
-
-static double ramp_reach(Rank rank)
-{
-    return lesser((HIGHEST_LIFT + CREST) / ramps[rank], LONGEST_RAMP);
+    double slope = greater(ramps[link->rank], walk->budget / longest_ramps[link->rank]);
+    return link->length * greater(walk->slope, slope);
 }
 
 /* Round 0 sinks, and the others lift. */
@@ -230,7 +226,7 @@ static void add_ramps(Solver *solver, Node *top, double height, Rank rank, int r
     height = lesser(height, HIGHEST_LIFT);
     if (height <= 0 || (rank == RANK_PATH && rank_of(solver, top) < rank))
         return;
-    double slope = greater(ramps[rank], (height + CREST) / ramp_reach(rank));
+    double slope = greater(ramps[rank], (height + CREST) / longest_ramps[rank]);
     Nodes reached = walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1, slope});
     each_item (each, reached) {
         double *offset = round ? &(*each)->lift[round] : &(*each)->sink;
@@ -243,14 +239,17 @@ static Bounds at_levels(Bounds box, double low, double high)
     return (Bounds){{box.low.x, box.low.y, low}, {box.high.x, box.high.y, high}};
 }
 
-/* The bridges, or tunnels, whose ramps can reach a box. */
+/* The bridges, or tunnels, whose ramps can reach a box. A railway's leaves its track by a road's ramp at most. */
 static Stretches structures_near(const Solver *solver, Bounds box, int side)
 {
     Stretches stretches = {0};
-    for (Rank rank = 0; rank < RANKS; rank++)
+    stretches_within(&stretches, &solver->network, RANK_RAIL, bounds_column(bounds_grown(box, longest_ramps[RANK_ROAD] + 10)));
+    Rank first = stretches.count ? RANK_RAIL : RANK_ROAD;
+    stretches.count = 0;
+    for (Rank rank = first; rank < RANKS; rank++)
         stretches_within(&stretches, &solver->network, rank,
-                         at_levels(bounds_grown(box, ramp_reach(rank) + 10), side > 0 ? 0.5 : -MAX_COORDINATE,
-                                   side > 0 ? MAX_COORDINATE : -0.5));
+                         at_levels(bounds_grown(box, longest_ramps[rank] + 10),
+                                   side > 0 ? 0.5 : -MAX_COORDINATE, side > 0 ? MAX_COORDINATE : -0.5));
     return stretches;
 }
 

@@ -25,6 +25,7 @@ struct Neighbours {
 
     bool partial;
     Boxes doubts;
+    SEQ(Symbols) doubted; /* for each of those */
     BoxTree doubt_tree; /* of those from earlier passes */
     Watch *watch;
 };
@@ -87,10 +88,11 @@ void neighbours_trust(Neighbours *neighbours, const Area areas[SYMBOL_BITS])
         neighbours->shelves[i].trusted = areas[i % SYMBOL_BITS];
 }
 
-void neighbours_doubt(Neighbours *neighbours, Bounds bounds)
+void neighbours_doubt(Neighbours *neighbours, Symbols symbols, Bounds bounds)
 {
     Arena *outer = arena_switch(neighbours->arena);
     seq_push(neighbours->doubts, bounds_in_plan(bounds));
+    seq_push(neighbours->doubted, symbols);
     arena_switch(outer);
 }
 
@@ -112,7 +114,10 @@ void neighbours_save(Neighbours *neighbours, Bytes *out)
     }
     bytes_u8(out, neighbours->partial);
     bytes_varint(out, neighbours->doubt_tree.counts[0]);
-    bytes_put(out, neighbours->doubts.items, neighbours->doubt_tree.counts[0] * sizeof(Bounds));
+    for (int i = 0; i < neighbours->doubt_tree.counts[0]; i++) {
+        bytes_put(out, &neighbours->doubts.items[i], sizeof(Bounds));
+        bytes_varint(out, neighbours->doubted.items[i]);
+    }
 }
 
 void neighbours_restore(Neighbours *neighbours, Reader *in)
@@ -132,7 +137,7 @@ void neighbours_restore(Neighbours *neighbours, Reader *in)
     for (uint64 count = reader_varint(in); count > 0; count--) {
         Bounds doubt;
         reader_copy(in, &doubt, sizeof doubt);
-        neighbours_doubt(neighbours, doubt);
+        neighbours_doubt(neighbours, reader_varint(in), doubt);
     }
     neighbours_index(neighbours);
 }
@@ -202,6 +207,24 @@ static bool visit_block(int block, void *data)
     return box_tree_search(&search->block->tree, search->bounds, visit_face, search);
 }
 
+typedef struct Inquiry {
+    const Symbols *doubted;
+    Symbols symbol;
+} Inquiry;
+
+static bool is_doubted(int doubt, void *data)
+{
+    const Inquiry *inquiry = data;
+    return inquiry->doubted[doubt] & inquiry->symbol;
+}
+
+static bool is_known(const Neighbours *neighbours, int symbol, Bounds bounds)
+{
+    return area_holds(&neighbours->shelves[symbol].trusted, bounds) &&
+           !box_tree_search(&neighbours->doubt_tree, bounds_in_plan(bounds), is_doubted,
+                            &(Inquiry){neighbours->doubted.items, symbols_of(symbol)});
+}
+
 /* Notes where the unit looked, and whether all that may lie there is known. */
 static void watch_search(const Neighbours *neighbours, const Call *call, int symbol, Bounds bounds)
 {
@@ -209,8 +232,7 @@ static void watch_search(const Neighbours *neighbours, const Call *call, int sym
     Bounds *searched = &watch->searched[symbol % SYMBOL_BITS];
     *searched = watch->asked & symbols_of(symbol) ? bounds_join(*searched, bounds) : bounds;
     watch->asked |= symbols_of(symbol);
-    if (!neighbours->partial || !bounds_empty(watch->missed) ||
-        (area_holds(&neighbours->shelves[symbol].trusted, bounds) && !boxes_meet(&neighbours->doubt_tree, bounds)))
+    if (!neighbours->partial || !bounds_empty(watch->missed) || is_known(neighbours, symbol, bounds))
         return;
     watch->missed = bounds, watch->missed_symbol = symbol;
     watch->outbox->spoilt = true;

@@ -43,8 +43,8 @@ void neighbours_index(Neighbours *neighbours);
 /* When only some rows are read: for each bit, the area within which all its shapes are known. */
 void neighbours_trust(Neighbours *neighbours, const Area areas[SYMBOL_BITS]);
 
-/* Takes a box out of those, after the next neighbours_index(): shapes there came of a search that missed. */
-void neighbours_doubt(Neighbours *neighbours, Bounds bounds);
+/* Takes a box out of those, after the next neighbours_index(): such shapes there came of a search that missed. */
+void neighbours_doubt(Neighbours *neighbours, Symbols symbols, Bounds bounds);
 
 /* What one unit's searches come to. A search misses if it looks where not all is known. */
 typedef struct Watch {

@@ -83,12 +83,13 @@ Bounds job_range(const Job *job, const Miss *miss)
 
 static void add_miss(Collector *collector, const Miss *miss)
 {
-    const Context *context = collector->job->run->context;
+    const Run *run = collector->job->run;
+    const Context *context = run->context;
     Arena *outer = arena_switch(collector->arena);
     seq_push(collector->pass.misses, *miss);
     arena_switch(outer);
     if (context_is_publishing(context))
-        neighbours_doubt(context_neighbours(context), job_range(collector->job, miss));
+        neighbours_doubt(context_neighbours(context), context_layer_yields(context, &run->layers.items[miss->rows.layer]) & ~miss->rows.spared, job_range(collector->job, miss));
 }
 
 /* Drift goes by doubling, so that a little more of it seldom undoes what was done. */

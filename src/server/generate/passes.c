@@ -81,7 +81,7 @@ static void doubt_unknown(const Job *job)
     around[0].high.x = job->known.low.x, around[1].low.x = job->known.high.x;
     around[2].high.y = job->known.low.y, around[3].low.y = job->known.high.y;
     for (int i = 0; job->away && i < COUNT_OF(around); i++)
-        neighbours_doubt(context_neighbours(job->run->context), around[i]);
+        neighbours_doubt(context_neighbours(job->run->context), ALL_SYMBOLS, around[i]);
 }
 
 static Needs *needs_of_all(void)

@@ -41,6 +41,6 @@ double habits_guess(const Habits *habits, int bit, double otherwise)
     enum { ENOUGH_ROWS = 100, SHORT = 30 };
     Reach reach = habits->reach[bit];
     if (reach.rows)
-        return greater(reach_usual(reach), lesser(reach.most, SHORT));
+        return lesser(reach.most, greater(1.25 * reach.sum / reach.rows, SHORT));
     return habits->finished >= ENOUGH_ROWS ? NAN : otherwise;
 }
