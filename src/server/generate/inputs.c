@@ -51,15 +51,22 @@ const char *inputs_filter(Inputs *inputs, const Layer *layer)
     return input->filter;
 }
 
-Bounds inputs_locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside)
+static Bounds locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside, const char **key)
 {
     Arena *outer = arena_switch(inputs->scratch);
     Unit unit = unit_load(inputs->run, layer, &(Reader){row->data, row->data + row->size, "row"}, 1, 0);
     Bounds place = bounds_in_plan(mesh_bounds(&unit.rows->mesh));
     *outside = unit.rows->outside;
     arena_switch(outer);
+    if (key)
+        *key = text_printf("%s", unit.rows->origin.key);
     arena_reset(inputs->scratch);
     return place;
+}
+
+Bounds inputs_locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside)
+{
+    return locate(inputs, layer, row, outside, NULL);
 }
 
 typedef struct Spooler {
@@ -67,8 +74,8 @@ typedef struct Spooler {
     const Layer *layer;
     Selection selection;
     Chunks *chunks;
-    Boxes *places;      /* of the rows within the boundaries, or NULL */
-    PlacedRows *placed; /* all rows, or NULL */
+    PlacedRows *placed; /* or NULL */
+    bool as_context;    /* or else only rows within the boundaries are placed */
     Chunk chunk;
     Bytes rows;
     int64 count;
@@ -92,21 +99,23 @@ static void end_chunk(Spooler *spooler)
     *chunk = (Chunk){.layer = chunk->layer, .first = chunk->first + chunk->count};
 }
 
+static void place_row(Spooler *spooler, const Bytes *row)
+{
+    bool outside = false;
+    PlacedRow placed = {{spooler->inputs->spool->size + (int64)spooler->rows.size, (int64)row->size}};
+    placed.place = locate(spooler->inputs, spooler->layer, row, &outside, &placed.key);
+    if (spooler->as_context || (!outside && !bounds_empty(placed.place)))
+        seq_push(*spooler->placed, placed);
+}
+
 /* Chunks start small, so that a few heavy rows are shared out too. */
 static void spool_row(const Bytes *row, void *data)
 {
     Spooler *spooler = data;
     if (spooler->selection.accept && !spooler->selection.accept(row, spooler->selection.data))
         return;
-    if (spooler->places || spooler->placed) {
-        bool outside = false;
-        Bounds place = inputs_locate(spooler->inputs, spooler->layer, row, &outside);
-        Extent extent = {spooler->inputs->spool->size + (int64)spooler->rows.size, (int64)row->size};
-        if (spooler->placed)
-            seq_push(*spooler->placed, (PlacedRow){extent, place});
-        else if (!outside && !bounds_empty(place))
-            seq_push(*spooler->places, place);
-    }
+    if (spooler->placed)
+        place_row(spooler, row);
     bytes_put(&spooler->rows, row->data, row->size);
     spooler->chunk.count++;
     spooler->count++;
@@ -135,7 +144,7 @@ int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64
     selection.filter =
         text_printf("%s AND %s", inputs_filter(inputs, layer), selection.filter ? selection.filter : "true");
     /* A whole layer may span the city and ask nothing, so it gets no context until it misses some. */
-    Boxes *places = inputs->partial && inputs->run->context && layer->by_row ? &input->places : NULL;
+    PlacedRows *places = inputs->partial && inputs->run->context && layer->by_row ? &input->places : NULL;
     input->first = first;
     input->count = spool_rows((Spooler){inputs, layer, selection, &inputs->wanted, places}, first);
     return input->count;
@@ -143,5 +152,5 @@ int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64
 
 void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks, PlacedRows *rows)
 {
-    spool_rows((Spooler){inputs, layer, selection, chunks, NULL, layer->by_row ? rows : NULL}, rows->count);
+    spool_rows((Spooler){inputs, layer, selection, chunks, layer->by_row ? rows : NULL, true}, rows->count);
 }

@@ -8,6 +8,7 @@
 typedef struct PlacedRow {
     Extent extent;
     Bounds place;
+    const char *key; /* or NULL */
 } PlacedRow;
 
 typedef SEQ(PlacedRow) PlacedRows;
@@ -18,7 +19,7 @@ typedef struct Input {
     Srids srids;     /* these two are found when first needed */
     const char *filter;
     int64 first, count; /* the numbers of the rows that were wanted */
-    Boxes places;       /* of those that still are, if other rows may serve as context */
+    PlacedRows places;  /* those that still are, if other rows may serve as context */
 } Input;
 
 typedef struct Inputs {

@@ -18,6 +18,12 @@ typedef struct Tally {
     Bounds surroundings; /* of the rows that were read only as context */
 } Tally;
 
+/* Where rows searched when they were last derived: a far better guess than their habits. */
+typedef struct Recall {
+    /* Maps each key that it knows to a LinkList. */
+    Dictionary (*links)(struct Recall *recall, const Layer *layer, const Names *keys);
+} Recall;
+
 typedef struct Job {
     Run *run;
     Jsonb *arguments; /* from which a worker opens the same run */
@@ -29,6 +35,7 @@ typedef struct Job {
     Bounds known;    /* where it has all the rows that can publish */
     int64 left_over; /* rows that it could not derive for that reason */
     Tally tally;
+    Recall *recall; /* or NULL */
     bool has_strangers;   /* rows that serve as context, and that nothing derives for this generation */
     double proven_drift;  /* NAN until it is asked for */
     double least_drift;   /* to reckon with for rows that the tally may not cover */

@@ -125,7 +125,9 @@ static Misses publish_around(Job *job, const Needs *needs, double slack, Arena *
         int passes = Max(Min(most, job->tally.passes), 1);
         arena_switch(outer);
         const Vicinity *vicinity = vicinity_read(job, needs, passes, slack);
-        if (is_half_of_all(job, *read += chunks_rows(vicinity->chunks)))
+        bool sure = job->recall && *read == 0;
+        *read += chunks_rows(vicinity->chunks);
+        if (!sure && is_half_of_all(job, *read))
             vicinity = vicinity_read(job, needs_of_all(), 1, 0);
         neighbours_trust(context_neighbours(job->run->context), vicinity->trusted);
         doubt_unknown(job);
@@ -145,14 +147,14 @@ static Misses want_misses(Job *job, Misses misses, Misses doubts)
 {
     job->inputs->wanted = (Chunks){0};
     each_item (layer, job->run->layers)
-        input_of(job->inputs, layer)->places = (Boxes){0};
+        input_of(job->inputs, layer)->places = (PlacedRows){0};
     if (misses.count == 0)
         return misses;
     qsort(misses.items, misses.count, sizeof(Miss), by_offset);
     Boxes searches = {0};
     each_item (miss, misses) {
         seq_push(job->inputs->wanted, miss->rows);
-        seq_push(job->inputs->layers[miss->rows.layer].places, miss->place);
+        seq_push(job->inputs->layers[miss->rows.layer].places, (PlacedRow){.place = miss->place});
         seq_push(searches, bounds_in_plan(bounds_join(miss->place, miss->search)));
     }
     BoxTree missed = box_tree_build(searches.items, searches.count, false);

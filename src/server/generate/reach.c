@@ -36,11 +36,11 @@ void habits_add(Habits *habits, const Habits *more)
         reach_add(&habits->reach[bit], more->reach[bit]);
 }
 
-double habits_guess(const Habits *habits, int bit, double otherwise)
+double habits_guess(const Habits *habits, int bit, int rows, double otherwise)
 {
     enum { ENOUGH_ROWS = 100, SHORT = 30 };
     Reach reach = habits->reach[bit];
-    if (reach.rows)
-        return lesser(reach.most, greater(1.25 * reach.sum / reach.rows, SHORT));
-    return habits->finished >= ENOUGH_ROWS ? NAN : otherwise;
+    if (habits->finished >= ENOUGH_ROWS && 4 * rows * reach.rows < habits->finished)
+        return NAN;
+    return reach.rows ? greater(reach_usual(reach), lesser(reach.most, SHORT)) : otherwise;
 }

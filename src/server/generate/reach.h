@@ -29,5 +29,5 @@ typedef struct Habits {
 void habits_note(Habits *habits, const Watch *watch, Bounds place);
 void habits_add(Habits *habits, const Habits *more);
 
-/* How far a row will search for that bit's symbols: `otherwise` if too little is known, and NAN if it will not. */
-double habits_guess(const Habits *habits, int bit, double otherwise);
+/* How far so many rows will search for that bit's symbols: `otherwise` if too little is known; NAN if none is likely to. */
+double habits_guess(const Habits *habits, int bit, int rows, double otherwise);

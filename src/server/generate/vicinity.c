@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "server/context/context.h"
+#include "server/context/links.h"
 
 /* What has been read of a layer. */
 typedef struct Stock {
@@ -24,21 +25,68 @@ void needs_add(Needs *needs, Symbols symbols, Bounds box)
         seq_push(needs->boxes[bit], bounds_in_plan(box));
 }
 
-static double guess_reach(const Job *job, const Layer *layer, int bit, bool publishing)
+/* A row, and what it may ask about. */
+typedef struct Asker {
+    const PlacedRow *row;
+    Symbols asked;
+} Asker;
+
+typedef SEQ(Asker) Askers;
+
+typedef struct Forecast {
+    const Job *job;
+    const Layer *layer;
+    const Area *trusted; /* for each bit, where nothing more is needed; NULL for the wanted rows */
+    double slack;
+} Forecast;
+
+static void expect_search(Needs *needs, const Forecast *forecast, int bit, Bounds box)
 {
-    if (bit >= context_symbol_count(job->run->context))
-        return NAN;
-    return habits_guess(&job->tally.habits[layer - job->run->layers.items], bit, reach_usual(job->tally.reach[publishing]));
+    box = bounds_grown(box, forecast->slack);
+    if (!forecast->trusted || !area_holds(&forecast->trusted[bit], box))
+        needs_add(needs, symbols_of(bit), box);
 }
 
-void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, Boxes places, double slack)
+static Dictionary recalled(const Forecast *forecast, Askers askers)
 {
-    Symbols asked = places.count ? context_asked_by(job->run->context, layer) : 0;
-    each_bit (bit, asked) {
-        double reach = guess_reach(job, layer, bit, false) + slack;
-        for (int i = 0; i < places.count && !isnan(reach); i++)
-            needs_add(needs, symbols_of(bit), bounds_grown(places.items[i], reach));
+    Recall *recall = forecast->job->recall;
+    Names keys = {0};
+    each_item (asker, askers)
+        if (recall && asker->row->key)
+            seq_push(keys, asker->row->key);
+    return keys.count ? recall->links(recall, forecast->layer, &keys) : (Dictionary){0};
+}
+
+static void expect_searches(Needs *needs, const Forecast *forecast, Askers askers)
+{
+    enum { MOVED = 5 }; /* what a row finds may have been edited, and so lead it a little farther */
+    const Job *job = forecast->job;
+    const Habits *habits = &job->tally.habits[forecast->layer - job->run->layers.items];
+    double reaches[SYMBOL_BITS], usual = reach_usual(job->tally.reach[forecast->trusted != NULL]);
+    for (int bit = 0; bit < SYMBOL_BITS; bit++)
+        reaches[bit] = bit < context_symbol_count(job->run->context) ? habits_guess(habits, bit, askers.count, usual) : NAN;
+    Dictionary known = recalled(forecast, askers);
+    each_item (asker, askers) {
+        CHECK_FOR_INTERRUPTS();
+        const LinkList *links = asker->row->key ? dictionary_get(&known, asker->row->key) : NULL;
+        for (int i = 0; links && i < links->count; i++) {
+            const Link *link = &links->items[i];
+            if (!link->published && link->symbol >= 0 && asker->asked & symbols_of(link->symbol))
+                expect_search(needs, forecast, link->symbol % SYMBOL_BITS, bounds_grown(link->box, MOVED));
+        }
+        each_bit (bit, asker->asked)
+            if (!links && !isnan(reaches[bit]))
+                expect_search(needs, forecast, bit, bounds_grown(asker->row->place, reaches[bit]));
     }
+}
+
+void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, PlacedRows rows, double slack)
+{
+    Symbols asked = context_asked_by(job->run->context, layer);
+    Askers askers = {0};
+    each_item (row, rows)
+        seq_push(askers, (Asker){row, asked});
+    expect_searches(needs, &(Forecast){job, layer, NULL, slack}, askers);
 }
 
 static void area_add(Area *area, Boxes boxes, double margin)
@@ -82,28 +130,27 @@ static void restock(Job *job, Stock *stock, const Area *fresh, double margin)
         seq_push(stock->needed, 0);
 }
 
-/* Marks the rows that may put a shape into the fresh areas. Adds where they will search, unless that is trusted. */
-static void take_step(const Job *job, Stock *stock, const Area *fresh, const Vicinity *vicinity, Needs *next, double slack)
+/* Marks the rows that may put a shape into the fresh areas. Returns those that search on their way to it. */
+static Askers mark_rows(const Job *job, Stock *stock, const Area *fresh)
 {
     Symbols asks[SYMBOL_BITS] = {0}, sought = 0;
-    double reaches[SYMBOL_BITS];
-    for (int bit = 0; bit < SYMBOL_BITS; bit++) {
-        reaches[bit] = guess_reach(job, stock->layer, bit, true) + slack;
-        sought |= fresh[bit].boxes.count ? symbols_of(bit) & stock->yields : 0;
-    }
-    each_bit (bit, sought)
-        asks[bit] = context_asked_towards(job->run->context, stock->layer, symbols_of(bit));
+    each_bit (bit, stock->yields)
+        if (fresh[bit].boxes.count) {
+            sought |= symbols_of(bit);
+            asks[bit] = context_asked_towards(job->run->context, stock->layer, symbols_of(bit));
+        }
+    Askers askers = {0};
     for (int row = 0; row < stock->rows.count; row++) {
         CHECK_FOR_INTERRUPTS();
-        Bounds place = stock->rows.items[row].place, range = bounds_grown(place, job_drift(job));
+        Bounds range = bounds_grown(stock->rows.items[row].place, job_drift(job));
         Symbols unmarked = sought & ~stock->needed.items[row], asked = 0;
         each_bit (bit, unmarked)
             if (boxes_meet(&fresh[bit].tree, range))
                 stock->needed.items[row] |= symbols_of(bit), asked |= asks[bit];
-        each_bit (bit, asked)
-            if (!isnan(reaches[bit]) && !area_holds(&vicinity->trusted[bit], bounds_grown(place, reaches[bit])))
-                needs_add(next, symbols_of(bit), bounds_grown(place, reaches[bit]));
+        if (asked)
+            seq_push(askers, (Asker){&stock->rows.items[row], asked});
     }
+    return askers;
 }
 
 /* Parts a chunk into runs of rows of which the same is needed. */
@@ -152,7 +199,9 @@ Vicinity *vicinity_read(Job *job, const Needs *needs, int steps, double slack)
         Needs *next = NEW(Needs);
         for (Stock *stock = stocks; stock < end; stock++) {
             restock(job, stock, fresh, step < steps ? BUILDING : 0);
-            take_step(job, stock, fresh, vicinity, next, slack);
+            Askers askers = mark_rows(job, stock, fresh);
+            if (step < steps)
+                expect_searches(next, &(Forecast){job, stock->layer, vicinity->trusted, slack}, askers);
         }
         needs = next;
     }

@@ -16,8 +16,8 @@ typedef struct Needs {
 
 void needs_add(Needs *needs, Symbols symbols, Bounds box);
 
-/* Adds what rows of a layer at those places are likely to search, on their way to their leaves; and `slack` more. */
-void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, Boxes places, double slack);
+/* Adds where wanted rows are likely to search, and `slack` more. */
+void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, PlacedRows rows, double slack);
 
 typedef struct Vicinity {
     Area trusted[SYMBOL_BITS]; /* every row that may put such a shape there is among the chunks */

@@ -5,15 +5,13 @@
 #include "server/refresh/changes.h"
 
 #include "catalog/pg_type.h"
-#include "utils/lsyscache.h"
 
 #include "base/hash.h"
 #include "server/refresh/disturbance.h"
+#include "server/refresh/keys.h"
+#include "server/refresh/memory.h"
 #include "server/refresh/outside_rows.h"
 #include "server/pg/query.h"
-
-/* More keys than this are not worth listing in a query. */
-enum { MOST_LISTED = 100000 };
 
 typedef struct Entry {
     uint64 name, balance;
@@ -61,6 +59,7 @@ typedef struct Audit {
     Boxes outside_rows;
     Disturbance disturbance; /* by this round */
     Ids ids;
+    Memory *memory;
 } Audit;
 
 static uint64 name_of(const Layer *layer, const char *key)
@@ -75,67 +74,6 @@ static Entry *entry_of(const Audit *audit, const Member *item)
     if (!found)
         entry->balance = entry->round = 0, entry->was = entry->is = false;
     return entry;
-}
-
-static const char *array_literal(const Names *texts)
-{
-    Bytes array = {0};
-    bytes_u8(&array, '{');
-    each_item (text, *texts) {
-        bytes_puts(&array, text == texts->items ? "\"" : ",\"");
-        for (const char *c = *text; *c; c++) {
-            if (*c == '"' || *c == '\\')
-                bytes_u8(&array, '\\');
-            bytes_u8(&array, *c);
-        }
-        bytes_u8(&array, '"');
-    }
-    bytes_u8(&array, '}');
-    return quote_literal_cstr(bytes_text(&array));
-}
-
-static const char *is_among(const char *value, const Names *keys, const char *type)
-{
-    return keys ? text_printf("%s OPERATOR(pg_catalog.=) ANY (%s::pg_catalog.%s[])", value,
-                              array_literal(keys), type)
-                : "true";
-}
-
-static bool are_integers(const Names *keys)
-{
-    each_item (key, *keys) {
-        const char *digits = *key + (**key == '-');
-        if (!*digits || strlen(digits) > 18 || digits[strspn(digits, "0123456789")])
-            return false;
-    }
-    return true;
-}
-
-static bool are_uuids(const Names *keys)
-{
-    each_item (key, *keys)
-        for (int i = 0; i <= 36; i++)
-            if (i == 36                                   ? (*key)[i] != 0
-                : i == 8 || i == 13 || i == 18 || i == 23 ? (*key)[i] != '-'
-                                                          : !isxdigit((unsigned char)(*key)[i]))
-                return false;
-    return true;
-}
-
-/* In the column's own type where that is possible, so that its index serves. A NULL in it is keyed by a hash.
- */
-static const char *key_filter(const Source *source, const Names *keys)
-{
-    const char *filter = is_among(text_printf("(%s)", source->key), keys, "text");
-    if (!keys || !source->key_column)
-        return filter;
-    Oid type = getBaseType(get_atttype(source->relation, get_attnum(source->relation, source->key_column)));
-    const char *as = type == TEXTOID || type == VARCHAROID                                           ? "text"
-                     : (type == INT2OID || type == INT4OID || type == INT8OID) && are_integers(keys) ? "int8"
-                     : type == UUIDOID && are_uuids(keys)                                            ? "uuid"
-                                                                                                     : NULL;
-    const char *column = text_printf("t.%s", quote_identifier(source->key_column));
-    return as ? text_printf("(%s OR %s IS NULL) AND %s", is_among(column, keys, as), column, filter) : filter;
 }
 
 static void take_feature(TupleTableSlot *row, void *data)
@@ -153,14 +91,18 @@ static void take_feature(TupleTableSlot *row, void *data)
                                  links ? (Field){VARDATA_ANY(links), VARSIZE_ANY_EXHDR(links)} : (Field){0}});
 }
 
+static const char *features_table(const Audit *audit)
+{
+    return qualified_name(audit->job->run->settings.project, text_printf("%s_features", audit->generation->name));
+}
+
 static void each_feature(Audit *audit, const char *filter, void (*visit)(Audit *, const Member *))
 {
-    const char *table = text_printf("%s_features", audit->generation->name);
     audit->visit = visit;
     query_stream(
         text_printf("SELECT layer::pg_catalog.text, source_id::pg_catalog.text, id::pg_catalog.int8, "
                     "hash::pg_catalog.int8, pg3d_links FROM %s WHERE %s",
-                    qualified_name(audit->job->run->settings.project, table), filter),
+                    features_table(audit), filter),
         take_feature, audit);
 }
 
@@ -232,13 +174,13 @@ static void note_if_changed(Audit *audit, const Member *item)
 static void compare(Audit *audit, const Names *keys)
 {
     Job *job = audit->job;
-    const char *listed = is_among("source_id", keys, "text");
+    const char *listed = keys_filter("source_id", keys, "text");
     each_feature(audit, listed, debit_feature);
     each_item (layer, job->run->layers) {
         audit->layer = layer;
         source_scan(layer->source,
                     text_printf("%s AND %s AND %s", inputs_filter(job->inputs, layer),
-                                share_filter(job, layer), key_filter(layer->source, keys)),
+                                share_filter(job, layer), keys_filter_source(layer->source, keys)),
                     credit_row, audit);
     }
     each_item (suspect, audit->suspects)
@@ -300,6 +242,7 @@ Changes *changes_find(const Generation *generation, const Names *keys)
                      .scratch = arena_child(current_arena),
                      .round = 1,
                      .done = NEW_ZEROED(bool, job->run->layers.count)};
+    audit->memory = memory_create(job, features_table(audit));
     compare(audit, keys);
     OutsideChanges outside = outside_rows_changes(job, json_member(generation->state, "census"));
     audit->outside_rows = outside.rows;
@@ -345,6 +288,8 @@ static void collect_if_due(Audit *audit, const Member *feature)
 {
     if (feature->layer->by_row && is_due(audit, feature->layer, feature->key)) {
         seq_push(audit->ids, feature->id);
+        if (entry_of(audit, feature)->balance == 0)
+            memory_keep(audit->memory, feature->layer, feature->key, feature->links);
         note_before(audit, feature);
     }
 }
@@ -354,7 +299,7 @@ Ids changes_features(Changes *changes)
     Audit *audit = (Audit *)changes;
     const Run *run = audit->job->run;
     audit->ids = (Ids){0};
-    each_feature(audit, is_among("source_id", listable(audit), "text"), collect_if_due);
+    each_feature(audit, keys_filter("source_id", listable(audit), "text"), collect_if_due);
     each_item (layer, run->layers) {
         const Input *input = input_of(audit->job->inputs, layer);
         if (layer->by_row || !changes->layers[layer - run->layers.items] || !input->is_context)
@@ -384,7 +329,7 @@ Selection changes_selection(Changes *changes, const Layer *layer)
     Audit *audit = (Audit *)changes;
     audit->layer = layer;
     return (Selection){
-        text_printf("%s AND %s", share_filter(audit->job, layer), key_filter(layer->source, listable(audit))),
+        text_printf("%s AND %s", share_filter(audit->job, layer), keys_filter_source(layer->source, listable(audit))),
         accept_if_due, audit};
 }
 
