@@ -142,19 +142,28 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static void keep_missed(PlacedRows *rows, Misses in_order)
+{
+    int kept = 0;
+    each_item (row, *rows)
+        if (row->key && in_order.count && bsearch(&(Miss){.rows.extent = row->extent}, in_order.items, in_order.count, sizeof(Miss), by_offset))
+            rows->items[kept++] = *row;
+    rows->count = kept;
+}
+
 /* Wants the rows that missed. Returns those misses, and the ones that put in doubt what they looked at. */
 static Misses want_misses(Job *job, Misses misses, Misses doubts)
 {
     job->inputs->wanted = (Chunks){0};
+    if (misses.count)
+        qsort(misses.items, misses.count, sizeof(Miss), by_offset);
     each_item (layer, job->run->layers)
-        input_of(job->inputs, layer)->places = (PlacedRows){0};
-    if (misses.count == 0)
-        return misses;
-    qsort(misses.items, misses.count, sizeof(Miss), by_offset);
+        keep_missed(&input_of(job->inputs, layer)->places, misses);
     Boxes searches = {0};
     each_item (miss, misses) {
         seq_push(job->inputs->wanted, miss->rows);
-        seq_push(job->inputs->layers[miss->rows.layer].places, (PlacedRow){.place = miss->place});
+        if (!job->run->layers.items[miss->rows.layer].by_row)
+            seq_push(job->inputs->layers[miss->rows.layer].places, (PlacedRow){.place = miss->place});
         seq_push(searches, bounds_in_plan(bounds_join(miss->place, miss->search)));
     }
     BoxTree missed = box_tree_build(searches.items, searches.count, false);

@@ -36,11 +36,11 @@ void habits_add(Habits *habits, const Habits *more)
         reach_add(&habits->reach[bit], more->reach[bit]);
 }
 
-double habits_guess(const Habits *habits, int bit, int rows, double otherwise)
+double habits_guess(const Habits *habits, int bit, double otherwise)
 {
-    enum { ENOUGH_ROWS = 100, SHORT = 30 };
+    enum { ENOUGH_ROWS = 100 };
     Reach reach = habits->reach[bit];
-    if (habits->finished >= ENOUGH_ROWS && 4 * rows * reach.rows < habits->finished)
-        return NAN;
-    return reach.rows ? greater(reach_usual(reach), lesser(reach.most, SHORT)) : otherwise;
+    if (reach.rows)
+        return greater(reach_usual(reach), lesser(reach.most, SHORT_REACH));
+    return habits->finished >= ENOUGH_ROWS ? NAN : otherwise;
 }

@@ -6,6 +6,9 @@
 /* A search that reaches farther, in metres, is taken to be an exception. */
 enum { FARTHEST_USUAL = 400 };
 
+/* So far it costs little to read, even in vain. */
+enum { SHORT_REACH = 30 };
+
 /* Of the rows that searched. */
 typedef struct Reach {
     double rows, sum, most; /* the sum leaves out the exceptions */
@@ -29,5 +32,5 @@ typedef struct Habits {
 void habits_note(Habits *habits, const Watch *watch, Bounds place);
 void habits_add(Habits *habits, const Habits *more);
 
-/* How far so many rows will search for that bit's symbols: `otherwise` if too little is known; NAN if none is likely to. */
-double habits_guess(const Habits *habits, int bit, int rows, double otherwise);
+/* How far a row will search for that bit's symbols: `otherwise` if too little is known, and NAN if it will not. */
+double habits_guess(const Habits *habits, int bit, double otherwise);

@@ -64,18 +64,21 @@ static void expect_searches(Needs *needs, const Forecast *forecast, Askers asker
     const Habits *habits = &job->tally.habits[forecast->layer - job->run->layers.items];
     double reaches[SYMBOL_BITS], usual = reach_usual(job->tally.reach[forecast->trusted != NULL]);
     for (int bit = 0; bit < SYMBOL_BITS; bit++)
-        reaches[bit] = bit < context_symbol_count(job->run->context) ? habits_guess(habits, bit, askers.count, usual) : NAN;
+        reaches[bit] = bit < context_symbol_count(job->run->context) ? habits_guess(habits, bit, usual) : NAN;
     Dictionary known = recalled(forecast, askers);
     each_item (asker, askers) {
         CHECK_FOR_INTERRUPTS();
         const LinkList *links = asker->row->key ? dictionary_get(&known, asker->row->key) : NULL;
+        Symbols unseen = asker->asked;
         for (int i = 0; links && i < links->count; i++) {
             const Link *link = &links->items[i];
-            if (!link->published && link->symbol >= 0 && asker->asked & symbols_of(link->symbol))
+            if (link->symbol >= 0 && asker->asked & symbols_of(link->symbol)) {
                 expect_search(needs, forecast, link->symbol % SYMBOL_BITS, bounds_grown(link->box, MOVED));
+                unseen &= ~symbols_of(link->symbol);
+            }
         }
-        each_bit (bit, asker->asked)
-            if (!links && !isnan(reaches[bit]))
+        each_bit (bit, unseen) /* an edit may give its neighbours new questions */
+            if (links ? !forecast->trusted && reaches[bit] <= SHORT_REACH : !isnan(reaches[bit]))
                 expect_search(needs, forecast, bit, bounds_grown(asker->row->place, reaches[bit]));
     }
 }

@@ -52,12 +52,9 @@ static void add_habits(Job *job, const JsonbValue *layers)
     enum { MOST_ROWS = 1000 };
     for (int i = 0; i < Min(json_length(layers), job->run->layers.count); i++) {
         const JsonbValue *items = json_item(layers, i);
-        double finished = json_length(items) ? json_number(json_item(items, 0)) : 0;
-        Habits more = {lesser(finished, MOST_ROWS)};
-        for (int bit = 0; bit < Min(json_length(items) - 1, SYMBOL_BITS); bit++) {
-            Reach reach = json_reach(json_item(items, bit + 1));
-            more.reach[bit] = reach_thinned(reach, reach.rows * MOST_ROWS / greater(greater(finished, reach.rows), MOST_ROWS));
-        }
+        Habits more = {json_length(items) ? lesser(json_number(json_item(items, 0)), MOST_ROWS) : 0};
+        for (int bit = 0; bit < Min(json_length(items) - 1, SYMBOL_BITS); bit++)
+            more.reach[bit] = reach_thinned(json_reach(json_item(items, bit + 1)), MOST_ROWS);
         habits_add(&job->tally.habits[i], &more);
     }
 }
