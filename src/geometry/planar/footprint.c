@@ -78,10 +78,11 @@ static void add_loop(Mesh *loops, const Rim *rim, const int *numbers, int count)
             start++;
         else
             break;
-    if (end - start >= 3) {
-        Face loop = face_new(p + start, end - start);
+    if (end - start < 3)
+        return;
+    Face loop = face_new(p + start, end - start);
+    if (face_area(&loop) > HAIRLINE * face_length(&loop))
         mesh_add(loops, &loop);
-    }
 }
 
 /* Loops that meet no point twice. Those of holes face down. */
@@ -123,35 +124,57 @@ static int shell_around(const Mesh *shells, const Bounds *boxes, const Face *hol
     return least;
 }
 
-/* Each shell loses its own holes, if the areas show that they lie within it and apart. */
-static const Planar *region_of(const Mesh *loops, const Mesh *plan)
+static Face with_holes(const Face *shell, const Mesh *holes)
 {
-    Mesh shells = {0};
+    SEQ(Vec3) points = {0};
+    int *ends = NEW_ARRAY(int, holes->count + 1);
+    for (int i = -1; i < holes->count; i++) {
+        const Face *ring = i < 0 ? shell : &holes->faces[i];
+        for (int j = 0; j < ring->count; j++)
+            seq_push(points, ring->points[j]);
+        ends[i + 1] = points.count;
+    }
+    Face face = face_piece(shell, points.items, points.count);
+    face.rings = holes->count + 1, face.ends = holes->count ? ends : NULL;
+    return face;
+}
+
+/* Gives each shell its holes. False if one has no shell, or a polygon is not valid. */
+static bool nest(Mesh *shells, const Mesh *loops)
+{
     SEQ(Bounds) boxes = {0};
     each_face (loop, loops)
         if (loop->normal.z > 0)
-            seq_push(boxes, face_bounds(mesh_add(&shells, loop)));
-    Mesh *holes = NEW_ZEROED(Mesh, shells.count);
+            seq_push(boxes, face_bounds(mesh_add(shells, loop)));
+    Mesh *holes = NEW_ZEROED(Mesh, shells->count);
     each_face (loop, loops) {
         poll_host();
-        int shell = loop->normal.z < 0 ? shell_around(&shells, boxes.items, loop) : -1;
-        if (shell >= 0)
-            mesh_add(&holes[shell], loop);
-        else if (loop->normal.z < 0 && face_area(loop) > HAIRLINE * face_length(loop))
-            return planar_cover(plan, NULL);
-    }
-    const Planar **parts = NEW_ARRAY(const Planar *, shells.count);
-    for (int i = 0; i < shells.count; i++) {
-        const Face *shell = &shells.faces[i];
-        parts[i] = planar_valid(planar_of_face(shell, NULL));
-        if (holes[i].count == 0)
+        if (loop->normal.z > 0)
             continue;
-        parts[i] = planar_difference(parts[i], planar_cover(&holes[i], NULL));
-        if (fabs(planar_area(parts[i]) + mesh_area(&holes[i]) - face_area(shell)) >
-            HAIRLINE * face_length(shell))
-            return planar_cover(plan, NULL);
+        int shell = shell_around(shells, boxes.items, loop);
+        if (shell < 0)
+            return false;
+        mesh_add(&holes[shell], loop);
     }
-    return planar_union(parts, shells.count);
+    for (int i = 0; i < shells->count; i++)
+        if (holes[i].count) {
+            shells->faces[i] = with_holes(&shells->faces[i], &holes[i]);
+            if (!planar_is_valid(planar_of_face(&shells->faces[i], NULL)))
+                return false;
+        }
+    return true;
+}
+
+/* Whether they are a valid multipolygon as they stand, which is far quicker to see than to unite them. */
+static bool lie_apart(const Mesh *polygons)
+{
+    GEOSGeometry **parts = NEW_ARRAY(GEOSGeometry *, polygons->count);
+    for (int i = 0; i < polygons->count; i++)
+        parts[i] = planar_of_face(&polygons->faces[i], NULL);
+    for (int i = 0; i < polygons->count; i++)
+        parts[i] = GEOSGeom_clone_r(geos(), parts[i]);
+    return planar_is_valid(
+        planar_own(GEOSGeom_createCollection_r(geos(), GEOS_MULTIPOLYGON, parts, polygons->count)));
 }
 
 static const Planar *strips_of(const Mesh *faces)
@@ -190,10 +213,15 @@ static void trace(void *argument)
     Job *job = argument;
     Mesh plan = plan_of(job->faces), loops = loops_of(&plan);
     Face parent = {.normal = UP, .x = EAST, .look = &plain_look};
+    Mesh polygons = {0};
     if (loops.count == 1 && loops.faces->normal.z > 0 && face_is_plainly_valid(loops.faces))
         job->out = loops;
-    else if (loops.count)
-        planar_to_faces(&job->out, region_of(&loops, &plan), NULL, &parent);
+    else if (!nest(&polygons, &loops))
+        planar_to_faces(&job->out, planar_cover(&plan, NULL), NULL, &parent);
+    else if (polygons.count && lie_apart(&polygons))
+        job->out = polygons;
+    else if (polygons.count)
+        planar_to_faces(&job->out, planar_cover(&polygons, NULL), NULL, &parent);
     if (job->out.count == 0)
         planar_to_faces(&job->out, strips_of(job->faces), NULL, &parent);
 }

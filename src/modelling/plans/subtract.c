@@ -82,11 +82,10 @@ void subtract_from_level(Mesh *out, const Face *face, const Mesh *others)
 
 void clip_to_plans(Mesh *out, const Face *face, const Mesh *others)
 {
-    Mesh pieces = {0};
-    if (others->count)
+    Mesh pieces = {0}, met = touching(face, others);
+    if (met.count)
         planar_to_faces(
-            &pieces,
-            planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL)), NULL,
-            face);
+            &pieces, planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(&met, NULL)),
+            NULL, face);
     add_lifted(out, pieces, face);
 }

@@ -7,8 +7,8 @@
 #include "modelling/streets/network.h"
 #include "modelling/terrain/earthworks.h"
 
-#define JUNCTION 6.0       /* metres around one that are kept nearly level */
-#define STIFFNESS 12.0     /* how much harder a link there holds its ends together */
+#define JUNCTION 6.0   /* metres around one that are kept nearly level */
+#define STIFFNESS 12.0 /* how much harder a link there holds its ends together */
 #define HIGHEST_LIFT 12.0
 #define CREST 0.5         /* how much of a ramp's fall is spent on a level top */
 #define SPAN_REACH 2000.0 /* how far along a bridge an end still counts */
@@ -227,7 +227,8 @@ static void add_ramps(Solver *solver, Node *top, double height, Rank rank, int r
     if (height <= 0 || (rank == RANK_PATH && rank_of(solver, top) < rank))
         return;
     double slope = greater(ramps[rank], (height + CREST) / longest_ramps[rank]);
-    Nodes reached = walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1, slope});
+    Nodes reached =
+        walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1, slope});
     each_item (each, reached) {
         double *offset = round ? &(*each)->lift[round] : &(*each)->sink;
         *offset = greater(*offset, lesser(height, height + CREST - (*each)->cost));
@@ -239,11 +240,13 @@ static Bounds at_levels(Bounds box, double low, double high)
     return (Bounds){{box.low.x, box.low.y, low}, {box.high.x, box.high.y, high}};
 }
 
-/* The bridges, or tunnels, whose ramps can reach a box. A railway's leaves its track by a road's ramp at most. */
+/* The bridges, or tunnels, whose ramps can reach a box. A railway's leaves its track by a road's ramp at
+ * most. */
 static Stretches structures_near(const Solver *solver, Bounds box, int side)
 {
     Stretches stretches = {0};
-    stretches_within(&stretches, &solver->network, RANK_RAIL, bounds_column(bounds_grown(box, longest_ramps[RANK_ROAD] + 10)));
+    stretches_within(&stretches, &solver->network, RANK_RAIL,
+                     bounds_column(bounds_grown(box, longest_ramps[RANK_ROAD] + 10)));
     Rank first = stretches.count ? RANK_RAIL : RANK_ROAD;
     stretches.count = 0;
     for (Rank rank = first; rank < RANKS; rank++)

@@ -12,6 +12,7 @@
 #define SLIGHT 0.2                /* a bed that is this near to the ground needs no slope of its own */
 #define LONGEST_MITRE 1.5
 #define ON_EDGE 0.001
+#define SAME_END 0.02
 enum { CACHE_BYTES = 48 << 20 };
 
 static Vec2 plan(Vec3 point)
@@ -51,14 +52,14 @@ void add_beds(Mesh *out, const Face *line, double width)
 
 typedef struct Bed {
     Vec3 corners[4];
+    int goes_on[2]; /* at its start and its end, as far as it matters to the facet at hand */
+
+    Vec3 ends[2]; /* the rest follows from the corners */
+    Vec2 way;     /* of length 1 */
+    double length, half;
 } Bed;
 
 typedef SEQ(Bed) Beds;
-
-static Vec3 bed_end(const Bed *bed, int end)
-{
-    return vec3_lerp(bed->corners[end], bed->corners[3 - end], 0.5);
-}
 
 static bool is_bed(const Face *face)
 {
@@ -68,14 +69,20 @@ static bool is_bed(const Face *face)
 static bool note_bed(const Other *other, void *data)
 {
     const Vec3 *p = other->face->points;
-    if (is_bed(other->face))
-        seq_push(*(Beds *)data, (Bed){{p[0], p[1], p[2], p[3]}});
+    if (!is_bed(other->face))
+        return false;
+    Bed bed = {{p[0], p[1], p[2], p[3]}, .ends = {vec3_lerp(p[0], p[3], 0.5), vec3_lerp(p[1], p[2], 0.5)}};
+    Vec2 way = vec2_sub(plan(bed.ends[1]), plan(bed.ends[0]));
+    bed.length = greater(vec2_length(way), EPSILON);
+    bed.way = vec2_scale(way, 1 / bed.length);
+    bed.half = fabs(vec2_cross(vec2_sub(plan(p[0]), plan(bed.ends[0])), bed.way));
+    seq_push(*(Beds *)data, bed);
     return false;
 }
 
-static int by_bytes(const void *a, const void *b)
+static int by_corners(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(Bed));
+    return memcmp(((const Bed *)a)->corners, ((const Bed *)b)->corners, 4 * sizeof(Vec3));
 }
 
 static Beds beds_near(const Earthworks *works, Bounds box, double reach)
@@ -83,27 +90,25 @@ static Beds beds_near(const Earthworks *works, Bounds box, double reach)
     Beds beds = {0};
     others_search(works->beds, bounds_column(bounds_grown(box, reach)), note_bed, &beds);
     if (beds.count > 1)
-        qsort(beds.items, beds.count, sizeof(Bed), by_bytes);
+        qsort(beds.items, beds.count, sizeof(Bed), by_corners);
     return beds;
 }
 
 /* How far a point lies outside a bed, or less than 0 inside its sides; and in y, the bed's height there. */
 static Vec2 bed_reading(const Bed *bed, Vec2 point)
 {
-    Vec3 start = bed_end(bed, 0), end = bed_end(bed, 1);
-    Vec2 way = vec2_sub(plan(end), plan(start)), to = vec2_sub(point, plan(start));
-    double length = greater(vec2_length(way), EPSILON);
-    double half = fabs(vec2_cross(vec2_sub(plan(bed->corners[0]), plan(start)), way)) / length;
-    double beyond = fabs(vec2_cross(to, way)) / length - half;
-    if (beyond >= SLOPE_WIDTH)
-        return (Vec2){beyond, 0};
+    Vec2 to = vec2_sub(point, plan(bed->ends[0]));
+    double beyond = fabs(vec2_cross(to, bed->way)) - bed->half, along = vec2_dot(to, bed->way);
+    if (beyond >= SLOPE_WIDTH ||
+        fabs(along - bed->length / 2) >= bed->length / 2 + LONGEST_MITRE * bed->half + SLOPE_WIDTH)
+        return (Vec2){SLOPE_WIDTH, 0};
     const Vec3 *c = bed->corners;
     for (int i = 1; i < 4; i += 2) {
         Vec2 a = plan(c[i]), b = plan(c[(i + 1) % 4]);
-        if (vec2_turn(a, b, point) < -ON_EDGE * 2 * half)
+        if (vec2_turn(a, b, point) < -ON_EDGE * 2 * bed->half)
             beyond = greater(beyond, vec2_distance_to_segment(point, a, b));
     }
-    return (Vec2){beyond, vec3_lerp(start, end, clamped(vec2_dot(to, way) / (length * length), 0, 1)).z};
+    return (Vec2){beyond, vec3_lerp(bed->ends[0], bed->ends[1], clamped(along / bed->length, 0, 1)).z};
 }
 
 /* The bed that a point lies deepest in sets its height. Those that come close share in that. */
@@ -118,6 +123,8 @@ static double height_among(Vec3 natural, const void *data)
         nearest = lesser(nearest, readings[i].x);
     }
     for (int i = 0; i < beds->count; i++) {
+        if (readings[i].x >= SLOPE_WIDTH)
+            continue;
         double weight = greater(1 - (readings[i].x - nearest) / (0.5 + greater(nearest, 0)), 0) *
                         clamped(1 - readings[i].x / SLOPE_WIDTH, 0, 1);
         sum += weight * readings[i].y, weights += weight;
@@ -132,22 +139,35 @@ static Vec3 on_ground(const Earthworks *works, Vec3 point)
     return (Vec3){point.x, point.y, works->ground ? surface_height(works->ground, point) : 0};
 }
 
-static bool goes_on(const Earthworks *works, const Bed *bed, int end)
+static bool two_end_at(const Beds *beds, Vec3 at)
 {
-    Vec3 at = bed_end(bed, end);
-    Beds others = beds_near(works, (Bounds){at, at}, 0.02);
     int ends = 0;
-    each_item (other, others)
+    each_item (bed, *beds)
         for (int i = 0; i < 2; i++)
-            ends += vec3_distance(bed_end(other, i), at) < 0.02;
+            ends += fabs(bed->ends[i].x - at.x) < SAME_END && vec3_distance(bed->ends[i], at) < SAME_END;
     return ends > 1;
+}
+
+/* A free end has a slope round it. What goes on from there may lie beyond the beds that reach the facet. */
+static void find_free_ends(const Earthworks *works, Beds *beds, Bounds facet)
+{
+    each_item (bed, *beds)
+        for (int end = 0; end < 2; end++) {
+            Vec3 at = bed->ends[end];
+            bed->goes_on[end] =
+                bounds_plan_gap(facet, at) > bed->half + SLOPE_WIDTH + SAME_END || two_end_at(beds, at);
+            if (!bed->goes_on[end]) {
+                Beds there = beds_near(works, (Bounds){at, at}, SAME_END);
+                bed->goes_on[end] = two_end_at(&there, at);
+            }
+        }
 }
 
 /* A bed's outline, and the foot of each slope that is worth having. */
 static void add_creases(Creases *creases, const Earthworks *works, const Bed *bed)
 {
     const Vec3 *c = bed->corners;
-    Vec3 feet[4], forward = heading(bed_end(bed, 0), bed_end(bed, 1));
+    Vec3 feet[4], forward = heading(bed->ends[0], bed->ends[1]);
     bool sloped[4];
     for (int i = 0; i < 4; i++) {
         Vec3 out = heading(c[3 - i], c[i]);
@@ -162,7 +182,7 @@ static void add_creases(Creases *creases, const Earthworks *works, const Bed *be
             continue;
         if (i % 2 == 0) {
             seq_push(*creases, (Crease){feet[i], feet[next]});
-        } else if (!goes_on(works, bed, i == 1)) {
+        } else if (!bed->goes_on[i == 1]) {
             Vec3 on = vec3_scale(forward, i == 1 ? SLOPE_WIDTH : -SLOPE_WIDTH);
             Vec3 rim[] = {feet[i], vec3_add(c[i], on), vec3_add(c[next], on), feet[next]};
             for (int j = 0; j < 3; j++)
@@ -184,10 +204,11 @@ static bool lie_at(const Beds *beds, const GroundFacet *facet)
 static const GroundFacets *cut_facet(Earthworks *works, const GroundFacet *facet, const Beds *beds)
 {
     CutFacets *known = works->known;
+    uint64_t hash = mix_bytes(0, facet, sizeof *facet);
+    each_item (bed, *beds)
+        hash = mix_bytes(hash, bed, offsetof(Bed, ends));
     char key[24];
-    snprintf(key, sizeof key, "%llx",
-             (unsigned long long)mix_bytes(mix_bytes(0, facet, sizeof *facet), beds->items,
-                                           beds->count * sizeof(Bed)));
+    snprintf(key, sizeof key, "%llx", (unsigned long long)hash);
     GroundFacets *cut = dictionary_get(&known->by_content, key), fresh = {0};
     if (cut)
         return cut;
@@ -250,11 +271,13 @@ static GroundFacets shaped_facets(Surface *surface, Ring over)
         poll_host();
         if (lies_apart(facet, over))
             continue;
-        Beds beds = beds_near(works, ring_bounds((Ring){facet->corners, 3}), REACH);
+        Bounds own = ring_bounds((Ring){facet->corners, 3});
+        Beds beds = beds_near(works, own, REACH);
         if (beds.count == 0 || lie_at(&beds, facet)) {
             seq_push(facets, *facet);
             continue;
         }
+        find_free_ends(works, &beds, own);
         const GroundFacets *cut = cut_facet(works, facet, &beds);
         each_item (piece, *cut)
             if (bounds_meet(ring_bounds((Ring){piece->corners, 3}), box) && !lies_apart(piece, over))

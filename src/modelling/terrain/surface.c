@@ -11,7 +11,7 @@
 #define UPRIGHT 0.01
 
 #define UNCOVERED (100 * EPSILON) /* the width of a strip that facets may leave out along an outline */
-#define EMPTY_BOX 20000.0         /* square metres of ground that may be fetched in vain */
+#define MOST_IN_VAIN 2000.0       /* square metres of ground that may be fetched and not used */
 
 static Ring facet_ring(const GroundFacet *facet)
 {
@@ -178,38 +178,91 @@ static void add_overhang(Mesh *out, Surface *surface, const Face *part, int firs
     surface->missed |= facets.count > 0;
 }
 
-/* All at once, so that pieces over one facet can join; unless the box is mostly empty, or leaves the ground.
- */
-static bool drape_at_once(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset)
+/* The box of some rings, with its corners cut off as far as they are empty. */
+static Ring octagon_round(Rings rings)
 {
-    Bounds box = face_bounds(face);
-    Vec3 corners[] = {box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}};
-    double area = fabs(face_area_vector(face).z);
-    if (parts.count < 2 || ring_area((Ring){corners, 4}) > EMPTY_BOX + 4 * area)
+    Bounds box = NO_BOUNDS;
+    each_item (ring, rings)
+        box = bounds_join(box, ring_bounds(*ring));
+    Ring round = {
+        COPY(Vec3, ((Vec3[]){box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}}), 4),
+        4};
+    for (int i = 0; i < 4; i++) {
+        Vec3 inward = {i & 1 ? -1 : 1, i & 2 ? -1 : 1, 0};
+        double least = INFINITY;
+        each_item (ring, rings)
+            for (int j = 0; j < ring->count; j++)
+                least = lesser(least, vec3_dot(vec3_sub(ring->points[j], box.low), inward));
+        if (least >
+            vec3_dot((Vec3){i & 1 ? box.high.x - box.low.x : 0, i & 2 ? box.high.y - box.low.y : 0, 0},
+                     inward) +
+                1)
+            round = ring_clip(round, vec3_step(box.low, inward, (least - 0.5) / 2), inward);
+    }
+    return round;
+}
+
+/* Together, so that pieces over one facet can join; unless the ground around them is mostly empty, or ends.
+ */
+static bool drape_together(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset)
+{
+    double area = 0, length = 0;
+    each_item (part, parts)
+        area += fabs(ring_area(*part)),
+            length += face_length(&(Face){.points = part->points, .count = part->count, .rings = 1});
+    Ring round = octagon_round(parts);
+    if (ring_area(round) > MOST_IN_VAIN + 4 * area)
         return false;
     bool missed = surface->missed;
     int before = out->count;
     surface->missed = false;
-    GroundFacets facets = surface->facets(surface, (Ring){corners, 4});
-    bool whole = !surface->missed &&
-                 area - cut_along(out, face, parts, facets, offset) <= face_length(face) * UNCOVERED;
+    GroundFacets facets = surface->facets(surface, round);
+    bool whole = !surface->missed && area - cut_along(out, face, parts, facets, offset) <= length * UNCOVERED;
     surface->missed = missed;
     out->count = whole ? out->count : before;
     return whole;
 }
 
-static void drape_polygon(Mesh *out, Surface *surface, const Face *face, double offset)
+static void drape_part(Mesh *out, Surface *surface, const Face *face, Ring *ring, double offset)
 {
-    Rings parts = convex_parts(face);
-    if (drape_at_once(out, surface, face, parts, offset))
+    Face part = face_piece(face, ring->points, ring->count);
+    int first_piece = out->count;
+    double covered = cut_along(out, face, (Rings){ring, 1, 0}, surface->facets(surface, *ring), offset);
+    if (fabs(ring_area(*ring)) - covered > face_length(&part) * UNCOVERED)
+        add_overhang(out, surface, &part, first_piece, offset);
+}
+
+/* Moves the rings that start in the first half of the longer side of them all to the front. Returns how many.
+ */
+static int halve(Rings rings)
+{
+    Bounds box = NO_BOUNDS;
+    each_item (ring, rings)
+        box = bounds_with(box, ring->points[0]);
+    Vec3 size = vec3_sub(box.high, box.low), middle = vec3_lerp(box.low, box.high, 0.5);
+    int first = 0;
+    each_item (ring, rings)
+        if (size.x > size.y ? ring->points->x < middle.x : ring->points->y < middle.y) {
+            Ring other = rings.items[first];
+            rings.items[first++] = *ring, *ring = other;
+        }
+    return first;
+}
+
+static void drape_parts(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset, int depth)
+{
+    enum { MOST_HALVINGS = 8 };
+    if (parts.count > 1 && drape_together(out, surface, face, parts, offset))
         return;
-    each_item (ring, parts) {
-        Face part = face_piece(face, ring->points, ring->count);
-        int first_piece = out->count;
-        double covered = cut_along(out, face, (Rings){ring, 1, 0}, surface->facets(surface, *ring), offset);
-        if (fabs(ring_area(*ring)) - covered > face_length(&part) * UNCOVERED)
-            add_overhang(out, surface, &part, first_piece, offset);
+    int half = depth < MOST_HALVINGS ? halve(parts) : 0;
+    if (half) {
+        drape_parts(out, surface, face, (Rings){parts.items, half, 0}, offset, depth + 1);
+        drape_parts(out, surface, face, (Rings){parts.items + half, parts.count - half, 0}, offset,
+                    depth + 1);
+        return;
     }
+    each_item (part, parts)
+        drape_part(out, surface, face, part, offset);
 }
 
 static int by_fraction(const void *a, const void *b)
@@ -302,7 +355,7 @@ void drape(Mesh *out, Surface *surface, const Face *face, double offset)
             mapping->angle += atan2(face->x.y, face->x.x);
             draped.mapping = mapping;
         }
-        drape_polygon(out, surface, &draped, offset);
+        drape_parts(out, surface, &draped, convex_parts(&draped), offset, 0);
         return;
     }
     mesh_add(out, &draped);

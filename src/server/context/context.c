@@ -234,7 +234,8 @@ int context_symbol_count(const Context *context)
 static Symbols symbol_yields(const Context *context, const char *symbol)
 {
     int number = context_symbol(context, symbol);
-    Symbols yields = context->pass == 0 && number >= 0 && context_needs_symbol(context, number) ? symbols_of(number) : 0;
+    Symbols yields =
+        context->pass == 0 && number >= 0 && context_needs_symbol(context, number) ? symbols_of(number) : 0;
     for (const Definition *rule = dictionary_get(&context->run->grammar->program->symbols, symbol); rule;
          rule = rule->overload)
         yields |= context->leads[rule->order];

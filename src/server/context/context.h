@@ -27,7 +27,8 @@ void context_open(Run *run);
 int context_narrow(Context *context, const bool *layers);
 bool context_needs_symbol(const Context *context, int symbol);
 
-/* The needed symbols that its rows can make; and what they can ask about on the way to some of those, or to their leaves. */
+/* The needed symbols that its rows can make; and what they can ask about on the way to some of those, or to
+ * their leaves. */
 Symbols context_layer_yields(const Context *context, const Layer *layer);
 Symbols context_asked_towards(const Context *context, const Layer *layer, Symbols goal);
 Symbols context_asked_by(const Context *context, const Layer *layer);

@@ -26,7 +26,7 @@ struct Neighbours {
     bool partial;
     Boxes doubts;
     SEQ(Symbols) doubted; /* for each of those */
-    BoxTree doubt_tree; /* of those from earlier passes */
+    BoxTree doubt_tree;   /* of those from earlier passes */
     Watch *watch;
 };
 

@@ -16,8 +16,8 @@ typedef uint64 Symbols;
 enum { SYMBOL_BITS = 64 };
 
 #define ALL_SYMBOLS PG_UINT64_MAX
-#define each_bit(bit, symbols) \
-    for (int bit = 0; bit < SYMBOL_BITS && (symbols) >> bit; bit++) \
+#define each_bit(bit, symbols)                                                                               \
+    for (int bit = 0; bit < SYMBOL_BITS && (symbols) >> bit; bit++)                                          \
         if ((symbols) >> bit & 1)
 
 static inline Symbols symbols_of(int symbol)
@@ -43,7 +43,8 @@ void neighbours_index(Neighbours *neighbours);
 /* When only some rows are read: for each bit, the area within which all its shapes are known. */
 void neighbours_trust(Neighbours *neighbours, const Area areas[SYMBOL_BITS]);
 
-/* Takes a box out of those, after the next neighbours_index(): such shapes there came of a search that missed. */
+/* Takes a box out of those, after the next neighbours_index(): such shapes there came of a search that
+ * missed. */
 void neighbours_doubt(Neighbours *neighbours, Symbols symbols, Bounds bounds);
 
 /* What one unit's searches come to. A search misses if it looks where not all is known. */

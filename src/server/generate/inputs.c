@@ -51,7 +51,8 @@ const char *inputs_filter(Inputs *inputs, const Layer *layer)
     return input->filter;
 }
 
-static Bounds locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside, const char **key)
+static Bounds locate(const Inputs *inputs, const Layer *layer, const Bytes *row, bool *outside,
+                     const char **key)
 {
     Arena *outer = arena_switch(inputs->scratch);
     Unit unit = unit_load(inputs->run, layer, &(Reader){row->data, row->data + row->size, "row"}, 1, 0);
@@ -150,7 +151,8 @@ int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64
     return input->count;
 }
 
-void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks, PlacedRows *rows)
+void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks,
+                         PlacedRows *rows)
 {
     spool_rows((Spooler){inputs, layer, selection, chunks, layer->by_row ? rows : NULL, true}, rows->count);
 }

@@ -49,8 +49,10 @@ typedef struct Selection {
 /* Spools rows that are to be stored, numbering them from `first`. Returns how many. */
 int64 inputs_want(Inputs *inputs, const Layer *layer, Selection selection, int64 first);
 
-/* Spools rows as context, and appends their chunks. Those of a layer that goes by row are listed too, and numbered so. */
-void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks, PlacedRows *rows);
+/* Spools rows as context, and appends their chunks. Those of a layer that goes by row are listed too, and
+ * numbered so. */
+void inputs_read_context(Inputs *inputs, const Layer *layer, Selection selection, Chunks *chunks,
+                         PlacedRows *rows);
 
 /* SQL for the rows that the layer's and the generation's boundaries call for. */
 const char *inputs_filter(Inputs *inputs, const Layer *layer);

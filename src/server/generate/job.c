@@ -7,15 +7,16 @@
 Job *job_create(Run *run, Jsonb *arguments, Progress *progress)
 {
     Job *job = NEW(Job);
-    *job = (Job){.run = run,
-                 .arguments = arguments,
-                 .progress = progress,
-                 .inputs = inputs_create(run, progress),
-                 .tally = {.drift = 1, .habits = NEW_ZEROED(Habits, run->layers.count), .surroundings = NO_BOUNDS},
-                 .has_strangers = run->boundary != NULL,
-                 .known = EVERYWHERE,
-                 .proven_drift = NAN,
-                 .assumed_drift = 4 * MAX_COORDINATE};
+    *job = (Job){
+        .run = run,
+        .arguments = arguments,
+        .progress = progress,
+        .inputs = inputs_create(run, progress),
+        .tally = {.drift = 1, .habits = NEW_ZEROED(Habits, run->layers.count), .surroundings = NO_BOUNDS},
+        .has_strangers = run->boundary != NULL,
+        .known = EVERYWHERE,
+        .proven_drift = NAN,
+        .assumed_drift = 4 * MAX_COORDINATE};
     job->deriver = deriver_create(run, job->inputs->spool);
     return job;
 }
@@ -89,7 +90,10 @@ static void add_miss(Collector *collector, const Miss *miss)
     seq_push(collector->pass.misses, *miss);
     arena_switch(outer);
     if (context_is_publishing(context))
-        neighbours_doubt(context_neighbours(context), context_layer_yields(context, &run->layers.items[miss->rows.layer]) & ~miss->rows.spared, job_range(collector->job, miss));
+        neighbours_doubt(context_neighbours(context),
+                         context_layer_yields(context, &run->layers.items[miss->rows.layer]) &
+                             ~miss->rows.spared,
+                         job_range(collector->job, miss));
 }
 
 /* Drift goes by doubling, so that a little more of it seldom undoes what was done. */

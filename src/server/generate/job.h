@@ -35,7 +35,7 @@ typedef struct Job {
     Bounds known;    /* where it has all the rows that can publish */
     int64 left_over; /* rows that it could not derive for that reason */
     Tally tally;
-    Recall *recall; /* or NULL */
+    Recall *recall;       /* or NULL */
     bool has_strangers;   /* rows that serve as context, and that nothing derives for this generation */
     double proven_drift;  /* NAN until it is asked for */
     double least_drift;   /* to reckon with for rows that the tally may not cover */

@@ -91,7 +91,8 @@ static Needs *needs_of_all(void)
     return needs;
 }
 
-/* What the wanted rows will search, and the searches that missed. Where one was usual, others are likely to be. */
+/* What the wanted rows will search, and the searches that missed. Where one was usual, others are likely to
+ * be. */
 static Needs *needs_of(const Job *job, Misses misses, double slack)
 {
     Needs *needs = NEW(Needs);
@@ -146,7 +147,9 @@ static void keep_missed(PlacedRows *rows, Misses in_order)
 {
     int kept = 0;
     each_item (row, *rows)
-        if (row->key && in_order.count && bsearch(&(Miss){.rows.extent = row->extent}, in_order.items, in_order.count, sizeof(Miss), by_offset))
+        if (row->key && in_order.count &&
+            bsearch(&(Miss){.rows.extent = row->extent}, in_order.items, in_order.count, sizeof(Miss),
+                    by_offset))
             rows->items[kept++] = *row;
     rows->count = kept;
 }

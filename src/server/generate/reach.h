@@ -1,4 +1,5 @@
-/* How far rows have searched beyond their boxes, from which to guess how far others will. Only speed depends on it. */
+/* How far rows have searched beyond their boxes, from which to guess how far others will. Only speed depends
+ * on it. */
 #pragma once
 
 #include "server/context/neighbours.h"
@@ -32,5 +33,6 @@ typedef struct Habits {
 void habits_note(Habits *habits, const Watch *watch, Bounds place);
 void habits_add(Habits *habits, const Habits *more);
 
-/* How far a row will search for that bit's symbols: `otherwise` if too little is known, and NAN if it will not. */
+/* How far a row will search for that bit's symbols: `otherwise` if too little is known, and NAN if it will
+ * not. */
 double habits_guess(const Habits *habits, int bit, double otherwise);

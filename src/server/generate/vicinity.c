@@ -111,7 +111,8 @@ static bool is_new(const Bytes *row, void *data)
     return !first || first == reading;
 }
 
-/* Reads the rows that may put a shape into the fresh areas; with a `margin`, which may spare the next step a query. */
+/* Reads the rows that may put a shape into the fresh areas; with a `margin`, which may spare the next step a
+ * query. */
 static void restock(Job *job, Stock *stock, const Area *fresh, double margin)
 {
     Boxes lacking = {0};
@@ -126,7 +127,8 @@ static void restock(Job *job, Stock *stock, const Area *fresh, double margin)
     if (stock->layer->by_row) {
         Area area = area_of(lacking, margin + job_drift(job));
         job->tally.surroundings = bounds_join(job->tally.surroundings, area_bounds(&area));
-        selection = (Selection){inputs_area_filter(job->inputs, stock->layer, &area), is_new, COPY(Reading, &(Reading){stock}, 1)};
+        selection = (Selection){inputs_area_filter(job->inputs, stock->layer, &area), is_new,
+                                COPY(Reading, &(Reading){stock}, 1)};
     }
     inputs_read_context(job->inputs, stock->layer, selection, &stock->chunks, &stock->rows);
     while (stock->needed.count < stock->rows.count)

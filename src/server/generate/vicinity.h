@@ -1,9 +1,10 @@
 /*
- * The rows whose shapes can bear on some searches. Those that may put a shape of a symbol where it is searched for
- * are one step away; those that may put one where these search on their way to that symbol, two; and so on. Each
- * is derived only towards the symbols that are needed of it.
+ * The rows whose shapes can bear on some searches. Those that may put a shape of a symbol where it is
+ * searched for are one step away; those that may put one where these search on their way to that symbol, two;
+ * and so on. Each is derived only towards the symbols that are needed of it.
  *
- * How far rows search is a guess. A symbol is trusted only where all its rows were read, so a wrong guess costs a miss.
+ * How far rows search is a guess. A symbol is trusted only where all its rows were read, so a wrong guess
+ * costs a miss.
  */
 #pragma once
 

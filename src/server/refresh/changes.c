@@ -93,7 +93,8 @@ static void take_feature(TupleTableSlot *row, void *data)
 
 static const char *features_table(const Audit *audit)
 {
-    return qualified_name(audit->job->run->settings.project, text_printf("%s_features", audit->generation->name));
+    return qualified_name(audit->job->run->settings.project,
+                          text_printf("%s_features", audit->generation->name));
 }
 
 static void each_feature(Audit *audit, const char *filter, void (*visit)(Audit *, const Member *))
@@ -328,9 +329,9 @@ Selection changes_selection(Changes *changes, const Layer *layer)
 {
     Audit *audit = (Audit *)changes;
     audit->layer = layer;
-    return (Selection){
-        text_printf("%s AND %s", share_filter(audit->job, layer), keys_filter_source(layer->source, listable(audit))),
-        accept_if_due, audit};
+    return (Selection){text_printf("%s AND %s", share_filter(audit->job, layer),
+                                   keys_filter_source(layer->source, listable(audit))),
+                       accept_if_due, audit};
 }
 
 void changes_follow(Changes *changes, int64 first_id, bool again)

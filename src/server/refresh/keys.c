@@ -63,5 +63,6 @@ const char *keys_filter_source(const Source *source, const Names *keys)
                      : type == UUIDOID && are_uuids(keys)                                            ? "uuid"
                                                                                                      : NULL;
     const char *column = text_printf("t.%s", quote_identifier(source->key_column));
-    return as ? text_printf("(%s OR %s IS NULL) AND %s", keys_filter(column, keys, as), column, filter) : filter;
+    return as ? text_printf("(%s OR %s IS NULL) AND %s", keys_filter(column, keys, as), column, filter)
+              : filter;
 }

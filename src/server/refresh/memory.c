@@ -49,7 +49,8 @@ static Dictionary recall_links(Recall *recall, const Layer *layer, const Names *
     if (others.count && others.count <= MOST_LISTED)
         query_stream(text_printf("SELECT source_id::pg_catalog.text, pg3d_links FROM %s "
                                  "WHERE layer OPERATOR(pg_catalog.=) %s AND %s",
-                                 memory->features, quote_literal_cstr(layer->name), keys_filter("source_id", &others, "text")),
+                                 memory->features, quote_literal_cstr(layer->name),
+                                 keys_filter("source_id", &others, "text")),
                      take_links, &by_key);
     return by_key;
 }

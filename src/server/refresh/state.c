@@ -21,14 +21,16 @@ static JsonbValue profile_json(const Run *run)
 
 static JsonbValue json_from_reach(Reach reach)
 {
-    return JSON_ARRAY_OF(json_from_number(reach.rows), json_from_number(reach.sum), json_from_number(reach.most));
+    return JSON_ARRAY_OF(json_from_number(reach.rows), json_from_number(reach.sum),
+                         json_from_number(reach.most));
 }
 
 static Reach json_reach(const JsonbValue *reach)
 {
     if (json_length(reach) != 3)
         return (Reach){0};
-    return (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)), json_number(json_item(reach, 2))};
+    return (Reach){json_number(json_item(reach, 0)), json_number(json_item(reach, 1)),
+                   json_number(json_item(reach, 2))};
 }
 
 /* For each layer, its finished rows and then a reach for each symbol. */
@@ -36,7 +38,8 @@ static JsonbValue habits_json(const Job *job)
 {
     int symbols = job->run->context ? Min(context_symbol_count(job->run->context), SYMBOL_BITS) : 0;
     JsonItems layers = {0};
-    for (const Habits *habits = job->tally.habits; habits < job->tally.habits + job->run->layers.count; habits++) {
+    for (const Habits *habits = job->tally.habits; habits < job->tally.habits + job->run->layers.count;
+         habits++) {
         JsonItems items = {0};
         seq_push(items, json_from_number(habits->finished));
         for (int bit = 0; bit < symbols; bit++)
