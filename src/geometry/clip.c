@@ -164,3 +164,41 @@ void rings_join_convex(Rings *rings)
                 j = i;
             }
 }
+
+Ring rings_octagon(Rings rings)
+{
+    Bounds box = NO_BOUNDS;
+    each_item (ring, rings)
+        box = bounds_join(box, ring_bounds(*ring));
+    Ring round = {
+        COPY(Vec3, ((Vec3[]){box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}}), 4),
+        4};
+    for (int i = 0; i < 4; i++) {
+        Vec3 inward = {i & 1 ? -1 : 1, i & 2 ? -1 : 1, 0};
+        double least = INFINITY;
+        each_item (ring, rings)
+            for (int j = 0; j < ring->count; j++)
+                least = lesser(least, vec3_dot(vec3_sub(ring->points[j], box.low), inward));
+        if (least >
+            vec3_dot((Vec3){i & 1 ? box.high.x - box.low.x : 0, i & 2 ? box.high.y - box.low.y : 0, 0},
+                     inward) +
+                1)
+            round = ring_clip(round, vec3_step(box.low, inward, (least - 0.5) / 2), inward);
+    }
+    return round;
+}
+
+int rings_halve(Rings rings)
+{
+    Bounds box = NO_BOUNDS;
+    each_item (ring, rings)
+        box = bounds_with(box, ring->points[0]);
+    Vec3 size = vec3_sub(box.high, box.low), middle = vec3_lerp(box.low, box.high, 0.5);
+    int first = 0;
+    each_item (ring, rings)
+        if (size.x > size.y ? ring->points->x < middle.x : ring->points->y < middle.y) {
+            Ring other = rings.items[first];
+            rings.items[first++] = *ring, *ring = other;
+        }
+    return first;
+}

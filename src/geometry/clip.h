@@ -41,3 +41,10 @@ Ring ring_facing_up(Ring ring);
 
 /* Joins convex rings that share an edge and are wound alike, wherever the result is convex too. In plan. */
 void rings_join_convex(Rings *rings);
+
+/* Their box in plan, anticlockwise, with its corners cut off as far as they are empty. */
+Ring rings_octagon(Rings rings);
+
+/* Moves the rings that start in the first half of the longer side of them all to the front. Returns how many.
+ */
+int rings_halve(Rings rings);

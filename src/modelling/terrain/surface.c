@@ -178,30 +178,6 @@ static void add_overhang(Mesh *out, Surface *surface, const Face *part, int firs
     surface->missed |= facets.count > 0;
 }
 
-/* The box of some rings, with its corners cut off as far as they are empty. */
-static Ring octagon_round(Rings rings)
-{
-    Bounds box = NO_BOUNDS;
-    each_item (ring, rings)
-        box = bounds_join(box, ring_bounds(*ring));
-    Ring round = {
-        COPY(Vec3, ((Vec3[]){box.low, {box.high.x, box.low.y, 0}, box.high, {box.low.x, box.high.y, 0}}), 4),
-        4};
-    for (int i = 0; i < 4; i++) {
-        Vec3 inward = {i & 1 ? -1 : 1, i & 2 ? -1 : 1, 0};
-        double least = INFINITY;
-        each_item (ring, rings)
-            for (int j = 0; j < ring->count; j++)
-                least = lesser(least, vec3_dot(vec3_sub(ring->points[j], box.low), inward));
-        if (least >
-            vec3_dot((Vec3){i & 1 ? box.high.x - box.low.x : 0, i & 2 ? box.high.y - box.low.y : 0, 0},
-                     inward) +
-                1)
-            round = ring_clip(round, vec3_step(box.low, inward, (least - 0.5) / 2), inward);
-    }
-    return round;
-}
-
 /* Together, so that pieces over one facet can join; unless the ground around them is mostly empty, or ends.
  */
 static bool drape_together(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset)
@@ -210,7 +186,7 @@ static bool drape_together(Mesh *out, Surface *surface, const Face *face, Rings 
     each_item (part, parts)
         area += fabs(ring_area(*part)),
             length += face_length(&(Face){.points = part->points, .count = part->count, .rings = 1});
-    Ring round = octagon_round(parts);
+    Ring round = rings_octagon(parts);
     if (ring_area(round) > MOST_IN_VAIN + 4 * area)
         return false;
     bool missed = surface->missed;
@@ -232,29 +208,12 @@ static void drape_part(Mesh *out, Surface *surface, const Face *face, Ring *ring
         add_overhang(out, surface, &part, first_piece, offset);
 }
 
-/* Moves the rings that start in the first half of the longer side of them all to the front. Returns how many.
- */
-static int halve(Rings rings)
-{
-    Bounds box = NO_BOUNDS;
-    each_item (ring, rings)
-        box = bounds_with(box, ring->points[0]);
-    Vec3 size = vec3_sub(box.high, box.low), middle = vec3_lerp(box.low, box.high, 0.5);
-    int first = 0;
-    each_item (ring, rings)
-        if (size.x > size.y ? ring->points->x < middle.x : ring->points->y < middle.y) {
-            Ring other = rings.items[first];
-            rings.items[first++] = *ring, *ring = other;
-        }
-    return first;
-}
-
 static void drape_parts(Mesh *out, Surface *surface, const Face *face, Rings parts, double offset, int depth)
 {
     enum { MOST_HALVINGS = 8 };
     if (parts.count > 1 && drape_together(out, surface, face, parts, offset))
         return;
-    int half = depth < MOST_HALVINGS ? halve(parts) : 0;
+    int half = depth < MOST_HALVINGS ? rings_halve(parts) : 0;
     if (half) {
         drape_parts(out, surface, face, (Rings){parts.items, half, 0}, offset, depth + 1);
         drape_parts(out, surface, face, (Rings){parts.items + half, parts.count - half, 0}, offset,
