@@ -92,12 +92,12 @@ void needs_add_rows(Needs *needs, const Job *job, const Layer *layer, PlacedRows
     expect_searches(needs, &(Forecast){job, layer, NULL, slack}, askers);
 }
 
-static void area_add(Area *area, Boxes boxes, double margin)
+/* Unlike area_of(), it joins no boxes, which would take in places that neither had. */
+static void area_add(Area *area, const Area *more)
 {
-    Boxes all = area_of(boxes, margin).boxes;
-    each_item (box, area->boxes)
-        seq_push(all, *box);
-    *area = area_of(all, 0);
+    each_item (box, more->boxes)
+        seq_push(area->boxes, *box);
+    area->tree = box_tree_build(area->boxes.items, area->boxes.count, true);
 }
 
 /* Rows that are alike come in one reading, and all of them count. */
@@ -122,10 +122,11 @@ static void restock(Job *job, Stock *stock, const Area *fresh, double margin)
                 seq_push(lacking, stock->layer->by_row ? *box : EVERYWHERE);
     if (lacking.count == 0)
         return;
-    area_add(&stock->area, lacking, margin);
+    Area more = area_of(lacking, margin);
+    area_add(&stock->area, &more);
     Selection selection = {inputs_filter(job->inputs, stock->layer)};
     if (stock->layer->by_row) {
-        Area area = area_of(lacking, margin + job_drift(job));
+        Area area = area_of(more.boxes, job_drift(job));
         job->tally.surroundings = bounds_join(job->tally.surroundings, area_bounds(&area));
         selection = (Selection){inputs_area_filter(job->inputs, stock->layer, &area), is_new,
                                 COPY(Reading, &(Reading){stock}, 1)};
@@ -199,7 +200,7 @@ Vicinity *vicinity_read(Job *job, const Needs *needs, int steps, double slack)
         for (int bit = 0; bit < SYMBOL_BITS; bit++) {
             fresh[bit] = area_of(needs->boxes[bit], 0);
             if (fresh[bit].boxes.count)
-                area_add(&vicinity->trusted[bit], fresh[bit].boxes, 0);
+                area_add(&vicinity->trusted[bit], &fresh[bit]);
         }
         Needs *next = NEW(Needs);
         for (Stock *stock = stocks; stock < end; stock++) {
