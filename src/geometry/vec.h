@@ -167,7 +167,7 @@ static inline Bounds bounds_grown(Bounds a, double by)
 }
 static inline bool bounds_meet(Bounds a, Bounds b)
 {
-    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
+    return (a.low.x <= b.high.x) & (b.low.x <= a.high.x) & (a.low.y <= b.high.y) & (b.low.y <= a.high.y) &&
            a.low.z <= b.high.z && b.low.z <= a.high.z;
 }
 

@@ -32,6 +32,12 @@ UPDATE rows SET tags = tags || '{"building:levels": 9}' WHERE id = 'known 1';
 SELECT FROM pg3d_refresh('guess', 'g');
 SELECT top FROM g_objects WHERE source_id = 'like';
 
+-- No query finds what is unseen, nor what comes of it.
+SELECT pg3d_set_rules('guess', 'shy', $$Lot --> IF attr('building', '') = '' THEN unseen() ENDIF Site Probe; Site --> Mark;
+    Probe --> Ask; Ask --> report('marks', countNear(%s, 'Mark', 1000)) Out;$$);
+SELECT FROM pg3d_generate('guess', 'g', 'shy', 'rows', replace => true);
+SELECT DISTINCT reports, (SELECT count(*) FROM g_shapes WHERE symbol = 'Mark') AS made FROM g_features;
+
 -- What is underground, and what only seems so.
 TRUNCATE rows;
 INSERT INTO rows

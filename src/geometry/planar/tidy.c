@@ -96,6 +96,19 @@ static void clean_line(Mesh *out, const Face *line, double tolerance)
         mesh_add(out, &result);
 }
 
+/* Whether each corner of its one ring stands well off the line between its neighbours. */
+static bool is_clean(const Face *face, double tolerance)
+{
+    for (int i = 0; i < face->count; i++) {
+        Vec3 before = face->points[(i + face->count - 1) % face->count];
+        Vec3 chord = vec3_sub(face->points[(i + 1) % face->count], before);
+        if (vec3_length(vec3_cross(chord, vec3_sub(face->points[i], before))) <=
+            2 * tolerance * vec3_length(chord))
+            return false;
+    }
+    return face->rings == 1;
+}
+
 void cleanup(Mesh *out, const Face *face, double tolerance)
 {
     if (tolerance < 0)
@@ -103,7 +116,7 @@ void cleanup(Mesh *out, const Face *face, double tolerance)
     tolerance = greater(tolerance, EPSILON);
     if (face->form == FORM_LINE) {
         clean_line(out, face, tolerance);
-    } else if (face->form != FORM_POLYGON) {
+    } else if (face->form != FORM_POLYGON || is_clean(face, tolerance)) {
         mesh_add(out, face);
     } else {
         Scope scope = face_scope(face);

@@ -77,3 +77,9 @@ BIND_SHAPE_OP(require_within)
         refuse(FAULT_VALUE, "the shape reaches %g m beyond its row", drift);
     mesh_append(out, in);
 }
+
+BIND_SHAPE_OP(unseen)
+{
+    call->unseen = true;
+    mesh_append(out, in);
+}

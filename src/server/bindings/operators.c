@@ -116,6 +116,11 @@ BIND_FUNCTION(same)
         return val_boolean(a[0].integer == a[1].integer);
     if (a[0].kind == KIND_FLOAT)
         return val_boolean(a[0].number == a[1].number);
+    if (a[0].kind == KIND_VECTOR) {
+        Vec3 left = a[0].vector, right = a[1].vector;
+        return val_boolean(rounded(left.x) == rounded(right.x) && rounded(left.y) == rounded(right.y) &&
+                           rounded(left.z) == rounded(right.z));
+    }
     return val_boolean(strcmp(val_to_text(&a[0]), val_to_text(&a[1])) == 0);
 }
 

@@ -27,7 +27,8 @@ static void add_successor(Call *call, Mesh mesh, const Val *a)
                                        .arguments = a[2].null ? NULL : a[2].items,
                                        .arity = a[2].null ? 0 : a[2].count,
                                        .handed = call->handed,
-                                       .fresh = shape->fresh});
+                                       .fresh = shape->fresh,
+                                       .unseen = shape->unseen || call->unseen});
 }
 
 static Mesh named_polygons(const Val *a)

@@ -51,6 +51,7 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_report_text:
     case BUILTIN_report_once:
     case BUILTIN_warn:
+    case BUILTIN_unseen:
     case BUILTIN_skip_polygon:
     case BUILTIN_stop_run:
     case BUILTIN_color:

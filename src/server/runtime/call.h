@@ -27,8 +27,9 @@ typedef struct Shape {
     const Val *arguments;
     int arity;
     Handed handed;
-    bool fresh; /* an earlier pass stopped short of it */
-    int64 id;   /* once stored */
+    bool fresh;  /* an earlier pass stopped short of it */
+    bool unseen; /* no query finds it */
+    int64 id;    /* once stored */
 } Shape;
 
 typedef SEQ(Shape) Shapes;
@@ -54,7 +55,7 @@ typedef struct Call {
     Handed handed;
     SEQ(Mark) marks;
     Shapes successors;
-    bool vanished;
+    bool vanished, unseen;
     const char *failure; /* why the application failed; nothing else then counts */
     bool past_limit;
     const char *null_reason; /* why a function last gave NULL */

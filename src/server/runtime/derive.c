@@ -274,13 +274,14 @@ static void walk_tree(Walk *walk, Shape root)
             const Definition *rule =
                 shape->iteration ? walk_rule_for(walk, shape) : walk->unit->layer->definition;
             last = rule ? rule : last;
-            if (walk->publisher && walk->sink && shape->iteration)
+            bool seen = walk->sink && shape->iteration && !shape->unseen;
+            if (seen && walk->publisher)
                 walk->sink->shape(walk->sink, shape, false);
-            else if (walk->sink && walk->sink->made && shape->iteration)
+            else if (seen && walk->sink->made)
                 walk->sink->made(walk->sink, shape);
             if (!rule)
                 walk_keep(walk, shape, true);
-            else if (walk->publisher ? walk->publisher->admits(walk->publisher, shape, rule)
+            else if (walk->publisher ? !shape->unseen && walk->publisher->admits(walk->publisher, shape, rule)
                                      : !is_outside(walk->run, shape))
                 successors = advance(walk, frame, shape, rule);
             walk_check_limits(walk, last, shape->iteration);

@@ -53,14 +53,16 @@ static Surface *open_ground(Run *run, const char *table, bool custom)
 
 Surface *ground_named(Run *run, const char *table, bool custom)
 {
-    Surface **surface = run_cache(run, text_printf("ground %d %s", custom, table), sizeof *surface);
-    if (!*surface) {
+    Dictionary *grounds = run_cache(run, custom ? "custom grounds" : "grounds", sizeof *grounds);
+    Surface *surface = dictionary_get(grounds, table);
+    if (!surface) {
         Arena *outer = arena_switch(run->arena);
-        *surface = open_ground(run, table, custom);
+        surface = open_ground(run, table, custom);
+        dictionary_set(grounds, text_printf("%s", table), surface);
         arena_switch(outer);
     }
-    (*surface)->missed = false;
-    return *surface;
+    surface->missed = false;
+    return surface;
 }
 
 void ground_make_room(Ground *ground)

@@ -70,6 +70,8 @@ static Numbering number_elements(Writer *writer, const Mesh *surfaces)
     int *vertices = NEW_ARRAY(int, corners);
     Numbering numbering = {writer->base, writer->polygons + 1, writer->vertices.points.count + 1, vertices};
     Arena *outer = arena_switch(writer->arena);
+    if (writer->vertices.points.count == 0) /* a merged shape's are then all that it will hold */
+        writer->vertices = weld_begin(corners, EPSILON);
     each_face (face, surfaces)
         for (int i = 0; i < face->count; i++)
             *vertices++ = weld_add(&writer->vertices, face->points[i]) + 1;
