@@ -63,7 +63,7 @@ static int *probe(const Weld *weld, int64_t x, int64_t y, int64_t z, Vec3 p)
     }
 }
 
-/* The slot that holds such a point, or else the one for it. */
+/* The slot that holds the first such point, or else the one for it. */
 static int *slot_of(const Weld *weld, Vec3 p)
 {
     double t = weld->tolerance;
@@ -73,12 +73,14 @@ static int *slot_of(const Weld *weld, Vec3 p)
     int64_t high[] = {cell(weld, p.x + t), cell(weld, p.y + t), cell(weld, p.z + t)};
     if (((low[0] ^ high[0]) | (low[1] ^ high[1]) | (low[2] ^ high[2])) == 0)
         return probe(weld, low[0], low[1], low[2], p);
+    int *first = probe(weld, cell(weld, p.x), cell(weld, p.y), cell(weld, p.z), p);
     for (int64_t x = low[0]; x <= high[0]; x++)
         for (int64_t y = low[1]; y <= high[1]; y++)
-            for (int64_t z = low[2]; z <= high[2]; z++)
-                if (*probe(weld, x, y, z, p))
-                    return probe(weld, x, y, z, p);
-    return probe(weld, cell(weld, p.x), cell(weld, p.y), cell(weld, p.z), p);
+            for (int64_t z = low[2]; z <= high[2]; z++) {
+                int *slot = probe(weld, x, y, z, p);
+                first = *slot && (!*first || *slot < *first) ? slot : first;
+            }
+    return first;
 }
 
 int weld_add(Weld *weld, Vec3 point)
@@ -88,9 +90,10 @@ int weld_add(Weld *weld, Vec3 point)
     int *slot = weld->slots ? slot_of(weld, point) : NULL;
     if (slot && *slot)
         return *slot - 1;
-    for (int number = slot ? -1 : weld->points.count - 1; number >= 0; number--)
-        if (is_at(weld, number, point))
-            return number;
+    bool backward = weld->tolerance <= EPSILON; /* a recent point is likeliest, and no other is that near */
+    for (int i = 0, count = slot ? 0 : weld->points.count; i < count; i++)
+        if (is_at(weld, backward ? count - 1 - i : i, point))
+            return backward ? count - 1 - i : i;
 
     int number = weld->points.count;
     seq_push(weld->points, point);

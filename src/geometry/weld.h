@@ -14,5 +14,6 @@ typedef struct Weld {
 /* Points that differ by no more than `tolerance` along each axis are one. */
 Weld weld_begin(int expected, double tolerance);
 
-/* The point's number. It grows in the current arena. */
+/* The number of the first point that is near it, so the copies of a point never part. It grows in the current
+ * arena. */
 int weld_add(Weld *weld, Vec3 point);

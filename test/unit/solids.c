@@ -295,6 +295,41 @@ static void holds_lines_and_points(void **state)
     assert_false(holds(&house, (Vec3){1, 1, 3.01}, (Vec3){1, 1, 3.01}));
 }
 
+static void the_copies_of_a_point_are_welded_alike(void **state)
+{
+    for (int others = 0; others < 100; others += 33)
+        for (int step = 0; step < 64; step++) {
+            Weld weld = weld_begin(0, SNAP);
+            Vec3 middle = {step * SNAP, 0, 0};
+            for (int i = 0; i < others; i++)
+                weld_add(&weld, (Vec3){i, 5, 0});
+            int first = weld_add(&weld, vec3_step(middle, EAST, 0.8 * SNAP));
+            assert_int_equal(weld_add(&weld, middle), first);
+            assert_int_not_equal(weld_add(&weld, vec3_step(middle, EAST, -0.8 * SNAP)), first);
+            assert_int_equal(weld_add(&weld, middle), first);
+        }
+}
+
+/* As a register draws them, in whole millimetres or centimetres, so that the hips just miss each other. */
+static void round_towers_keep_valid_roofs(void **state)
+{
+    for (int i = 0; i < 96; i++) {
+        int count = 16 << i % 3;
+        double grid = i % 2 ? 0.001 : 0.01, radius = 3 + i / 6.0;
+        Face plan = star_outline(1, count, radius, 0);
+        Vec3 *points = COPY(Vec3, plan.points, count);
+        for (Vec3 *p = points; p < points + count; p++)
+            *p = (Vec3){532000 + rint(p->x / grid + i * 0.37) * grid, 4555000 + rint(p->y / grid) * grid, 0};
+        Face outline = face_new(points, count), base = face_reversed(&outline);
+        Mesh cone = {0};
+        roof_build(&cone, &outline, &(Roof){ROOF_HIP, 45, NAN, 0, NAN, NAN, 20}, "R");
+        mesh_add(&cone, &base);
+        assert_int_equal(flaw_of(cone), FLAW_NONE);
+        assert_watertight(&cone);
+        assert_near(mesh_volume(&cone) / face_area(&outline), radius * cos(M_PI / count) / 3, 0.01);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(names_each_flaw),
@@ -306,6 +341,8 @@ int main(void)
                                        ARENA_TEST(a_long_row_is_united_in_little_memory),
                                        ARENA_TEST(faces_keep_tags_and_textures),
                                        ARENA_TEST(holds_lines_and_points),
-                                       ARENA_TEST(storeys_are_solids)};
+                                       ARENA_TEST(storeys_are_solids),
+                                       ARENA_TEST(the_copies_of_a_point_are_welded_alike),
+                                       ARENA_TEST(round_towers_keep_valid_roofs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "geometry/measure.h"
 #include "geometry/planar/skeleton.h"
+#include "geometry/solid/specks.h"
 #include "modelling/roofs/planes.h"
 #include "modelling/roofs/verges.h"
 
@@ -333,12 +334,14 @@ bool roof_build(Mesh *out, const Face *face, const Roof *roof, const char *rule)
         cover(&job, eave);
     if (soffits.count && job.verge > 1000 * EPSILON) {
         if (set_back_gables(&job, first, (Overhang){.plan = face, .eaves = &eaves, .bands = &soffits}, rule))
-            return job.exact;
-        job.exact = false;
+            soffits.count = 0;
+        else
+            job.exact = false;
     }
     each_face (soffit, &soffits) {
         Face *added = mesh_add(out, soffit);
         added->tags = job.soffit, added->index = face->index;
     }
+    collapse_specks(out, first);
     return job.exact;
 }
