@@ -184,21 +184,18 @@ static void emit_branches(Emitter *emitter, const Step *step)
 {
     if (step->type == STEP_STOC)
         emit_draw(emitter, step);
-    each_item (arm, step->arms) {
-        const char *keyword = arm == step->arms.items ? "IF" : "ELSIF";
-        bool last = arm == step->arms.items + step->arms.count - 1 && arm != step->arms.items;
-        if (!arm->test || (last && step->type == STEP_STOC))
-            put_line(emitter, "ELSE");
-        else if (step->type == STEP_STOC)
-            put_line(emitter, "%s pg3d_core.equal(branch, %d) THEN", keyword,
-                     (int)(arm - step->arms.items) + 1);
-        else
-            put_line(emitter, "%s %s THEN", keyword, sql_of_condition(emitter, arm->test));
-        begin_block(emitter);
+    Branch *branches = NEW_ARRAY(Branch, step->arms.count);
+    for (int i = 0; i < step->arms.count; i++) {
+        const Arm *arm = &step->arms.items[i];
+        bool last = i > 0 && i == step->arms.count - 1;
+        const char *condition = !arm->test || (last && step->type == STEP_STOC) ? NULL
+                                : step->type == STEP_STOC ? text_printf("pg3d_core.equal(branch, %d)", i + 1)
+                                                          : sql_of_condition(emitter, arm->test);
+        Branch outer = begin_branch(emitter, condition);
         emit_steps(emitter, &arm->steps);
-        end_block(emitter);
+        branches[i] = end_branch(emitter, outer);
     }
-    put_line(emitter, "END IF;");
+    put_branches(emitter, branches, step->arms.count);
 }
 
 static void emit_steps(Emitter *emitter, const Steps *steps)

@@ -49,6 +49,20 @@ const char *declare(Emitter *emitter, const char *name, Kind kind);
 void begin_block(Emitter *emitter);
 void end_block(Emitter *emitter);
 
+/* One way through an IF: its lines, and the steps after them. */
+typedef struct Branch {
+    const char *condition; /* NULL for ELSE */
+    Bytes body;
+    Names steps;
+} Branch;
+
+/* What is put between these two is kept apart. The first gives what the second needs, and that the branch. */
+Branch begin_branch(Emitter *emitter, const char *condition);
+Branch end_branch(Emitter *emitter, Branch outer);
+
+/* As one step, if they are only steps. */
+void put_branches(Emitter *emitter, const Branch *branches, int count);
+
 /* Over the picked polygons of `shape`. */
 void begin_loop(Emitter *emitter, const char *shape);
 void end_loop(Emitter *emitter);
