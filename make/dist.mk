@@ -9,15 +9,17 @@ dist: build/studio/index.html
 	git archive --prefix=$(DIST)/studio-page/ $$(printf -- '--add-file=%s ' build/studio/*) \
 	  --prefix=$(DIST)/ --output=$(DIST).zip HEAD
 
+# Whoever builds the packages is their maintainer, by Debian's usual variables.
+deb: export MAINTAINER = $(or $(DEBFULLNAME),$(shell id -un)) <$(or $(DEBEMAIL),$(shell id -un)@localhost)>
 deb: dist
 	@make/packages $(sort $(BUILD_PACKAGES) $(DEB_PACKAGES))
 	rm -rf build/deb && mkdir -p build/deb && unzip -q $(DIST).zip -d build/deb
 	cd build/deb/$(DIST) && version=$$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1) && \
 	  sed -e "s/@BUILD_DEPENDS@/$$(echo $(sort $(BUILD_PACKAGES)) | sed 's/ /, /g')/" -e "s/%/$$version/g" \
-	    debian/control.in > debian/control && MAKEFLAGS= dpkg-buildpackage -b -uc -us
+	    -e "s|@MAINTAINER@|$$MAINTAINER|" debian/control.in > debian/control && \
+	  printf 'pg3d ($(RELEASE)) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' \
+	    "$$MAINTAINER" "$$(date -R)" > debian/changelog && MAKEFLAGS= dpkg-buildpackage -b -uc -us
 	cp $$(ls build/deb/*.deb | grep -v dbgsym) .
 
-# Each of these names the release in its own way.
 lint-release:
 	test "$$(grep -c '"version": "$(RELEASE)"' META.json)" -ge 2
-	head -n 1 debian/changelog | grep -qF '($(RELEASE))'
