@@ -28,25 +28,67 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION pg3d_sculpt(project text, name text, tool text, stroke geometry, radius float8, strength float8)
-RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    terrain regclass := to_regclass(format('%I.%I', project, name));
+CREATE FUNCTION pg3d_core.claim_terrain(project text, name text) RETURNS regclass
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg3d_core.claim_project(project), pg3d_core.require_value('stroke', stroke),
-            pg3d_core.require_value('radius', radius), pg3d_core.require_value('strength', strength);
-    IF NOT pg3d_core.is_custom_source(terrain) THEN
-        RAISE undefined_object USING MESSAGE = format('project "%s" has no custom source "%s"', project, name);
-    ELSIF tool IS NULL OR tool NOT IN ('raise', 'lower', 'smooth') THEN
+    PERFORM pg3d_core.claim_project(project), pg3d_core.require_part(project, 'source', name);
+    EXECUTE format('LOCK %I.%I IN SHARE ROW EXCLUSIVE MODE', project, name);
+    RETURN format('%I.%I', project, name);
+END $$;
+
+-- The box of all within so many metres of a geometry, in a CRS.
+CREATE FUNCTION pg3d_core.box_around(geom geometry, metres float8, srid integer) RETURNS geometry LANGUAGE sql STABLE
+RETURN (SELECT ST_Expand(ST_Envelope(g), box_around.metres / u.metres / CASE WHEN degrees
+                   THEN greatest(cosd(greatest(abs(ST_YMin(g)), abs(ST_YMax(g)))), 1e-3) ELSE 1 END, box_around.metres / u.metres)
+        FROM pg3d_core.in_crs(geom, srid) g, pg3d_core.crs_units(srid) u);
+
+-- The cells of each tile that lie in a box, or beside it. A tile is known by its corner.
+CREATE FUNCTION pg3d_core.patches_of(terrain regclass, box geometry, OUT patches jsonb)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits = 1 SET jit = off AS $$
+BEGIN
+    EXECUTE format($sql$
+        SELECT jsonb_build_object('patches', coalesce(jsonb_agg(jsonb_build_object(
+            'corner', ARRAY[upperleftx, upperlefty], 'x', x0, 'y', y0, 'cells', (%1$s.st_dumpvalues(t.%2$I, 1, false))[y0:y1][x0:x1])), '[]'))
+        FROM %3$s t, %1$s.st_metadata(t.%2$I) m, LATERAL (
+            SELECT greatest(min(columnx) - 1, 1), least(max(columnx) + 1, m.width), greatest(min(rowy) - 1, 1), least(max(rowy) + 1, m.height)
+            FROM %1$s.st_dumppoints($1) p, %1$s.st_worldtorastercoord(t.%2$I, p.geom)) w (x0, x1, y0, y1)
+        WHERE numbands > 0 AND x0 <= x1 AND y0 <= y1$sql$, pg3d_core.postgis_schema(), pg3d_core.raster_column(terrain), terrain)
+    INTO patches USING box;
+END $$;
+
+CREATE FUNCTION pg3d_sculpt(project text, name text, tool text, stroke geometry, radius float8, strength float8, OUT undo jsonb)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    terrain regclass := pg3d_core.claim_terrain(project, name);
+    rast text := pg3d_core.raster_column(terrain);
+BEGIN
+    PERFORM pg3d_core.require_value('stroke', stroke), pg3d_core.require_value('radius', radius),
+            pg3d_core.require_value('strength', strength);
+    IF tool IS NULL OR tool NOT IN ('raise', 'lower', 'smooth') THEN
         RAISE invalid_parameter_value USING MESSAGE = format('tool must be ''raise'', ''lower'' or ''smooth'', not %L', tool);
     END IF;
-    EXECUTE format('UPDATE %1$s SET %2$I = %3$s.pg3d_%4$s(%2$I, $1, %5$s, edge => $3)', terrain, pg3d_core.raster_column(terrain),
+    undo := pg3d_core.patches_of(terrain, pg3d_core.box_around(stroke, radius, (pg3d_core.geometry_query(terrain, rast)).srid));
+    EXECUTE format('UPDATE %1$s SET %2$I = %3$s.pg3d_%4$s(%2$I, $1, %5$s, edge => $3)', terrain, rast,
                    '@extschema@', tool, CASE tool WHEN 'smooth' THEN 'ceil($2)::integer' ELSE '$2' END)
     USING stroke, strength, radius;
 END $$;
 COMMENT ON FUNCTION pg3d_sculpt IS
     'Raises or lowers a project''s terrain by `strength` metres along a stroke, or smooths it so many times, '
-    'fading out over `radius`.';
+    'fading out over `radius`. Returns what pg3d_unsculpt needs to take that back.';
+
+CREATE FUNCTION pg3d_unsculpt(project text, name text, undo jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    terrain regclass := pg3d_core.claim_terrain(project, name);
+BEGIN
+    PERFORM pg3d_core.require_value('undo', undo);
+    EXECUTE format($sql$
+        UPDATE %3$s t SET %2$I = %1$s.st_setvalues(t.%2$I, 1, p.x, p.y, p.cells)
+        FROM jsonb_to_recordset($1 -> 'patches') p (corner float8[], x integer, y integer, cells float8[])
+        WHERE p.corner = ARRAY[%1$s.st_upperleftx(t.%2$I), %1$s.st_upperlefty(t.%2$I)]$sql$,
+        pg3d_core.postgis_schema(), pg3d_core.raster_column(terrain), terrain) USING undo;
+END $$;
+COMMENT ON FUNCTION pg3d_unsculpt IS 'Puts back the cells around a stroke as they were before pg3d_sculpt.';
 
 CREATE FUNCTION pg3d_core.plan_box(geom geometry, srid integer) RETURNS float8[] LANGUAGE sql STABLE
 RETURN (SELECT ARRAY[ST_XMin(g), ST_YMin(g), ST_XMax(g), ST_YMax(g)] FROM pg3d_core.in_crs(geom, srid) g);
@@ -88,18 +130,19 @@ BEGIN
                              least(e, $2[3] + dx), n - dy * greatest(floor((n - $2[4]) / dy), 0)) part (west, south, east, north),
              greatest(ceil(greatest((east - west) / dx, (north - south) / dy) / $3 - 1e-9), 1) step$sql$, tiles)
     INTO corner, cell, across, down USING pg3d_core.in_crs(within, own), pg3d_core.plan_box(within, own), max_side;
-    -- Each tile gives its cells under the grid's centres. Uniting the tiles would hold them all in memory.
+    -- Each tile gives its cells under the grid's centres. Uniting the tiles would hold them all in memory, and
+    -- grouping before the cells are taken would copy a whole tile for each of them.
     EXECUTE format($sql$
-        WITH found AS (
-            SELECT i, j, max(nullif(cells[1 + floor(($2[2] + (j + 0.5) * $3[2] - upperlefty) / scaley)]
-                                         [1 + floor(($2[1] + (i + 0.5) * $3[1] - upperleftx) / scalex)], nodata)) AS z
+        WITH taken AS MATERIALIZED (
+            SELECT i, j, nullif(cells[1 + floor(($2[2] + (j + 0.5) * $3[2] - upperlefty) / scaley)]
+                                     [1 + floor(($2[1] + (i + 0.5) * $3[1] - upperleftx) / scalex)], nodata) AS z
             FROM (SELECT upperleftx, upperlefty, scalex, scaley, width, height, %1$s.st_dumpvalues(r, 1, false) AS cells,
                          %1$s.st_bandnodatavalue(r, 1) AS nodata FROM %2$s OFFSET 0) t,
-                 LATERAL (SELECT generate_series(floor((upperleftx - $2[1]) / $3[1])::integer,
-                                                 floor((upperleftx + width * scalex - $2[1]) / $3[1])::integer)) x (i),
-                 LATERAL (SELECT generate_series(floor((upperlefty - $2[2]) / $3[2])::integer,
-                                                 floor((upperlefty + height * scaley - $2[2]) / $3[2])::integer)) y (j)
-            GROUP BY i, j)
+                 LATERAL (SELECT generate_series(greatest(floor((upperleftx - $2[1]) / $3[1]), 0)::integer,
+                                                 least(floor((upperleftx + width * scalex - $2[1]) / $3[1]), $4)::integer)) x (i),
+                 LATERAL (SELECT generate_series(greatest(floor((upperlefty - $2[2]) / $3[2]), 0)::integer,
+                                                 least(floor((upperlefty + height * scaley - $2[2]) / $3[2]), $5)::integer)) y (j)),
+        found AS (SELECT i, j, max(z) AS z FROM taken GROUP BY i, j)
         SELECT array_agg(line ORDER BY j)
         FROM (SELECT j, array_agg(CASE WHEN z BETWEEN -20000 AND 1e9 THEN (z * $6)::real END ORDER BY i) AS line
               FROM generate_series(0, $4 - 1) i CROSS JOIN generate_series(0, $5 - 1) j LEFT JOIN found USING (i, j)

@@ -23,3 +23,18 @@ BEGIN ATOMIC
              CASE WHEN (pg3d_core.crs_units(ST_SRID(lines))).degrees THEN 1e-8 ELSE 1e-3 END)])) WITH ORDINALITY block;
 END;
 COMMENT ON FUNCTION pg3d_blocks IS 'The blocks that lines enclose.';
+
+CREATE FUNCTION pg3d_create_streets(project text, name text, boundary text, pattern text = 'grid', seed bigint = 0,
+                                    spacing float8 = 90, bearing float8 = 0, ground text = NULL, replace boolean = false)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg3d_core.require_part(project, 'boundary', boundary), pg3d_core.require_name('source', name, 56);
+    PERFORM @extschema@.pg3d_create_source(project, name || '_roads', format(
+        E'SELECT s.* FROM %I.pg3d_boundaries b,\n%s(b.geom, %L, seed => %s, spacing => %L, bearing => %L, ground => %L) s\n'
+        'WHERE b.name = %L', project, '@extschema@.pg3d_streets', pattern, coalesce(seed, 0), spacing, bearing, ground, boundary), replace);
+    PERFORM @extschema@.pg3d_create_source(project, name || '_blocks', format(
+        'SELECT * FROM %s((SELECT %s.st_collect(geom) FROM %I.%I))', '@extschema@.pg3d_blocks', pg3d_core.postgis_schema(),
+        project, name || '_roads'), replace);
+END $$;
+COMMENT ON FUNCTION pg3d_create_streets IS
+    'Grows pg3d_streets in a boundary, and stores them and their blocks as the custom sources NAME_roads and NAME_blocks.';

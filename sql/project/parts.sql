@@ -26,10 +26,10 @@ BEGIN
             SELECT 'rules' AS kind, name, false AS library, modified, NULL::jsonb FROM %1$I.pg3d_rules
             UNION ALL SELECT 'rules', name, true, NULL, NULL FROM pg3d_core.library
             UNION ALL SELECT 'layer', name, false, modified, NULL FROM %1$I.pg3d_layers
-            UNION ALL SELECT 'boundary', name, false, NULL, NULL FROM %1$I.pg3d_boundaries
-            UNION ALL SELECT 'texture', name, false, NULL, NULL FROM %1$I.pg3d_textures
+            UNION ALL SELECT 'boundary', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_boundaries
+            UNION ALL SELECT 'texture', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_textures
             UNION ALL SELECT 'texture', name, true, NULL, NULL FROM pg3d_core.textures
-            UNION ALL SELECT 'model', name, false, NULL, NULL FROM %1$I.pg3d_models
+            UNION ALL SELECT 'model', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_models
             UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d_core.models
             %2$s
             UNION ALL SELECT 'generation', name, false, modified, to_jsonb(g) - '{rule_sources,profile,state}'::text[]
@@ -131,6 +131,8 @@ END $$;
 COMMENT ON FUNCTION pg3d_load_rules IS
     'Saves rule sets, given as {name: text}, that may import each other. Returns their messages; if any is an error, saves none.';
 
-CREATE FUNCTION pg3d_session(OUT database text, OUT role text) LANGUAGE sql STABLE
-RETURN (current_database()::text, current_user::text);
-COMMENT ON FUNCTION pg3d_session IS 'Which database this is, and as whom it is used.';
+CREATE FUNCTION pg3d_session(OUT database text, OUT role text, OUT projects jsonb) LANGUAGE sql STABLE
+RETURN (current_database()::text, current_user::text,
+        (SELECT coalesce(jsonb_object_agg(project, to_regclass(format('%I.pg3d_project', project))::oid), '{}') FROM pg3d_projects()));
+COMMENT ON FUNCTION pg3d_session IS
+    'Which database this is, as whom it is used, and for each project a number that tells it from an earlier one of its name.';

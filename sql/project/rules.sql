@@ -170,3 +170,7 @@ CREATE FUNCTION pg3d_loads(source text, project text = NULL, layer boolean = fal
 RETURNS TABLE (name text, table_name text, attribute text, rule_set text, line integer)
 LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION pg3d_loads IS 'The layers in a rule set and its imports, and the table that each loads.';
+
+CREATE FUNCTION pg3d_first_rule(source text, project text = NULL, OUT symbol text)
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION pg3d_first_rule IS 'The symbol that a source''s rows start at under a rule set. NULL if it has no rule.';

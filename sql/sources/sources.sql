@@ -70,7 +70,7 @@ LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'pg3d_crs_units';
 CREATE FUNCTION pg3d_describe_source(
     source regclass, geom text = NULL, sample_rows integer = 20,
     OUT rows bigint, OUT srid integer, OUT crs text, OUT degrees boolean, OUT extent float8[], OUT columns json,
-    OUT sample json, OUT query text)
+    OUT sample json, OUT query text, OUT dimension integer)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     shapes record := pg3d_core.geometry_query(source, geom);
@@ -85,6 +85,8 @@ BEGIN
     EXECUTE format('SELECT n, CASE WHEN b IS NOT NULL THEN ARRAY[%1$s.st_xmin(b), %1$s.st_ymin(b), %1$s.st_xmax(b), '
                    '%1$s.st_ymax(b)] END FROM (SELECT count(*), %1$s.st_extent(g) FILTER (WHERE %1$s.st_srid(g) = $1) '
                    'FROM %2$s) e (n, b)', pg3d_core.postgis_schema(), shapes.query) INTO rows, extent USING srid;
+    EXECUTE format('SELECT max(%s.st_dimension(g)) FROM (SELECT g FROM %s LIMIT 1000) taken', pg3d_core.postgis_schema(), shapes.query)
+    INTO dimension;
     SELECT json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) ORDER BY attnum)
     INTO columns FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped;
     EXECUTE format('SELECT coalesce(json_agg(%s), ''[]'') FROM (SELECT * FROM %s LIMIT $1) t',
@@ -93,7 +95,7 @@ BEGIN
     query := CASE WHEN pg3d_core.is_custom_source(source) THEN obj_description(source, 'pg_class') END;
 END $$;
 COMMENT ON FUNCTION pg3d_describe_source IS
-    'A source''s row count, CRS, extent, columns and first rows, and a custom source''s query.';
+    'A source''s row count, CRS, extent, columns, first rows and their highest dimension, and a custom source''s query.';
 
 -- Points, lines and polygons, as GeoJSON. Nothing, for a row that cannot be drawn.
 CREATE FUNCTION pg3d_core.drawing(geom geometry, srid integer) RETURNS SETOF json LANGUAGE sql STABLE
@@ -123,13 +125,18 @@ DECLARE
     gis text := pg3d_core.postgis_schema();
     usable text := format('%2$s WHERE %1$s.st_srid(g) = $1 AND NOT %1$s.st_isempty(g)', gis, shapes.query);
 BEGIN
+    -- The median may lie between two towns, so the sample is of the rows around the one that is nearest to it.
     IF near IS NULL THEN
-        EXECUTE format('SELECT %1$s.st_point(percentile_disc(0.5) WITHIN GROUP (ORDER BY %1$s.st_xmin(g)), '
-                       'percentile_disc(0.5) WITHIN GROUP (ORDER BY %1$s.st_ymin(g))) '
-                       'FROM (SELECT g FROM %2$s LIMIT 50000) taken', gis, usable) INTO near USING shapes.srid;
+        EXECUTE format('WITH taken AS (SELECT %1$s.st_xmin(g) AS x, %1$s.st_ymin(g) AS y FROM %2$s LIMIT 50000) '
+                       'SELECT %1$s.st_point(x, y) FROM taken ORDER BY point(x, y) <-> (SELECT point('
+                       'percentile_disc(0.5) WITHIN GROUP (ORDER BY x), percentile_disc(0.5) WITHIN GROUP (ORDER BY y)) '
+                       'FROM taken) LIMIT 1', gis, usable) INTO near USING shapes.srid;
     END IF;
-    EXECUTE format('SELECT pg3d_core.hull_around(ARRAY(SELECT %1$s.st_closestpoint(%1$s.st_curvetoline(%1$s.st_force2d(g)), $2) '
-                   'FROM %2$s ORDER BY g OPERATOR(%1$s.<->) $2 LIMIT $3))', gis, usable)
+    -- A source of no more rows than that is taken whole, with all that lies among them.
+    EXECUTE format('WITH nearest AS (SELECT %1$s.st_curvetoline(%1$s.st_force2d(g)) AS g FROM %2$s '
+                   'ORDER BY rows.g OPERATOR(%1$s.<->) $2 LIMIT $3::bigint + 1) '
+                   'SELECT pg3d_core.hull_around(ARRAY(SELECT CASE WHEN (SELECT count(*) FROM nearest) > $3 '
+                   'THEN %1$s.st_closestpoint(g, $2) ELSE %1$s.st_convexhull(g) END FROM nearest LIMIT $3))', gis, usable)
     INTO area USING shapes.srid, pg3d_core.in_crs(near, shapes.srid), rows;
 END $$;
 COMMENT ON FUNCTION pg3d_sample_area IS
@@ -144,19 +151,25 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION pg3d_measure_boundary IS 'A polygon''s true area and perimeter in metres, and why it is invalid if it is.';
 
+CREATE FUNCTION pg3d_drawing(geom geometry, srid integer = NULL) RETURNS TABLE (shape json) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT pg3d_core.drawing(geom, srid);
+END;
+COMMENT ON FUNCTION pg3d_drawing IS 'A geometry''s parts in a CRS, as simple GeoJSON geometries.';
+
 CREATE FUNCTION pg3d_get_boundary(project text, name text, srid integer = NULL,
-                                  OUT shapes json, OUT area float8, OUT perimeter float8)
+                                  OUT shapes json, OUT area float8, OUT perimeter float8, OUT geom text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg3d_core.require_project(project);
-    EXECUTE format('SELECT to_json(ARRAY(SELECT pg3d_core.drawing(geom, $2))), m.area, m.perimeter FROM %I.pg3d_boundaries, '
-                   '%s(geom) m WHERE name = $1', project, '@extschema@.pg3d_measure_boundary')
-    INTO shapes, area, perimeter USING name, srid;
+    EXECUTE format('SELECT to_json(ARRAY(SELECT pg3d_core.drawing(geom, $2))), m.area, m.perimeter, geom::text '
+                   'FROM %I.pg3d_boundaries, %s(geom) m WHERE name = $1', project, '@extschema@.pg3d_measure_boundary')
+    INTO shapes, area, perimeter, geom USING name, srid;
     IF shapes IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('project "%s" has no boundary "%s"', project, name);
     END IF;
 END $$;
-COMMENT ON FUNCTION pg3d_get_boundary IS 'A boundary''s polygons as GeoJSON in a CRS, with its area and perimeter.';
+COMMENT ON FUNCTION pg3d_get_boundary IS 'A boundary''s polygons as GeoJSON in a CRS, with its area, its perimeter and its geometry as stored.';
 
 -- Custom sources
 

@@ -17,10 +17,12 @@ BEGIN
         RETURN arguments || jsonb_build_object('rules', pg3d_core.preview_name());
     END IF;
     IF layers IS NULL THEN
-        SELECT jsonb_agg(name) INTO layers FROM pg3d_core.compiled(project) WHERE layer;
+        SELECT jsonb_agg(name ORDER BY name COLLATE "C") INTO layers FROM pg3d_core.compiled(project)
+        WHERE layer AND name <> pg3d_core.preview_name();
     END IF;
     RETURN arguments || jsonb_build_object(
-        'layers', layers - draft_layer - pg3d_core.preview_name() || to_jsonb(pg3d_core.preview_name()));
+        'layers', CASE WHEN layers ? draft_layer THEN layers ELSE coalesce(layers, '[]') || to_jsonb(draft_layer) END,
+        'draft_layer', draft_layer, 'draft', pg3d_core.preview_name());
 END $$;
 
 CREATE FUNCTION pg3d_core.preview_files(project text) RETURNS TABLE (path text, content bytea)
@@ -29,11 +31,20 @@ DECLARE
     generation text := pg3d_core.preview_name();
     city record := @extschema@.pg3d_tileset(project, generation, 2147483647);
     layers text[] := ARRAY(SELECT jsonb_object_keys(city.tilesets) ORDER BY 1);
+    stored jsonb := pg3d_core.require_generation(project, generation);
+    trouble jsonb := '{"failed": 0, "causes": [], "problems": []}';
 BEGIN
-    RETURN QUERY SELECT 'preview.json', convert_to(jsonb_build_object(
-        'generation', pg3d_core.require_generation(project, generation) - '{rule_sources,profile,state,sources}'::text[],
-        'extent', city.extent, 'origin', city.origin, 'ground', city.ground, 'layers', layers,
-        'problems', ARRAY(SELECT to_jsonb(p) FROM @extschema@.pg3d_problems(project, generation, 100) p))::text, 'UTF8');
+    IF (stored ->> 'problems')::bigint > 0 THEN
+        EXECUTE format('SELECT jsonb_build_object(''failed'', count(DISTINCT feature_id)) FROM %s WHERE kind = ''failed''',
+                       pg3d_core.relation(project, generation, 'problems')) INTO trouble;
+        trouble := trouble || jsonb_build_object(
+            'causes', ARRAY(SELECT to_jsonb(c) FROM @extschema@.pg3d_problem_causes(project, generation) c),
+            'problems', ARRAY(SELECT to_jsonb(p) FROM @extschema@.pg3d_problems(project, generation, 100) p));
+    END IF;
+    RETURN QUERY SELECT 'preview.json', convert_to((trouble || jsonb_build_object(
+        'generation', stored - '{rule_sources,profile,state,sources}'::text[]
+                      || jsonb_build_object('layers', pg3d_core.layer_totals(project, generation)),
+        'extent', city.extent, 'focus', city.focus, 'origin', city.origin, 'ground', city.ground, 'layers', layers))::text, 'UTF8');
     FOR i IN 1 .. cardinality(layers) LOOP
         RETURN QUERY SELECT i || '.glb', t.content
                      FROM @extschema@.pg3d_tile(project, generation, layers[i], 'all.glb', city.origin) t;

@@ -1,4 +1,5 @@
 // Elements and controls. Strings only ever become text nodes.
+import { plainHint, plainly } from './advice';
 import { ConnectionError, DatabaseError, isAbort } from './transport';
 
 export type Child = Node | string | false | null | undefined;
@@ -21,7 +22,9 @@ export function fill(element: Element, ...children: Child[]): void {
 
 export function explain(error: unknown): string {
   if (error instanceof DatabaseError)
-    return [error.message, error.fields.detail?.trim(), error.fields.hint].filter(Boolean).join('\n');
+    return [plainly(error.message), error.fields.detail?.trim(), plainHint(error.fields.hint)]
+      .filter(Boolean)
+      .join('\n');
   return error instanceof Error ? error.message : String(error);
 }
 
@@ -102,12 +105,19 @@ export function facts(pairs: [string, Child][]): HTMLElement {
 
 export function heading(kind: string, name: string, ...actions: Child[]): HTMLElement {
   const title = h('h1', { title: name }, name);
-  return h('header', 'heading', h('span', 'kind', kind), title, h('span', 'grow'), ...actions);
+  return h('header', 'heading', h('div', 'title', h('span', 'kind', kind), title), ...actions);
 }
 
 export function count(number: number | null, noun?: string): string {
   const digits = Math.round(number ?? 0).toLocaleString('en');
   return noun ? `${digits} ${noun}${number === 1 ? '' : 's'}` : digits;
+}
+
+/** To three figures, or to the nearest whole number if that has more. */
+export function amount(number: number): string {
+  return Math.abs(number) < 100
+    ? number.toLocaleString('en', { maximumSignificantDigits: 3 })
+    : count(number);
 }
 
 export function debounced(milliseconds: number, action: () => unknown): () => void {
@@ -125,10 +135,19 @@ interface DialogOptions {
   className?: string;
   /** The dialog stays, with the reason, if this fails. Cancel aborts the signal. */
   submit?: (signal: AbortSignal) => unknown;
+  /** There is nothing to ask, so it only shows progress. */
+  atOnce?: boolean;
 }
 
 /** Resolves to whether it was confirmed. */
-export function dialog({ title, body, confirm, className = '', submit }: DialogOptions): Promise<boolean> {
+export function dialog({
+  title,
+  body,
+  confirm,
+  className = '',
+  submit,
+  atOnce,
+}: DialogOptions): Promise<boolean> {
   const controller = new AbortController();
   const failure = h('p', { className: 'failure', role: 'alert' });
   const go = h('button', 'primary', confirm);
@@ -153,6 +172,7 @@ export function dialog({ title, body, confirm, className = '', submit }: DialogO
   };
   document.body.append(element);
   element.showModal();
+  if (atOnce) void run();
   return new Promise((resolve) => {
     element.onclose = () => {
       controller.abort();

@@ -1,10 +1,11 @@
 // The frame of the page: the project menu, the tree, and whichever view the address names.
 import { act, button, dialog, explain, field, fill, h, nameInput, select, toasts } from './dom';
-import { address, go, Project, type Place, type View, type ViewKind } from './project';
+import { address, go, Project, type Place, type Session, type View, type ViewKind } from './project';
 import type { Builtin } from './rows';
 import { connection, isAbort, row, rows } from './transport';
 import { drawTree } from './tree';
-import { acceptDrops, modelView, textureView } from './views/assets';
+import { modelView, textureView, weatherView } from './views/assets';
+import { acceptDrops } from './views/drops';
 import { boundaryView } from './views/boundary';
 import { generationView } from './views/generation';
 import { homeView } from './views/home';
@@ -21,6 +22,7 @@ const views: Record<ViewKind, View> = {
   boundary: boundaryView,
   texture: textureView,
   model: modelView,
+  weather: weatherView,
   generation: generationView,
 };
 
@@ -53,12 +55,11 @@ async function createProject(): Promise<void> {
 }
 
 async function openProject(wanted: string): Promise<Project | undefined> {
-  const [projects, builtins, { database }] = await Promise.all([
-    rows<{ project: string }>('pg3d_projects', {}),
+  const [session, builtins] = await Promise.all([
+    row<Session>('pg3d_session', {}),
     rows<Builtin>('pg3d_builtins', {}),
-    row<{ database: string }>('pg3d_session', {}),
   ]);
-  const names = projects.map((each) => each.project);
+  const names = Object.keys(session.projects).sort();
   const name = names.includes(wanted) ? wanted : names[0];
   const chooser = select(
     names.map((each) => [each, each]),
@@ -68,10 +69,10 @@ async function openProject(wanted: string): Promise<Project | undefined> {
   chooser.ariaLabel = 'Project';
   fill(menu, name !== undefined && chooser, button('New project', createProject));
   fill(tree);
-  fill(databaseName, `Database ${database}`);
+  fill(databaseName, `Database ${session.database}`);
   if (name === undefined) return undefined;
   if (name !== wanted) history.replaceState(null, '', address(name, { kind: 'home', name: '' }));
-  const opened = new Project(name, database, builtins);
+  const opened = new Project(name, session, builtins);
   opened.addEventListener('change', () => {
     if (project === opened) drawTree(tree, opened, whereabouts()[1]);
   });
@@ -97,6 +98,7 @@ async function show(): Promise<void> {
     const [wanted] = whereabouts();
     const opened = project?.name === wanted ? project : await openProject(wanted);
     signal.throwIfAborted();
+    document.body.classList.remove('browsing');
     project = opened;
     project?.changed();
     const [, place] = whereabouts();
@@ -113,6 +115,15 @@ async function show(): Promise<void> {
   main.ariaBusy = 'false';
 }
 
+/** The database may have been changed from elsewhere, and the project even dropped or made anew. */
+async function catchUp(): Promise<void> {
+  const { projects } = await row<Session>('pg3d_session', {});
+  if (project && projects[project.name] === project.id) return project.reload();
+  if (!project && !Object.keys(projects).length) return;
+  project = undefined;
+  await show();
+}
+
 connection.addEventListener('lost', (event) => {
   banner.hidden = false;
   fill(banner, `${(event as CustomEvent<string>).detail} Your unsaved text is kept. Trying again…`);
@@ -122,11 +133,18 @@ connection.addEventListener('back', () => {
   if (failed) void show();
 });
 addEventListener('hashchange', () => void show());
-addEventListener('focus', () => act(() => project?.reload()));
+addEventListener('focus', () => act(catchUp));
+addEventListener('storage', () => project?.changed());
 acceptDrops(() => project);
 
 const home = h('a', { className: 'brand', href: '#' }, 'pg3d ', h('span', {}, 'studio'));
 home.onclick = () => (home.href = address(project?.name ?? '', { kind: 'home', name: '' }));
 const footer = h('footer', {}, databaseName, h('a', { href: 'LICENSES', target: '_blank' }, 'Licences'));
-fill(document.body, banner, h('aside', {}, home, menu, tree, footer), main, toasts);
+const unfold = button(
+  'Project',
+  () => document.body.classList.toggle('browsing'),
+  'unfold',
+  'Show the project’s parts',
+);
+fill(document.body, banner, h('aside', {}, h('header', {}, home, unfold), menu, tree, footer), main, toasts);
 void show();

@@ -6,6 +6,19 @@ import { Latest, row, rows } from './transport';
 const MAX_ROWS = 40000;
 const HANDLE_PIXELS = 9;
 
+/** A square kilometre with no CRS, to draw on where there is no source. */
+export const BLANK: SourceFacts = {
+  rows: 0,
+  srid: 0,
+  crs: null,
+  degrees: false,
+  extent: [0, 0, 1000, 1000],
+  columns: [],
+  sample: [],
+  query: null,
+  dimension: null,
+};
+
 export function describe(source: Source, signal?: AbortSignal): Promise<SourceFacts> {
   return row<SourceFacts>('pg3d_describe_source', { source: source.source, geom: source.geom }, { signal });
 }
@@ -47,7 +60,7 @@ export class Plan {
   });
 
   constructor(
-    private readonly source: Source,
+    private readonly source: Source | undefined,
     readonly facts: SourceFacts,
     closed: AbortSignal,
   ) {
@@ -75,12 +88,10 @@ export class Plan {
   }
 
   private async load(within: string | null): Promise<void> {
-    const { source, geom } = this.source;
-    const found = await rows<{ shape: Shape }>(
-      'pg3d_plan',
-      { source, geom, within, max_rows: MAX_ROWS },
-      { signal: this.loading.next() },
-    );
+    const args = { source: this.source?.source, geom: this.source?.geom, within, max_rows: MAX_ROWS };
+    const found = this.source
+      ? await rows<{ shape: Shape }>('pg3d_plan', args, { signal: this.loading.next() })
+      : [];
     this.shapes = found.map(({ shape }) => shape);
     this.partial = this.facts.rows > MAX_ROWS;
     const cut = this.partial && found.length >= MAX_ROWS;

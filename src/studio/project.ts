@@ -1,7 +1,8 @@
-// The open project, addresses within the page, and what the browser remembers.
-import { button, dialog, h } from './dom';
-import type { Builtin, Part, PartKind, Source } from './rows';
-import { rows } from './transport';
+// The open project, and addresses within the page.
+import type { Choice } from './dom';
+import { Memory } from './memory';
+import type { Builtin, Generation, Part, PartKind, RuleText, Source } from './rows';
+import { row, rows } from './transport';
 
 export type ViewKind = PartKind | 'source' | 'terrain' | 'home';
 
@@ -29,17 +30,38 @@ export function go(hash: string): void {
   else location.hash = hash;
 }
 
+export interface Session {
+  database: string;
+  /** By name, what tells each from an earlier one of that name. */
+  projects: Record<string, string>;
+}
+
+const HOME: Place = { kind: 'home', name: '' };
+
 /** Fires `change` when its parts, or the drafts of them, have changed. */
 export class Project extends EventTarget {
   parts: Part[] = [];
   sources: Source[] = [];
+  readonly id: string;
+  readonly memory: Memory;
 
   constructor(
     readonly name: string,
-    private readonly database: string,
+    session: Session,
     readonly builtins: Builtin[],
   ) {
     super();
+    this.id = session.projects[name] ?? '';
+    this.memory = new Memory(session.database, name, this.id);
+  }
+
+  /** The rule set that was last open. */
+  get lastRules(): string {
+    return (this.memory.recall('last', HOME) as string | null) ?? '';
+  }
+
+  set lastRules(name: string) {
+    this.memory.remember('last', HOME, name);
   }
 
   call<Row>(name: string, args: object = {}, signal?: AbortSignal): Promise<Row[]> {
@@ -64,6 +86,28 @@ export class Project extends EventTarget {
       .sort((a, b) => Number(a.library) - Number(b.library));
   }
 
+  part({ kind, name }: Place): Part | undefined {
+    return this.parts.find((part) => part.kind === kind && part.name === name);
+  }
+
+  choices(kind: PartKind): Choice[] {
+    return this.partsOf(kind).map(({ name }) => [name, name]);
+  }
+
+  text({ kind, name }: Place, signal?: AbortSignal): Promise<RuleText> {
+    return row('pg3d_get_rules', { project: this.name, name, layer: kind === 'layer' }, { signal });
+  }
+
+  /** The generation that rules made, and that this is or comes from. */
+  madeOf(generation: NonNullable<Part['details']>): Pick<Generation, 'arguments' | 'srid'> {
+    const { painted, generations } = generation.arguments;
+    const base = this.part({
+      kind: 'generation',
+      name: painted?.generation ?? generations?.[0] ?? '',
+    })?.details;
+    return base ? this.madeOf(base) : generation;
+  }
+
   /** With a table of several geometry columns, each is a source. */
   sourceId(source: Source): string {
     const several = this.sources.filter((other) => other.source === source.source).length > 1;
@@ -77,7 +121,16 @@ export class Project extends EventTarget {
     return short + this.sourceId(source).slice(source.source.length);
   }
 
-  source(id: string): Source | undefined {
+  /** As rules or a generation name it: in full, or by a name in the usual schema or the project's. */
+  table(name?: string | null, geom?: string): Source | undefined {
+    const all = this.sources.filter((source) => source.geom === (geom ?? source.geom));
+    const named = all.filter((source) => source.name === name || source.name === name?.toLowerCase());
+    return (
+      all.find(({ source }) => source === name) ?? named.find(({ schema }) => schema === 'public') ?? named[0]
+    );
+  }
+
+  source(id?: string): Source | undefined {
     return this.sources.find((source) => this.sourceId(source) === id);
   }
 
@@ -88,8 +141,16 @@ export class Project extends EventTarget {
     return this.sources.filter((source) => source.type !== 'Raster').sort((a, b) => score(b) - score(a));
   }
 
-  sourceChoices(): [string, string][] {
-    return this.vectorSources().map((source) => [this.sourceId(source), this.sourceLabel(source)]);
+  private labelled(sources: Source[]): Choice[] {
+    return sources.map((source) => [this.sourceId(source), this.sourceLabel(source)]);
+  }
+
+  sourceChoices(): Choice[] {
+    return this.labelled(this.vectorSources());
+  }
+
+  rasterChoices(): Choice[] {
+    return this.labelled(this.sources.filter(({ type }) => type === 'Raster'));
   }
 
   open(place: Place): void {
@@ -101,24 +162,9 @@ export class Project extends EventTarget {
     this.open(place);
   }
 
-  dropButton(noun: string, name: string, drop: () => Promise<unknown>): HTMLElement {
-    const body = [h('p', {}, `This removes “${name}” from the database, for everyone.`)];
-    return button('Delete', async () => {
-      if (await dialog({ title: `Delete this ${noun}?`, body, confirm: 'Delete', submit: drop }))
-        await this.reloadAndOpen({ kind: 'home', name: '' });
-    });
-  }
-
-  private key(topic: string, { kind, name }: Place): string {
-    return JSON.stringify([this.database, this.name, topic, kind, name]);
-  }
-
-  recall(topic: string, place: Place): unknown {
-    return JSON.parse(localStorage.getItem(this.key(topic, place)) ?? 'null');
-  }
-
-  remember(topic: string, place: Place, value: object | null): void {
-    if (value) localStorage.setItem(this.key(topic, place), JSON.stringify(value));
-    else localStorage.removeItem(this.key(topic, place));
+  async openCustomSource(name: string): Promise<void> {
+    await this.reload();
+    const made = this.sources.find((source) => source.custom && source.name === name);
+    if (made) this.open({ kind: made.type === 'Raster' ? 'terrain' : 'source', name: this.sourceId(made) });
   }
 }

@@ -12,14 +12,15 @@ export type Shape =
   | { type: 'LineString'; coordinates: Point[] }
   | { type: 'Polygon'; coordinates: Point[][] };
 
-export type PartKind = 'rules' | 'layer' | 'boundary' | 'texture' | 'model' | 'generation';
+export type PartKind = 'rules' | 'layer' | 'boundary' | 'texture' | 'model' | 'weather' | 'generation';
 
 export interface Part {
   kind: PartKind;
   name: string;
   library: boolean;
   modified: string | null;
-  details: Generation | null;
+  /** Of other parts, only a version. */
+  details: Pick<Generation, 'arguments' | 'finished' | 'srid'> | null;
 }
 
 export interface Source {
@@ -41,6 +42,7 @@ export interface SourceFacts {
   columns: { name: string; type: string }[];
   sample: Fields[];
   query: string | null;
+  dimension: number | null;
 }
 
 export interface Builtin {
@@ -59,6 +61,7 @@ export interface RuleText {
 
 export interface Finding {
   line: number;
+  /** 0 for the whole line. */
   col: number;
   severity: 'error' | 'warning';
   message: string;
@@ -83,6 +86,8 @@ export interface Attribute {
 }
 
 export interface Load {
+  name: string | null;
+  rule_set: string | null;
   table_name: string | null;
   attribute: string | null;
 }
@@ -106,8 +111,35 @@ export interface Recipe {
   srid?: number;
 }
 
+/** How a copy was coloured. With `labels`, each has one of the colours. */
+export interface Painting {
+  generation: string;
+  color_by: string | null;
+  low: number;
+  high: number;
+  colors: string[];
+  report?: string;
+  labels?: string[];
+  since?: string;
+  eye?: Point3;
+}
+
+export interface Report {
+  report: string;
+  /** Null unless its values are numbers. */
+  total: number | null;
+}
+
 export interface Generation {
-  arguments: Recipe & { trace?: boolean; store?: string };
+  arguments: Recipe & {
+    trace?: boolean;
+    store?: string;
+    on_problem?: string;
+    workers?: number;
+    painted?: Painting;
+    /** Those that a scenario joins. */
+    generations?: string[];
+  };
   finished: boolean;
   srid: number;
   features: number | null;
@@ -115,17 +147,30 @@ export interface Generation {
   polygons: number | null;
   iterations: number | null;
   problems: number | null;
+  layers: { layer: string; rows: number; built: number }[];
   rule_sources?: Record<string, string> | null;
+  changed_rules: string[];
 }
 
-export interface Problem {
+/** Rows that serve only as context are left out. */
+export function builtRows({ layers }: Generation): number {
+  return layers.reduce((sum, { built }) => sum + built, 0);
+}
+
+/** Problems that differ only in their rows. */
+export interface Cause {
+  cause: string;
   layer: string;
-  source_id: string | null;
   kind: string;
   rule: string | null;
   rule_set: string | null;
   line: number | null;
   message: string;
+  problems: number;
+}
+
+export interface Problem extends Omit<Cause, 'problems'> {
+  source_id: string | null;
   extent: Extent | null;
 }
 
@@ -154,6 +199,8 @@ export interface Picked {
 /** Where a city lies. Without an extent it is empty. */
 export interface Placement {
   extent: Extent | null;
+  /** Where to look first, if the whole would show too little. */
+  focus?: Extent | null;
   origin: Point3;
   /** The tables that it stands on but does not hold. */
   ground?: string[];
@@ -161,12 +208,14 @@ export interface Placement {
 
 export interface Tilesets extends Placement {
   tilesets: Record<string, object>;
-  overview: number[] | null;
 }
 
 export interface Preview extends Placement {
   generation: Generation;
   layers: string[];
+  /** How many rows failed. */
+  failed: number;
+  causes: Cause[];
   problems: Problem[];
 }
 

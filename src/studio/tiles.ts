@@ -19,6 +19,11 @@ document.body.append(stage.canvas);
 
 let shown: { url: string; tag: string | null; tiles: TilesRenderer } | undefined;
 
+stage.beforeFrame.add(() => {
+  shown?.tiles.setResolutionFromRenderer(stage.camera, stage.renderer);
+  shown?.tiles.update();
+});
+
 /** Lays the tileset's own east, north and up along the stage's. */
 function open(url: string, { root }: Tileset): TilesRenderer {
   const tiles = new TilesRenderer(url);
@@ -53,10 +58,6 @@ async function follow(): Promise<void> {
   shown = { url, tag, tiles };
   stage.ground.position.y = z - up;
   stage.content.add(tiles.group);
-  stage.beforeFrame = () => {
-    tiles.setResolutionFromRenderer(stage.camera, stage.renderer);
-    tiles.update();
-  };
   stage.redraw();
 }
 

@@ -118,6 +118,14 @@ export function files(name: string, args: Arguments, options: CallOptions = {}):
   return post(`files/${name}`, args, options);
 }
 
+/** Undefined if the database refuses the call. */
+export function unlessRefused<T>(call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error: unknown) => {
+    if (error instanceof DatabaseError) return undefined;
+    throw error;
+  });
+}
+
 export function isAbort(error: unknown): boolean {
   return error instanceof DOMException && error.name === 'AbortError';
 }

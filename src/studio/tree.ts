@@ -2,11 +2,11 @@
 import { button, count, fill, h } from './dom';
 import { address, type Place, type Project, type ViewKind } from './project';
 import type { PartKind, Source } from './rows';
-import { chooseFiles } from './views/assets';
 import { createBoundary } from './views/boundary';
+import { chooseFiles } from './views/drops';
 import { generate } from './views/generate';
-import { createRules } from './views/rules';
 import { editQuery } from './views/source';
+import { createLayer, createRules } from './views/starting';
 import { createTerrain } from './views/terrain';
 
 interface Entry extends Place {
@@ -18,12 +18,13 @@ interface Entry extends Place {
 const groups: [kind: ViewKind, title: string, adding: string, add: (project: Project) => unknown][] = [
   ['source', 'Sources', 'New custom source', (project) => editQuery(project)],
   ['terrain', 'Terrain', 'New terrain', createTerrain],
-  ['layer', 'Layers', 'New layer', (project) => createRules(project, 'layer')],
-  ['rules', 'Rule sets', 'New rule set', (project) => createRules(project, 'rules')],
+  ['layer', 'Layers', 'New layer', createLayer],
+  ['rules', 'Rule sets', 'New rule set', (project) => createRules(project)],
   ['boundary', 'Boundaries', 'New boundary', createBoundary],
   ['generation', 'Generations', 'New generation', (project) => generate(project)],
-  ['texture', 'Textures', 'Add textures', (project) => chooseFiles(project, '.png,.jpg,.jpeg')],
-  ['model', 'Models', 'Add models', (project) => chooseFiles(project, '.glb')],
+  ['texture', 'Textures', 'Add textures', (project) => chooseFiles(project, 'texture')],
+  ['model', 'Models', 'Add models', (project) => chooseFiles(project, 'model')],
+  ['weather', 'Weather', 'Add weather', (project) => chooseFiles(project, 'weather')],
 ];
 
 /** Which folds the user has opened or closed. */
@@ -48,11 +49,15 @@ function entries(project: Project, kind: ViewKind): Entry[] {
     return project.sources
       .filter((source) => (source.type === 'Raster') === (kind === 'terrain'))
       .map(ofSource);
-  return project.partsOf(kind as PartKind).map((part) => ({
-    ...part,
-    label: part.name,
-    note: project.recall('draft', part) ? 'unsaved' : part.details?.finished === false ? 'unfinished' : '',
-  }));
+  const drafted = project.memory.drafted(kind);
+  const onlyDrafts = [...drafted]
+    .filter((name) => !project.part({ kind, name }))
+    .map((name) => ({ kind, name }));
+  return [...project.partsOf(kind as PartKind), ...onlyDrafts].map((place) => {
+    const part = project.part(place);
+    const note = drafted.has(place.name) ? 'unsaved' : part?.details?.finished === false ? 'unfinished' : '';
+    return { kind, name: place.name, label: place.name, note, library: part?.library };
+  });
 }
 
 export function drawTree(tree: HTMLElement, project: Project, current: Place): void {

@@ -51,7 +51,7 @@ SELECT convert_from(content, 'UTF8')::jsonb #> '{generation,features}' AS previe
 FROM pg3d_preview('alice', 'r', 'Lot --> Draft;') WHERE path = 'preview.json';
 SELECT symbol FROM pg3d_pick('alice', 'tiled', '{25,3,5}');
 SELECT count(*) AS drawn FROM pg3d_plan('cadastre.lots');
-SELECT pg3d_create_terrain('alice', 'hills', ST_MakeEnvelope(0, 0, 60, 40), 10), pg3d_sculpt('alice', 'hills', 'raise', 'POINT(5 5)', 9, 1),
+SELECT pg3d_create_terrain('alice', 'hills', ST_MakeEnvelope(0, 0, 60, 40), 10), pg3d_unsculpt('alice', 'hills', pg3d_sculpt('alice', 'hills', 'raise', 'POINT(5 5)', 9, 1)),
        pg3d_set_texture('alice', 'spots', pg3d_pattern('spots', 8, cells => 8)), pg3d_set_model('alice', 'tree', pg3d_plant_model('F', 1)),
        pg3d_create_source('alice', 'few', 'SELECT id, geom FROM cadastre.lots WHERE id < 3');
 SELECT pg3d_set_rules('alice', 'park', $$Lot --> placeVertexOnCustomSurface('hills') setTexture(@t_spots) Lawn insert(@m_tree) Tree;$$);
@@ -193,7 +193,7 @@ CALL public.pg3d_generate_tiles('safe', 'tiled', 'r', tile_size => 30000);
 SELECT finished FROM public.pg3d_tile_progress('safe', 'tiled');
 SELECT path FROM public.pg3d_export('safe', 'tiled', '3dtiles') WHERE path OPERATOR(pg_catalog.=) 'tileset.json';
 SELECT path FROM public.pg3d_preview('safe', 'r', 'Lot --> Draft;', source => 'cadastre.hill');
-SELECT public.pg3d_create_terrain('safe', 'hills', :'plot', 10), public.pg3d_sculpt('safe', 'hills', 'smooth', :'plot', 9, 1),
+SELECT public.pg3d_create_terrain('safe', 'hills', :'plot', 10), public.pg3d_unsculpt('safe', 'hills', public.pg3d_sculpt('safe', 'hills', 'smooth', :'plot', 9, 1)),
        public.pg3d_create_source('safe', 'copy', 'TABLE cadastre.hill');
 SELECT corners FROM public.pg3d_heights('safe.hills');
 SELECT public.pg3d_set_rules('safe', 'draped', $$Lot --> drape('safe.hills') Out;$$);

@@ -100,11 +100,11 @@ FROM pg3d_tileset('st', 'many'), jsonb_path_query(tilesets, 'strict $.**.uri') u
      LATERAL (SELECT convert_from(substr(content, 21, get_byte(content, 12) + 256 * get_byte(content, 13)), 'UTF8')::jsonb) g (gltf),
      jsonb_path_query(gltf, '$.meshes.primitives.indices') accessor,
      LATERAL (SELECT (gltf -> 'accessors' -> accessor::integer ->> 'count')::integer / 3) t (triangles);
-SELECT cardinality(overview) / 2 AS dots FROM pg3d_tileset('st', 'many', polygon_budget => 1000);
+SELECT budget, focus FROM unnest('{1000,1000000}'::integer[]) budget, pg3d_tileset('st', 'many', budget);
 CREATE VIEW st_data.lone AS SELECT i, ST_MakeEnvelope(i * 20, 0, i * 20 + 10, 10) AS geom FROM generate_series(1, 500) i;
 SELECT pg3d_set_rules('st', 'lone', $$Lot --> extrude(IF attr('i', 0.0) = 333 THEN 800 ELSE 5 ENDIF) A;$$);
 SELECT FROM pg3d_generate('st', 'lone', 'lone', source => 'st_data.lone');
-SELECT extent AS with_the_lone_tower FROM pg3d_tileset('st', 'lone');
+SELECT extent AS with_the_lone_tower, focus FROM pg3d_tileset('st', 'lone');
 SELECT pg3d_tile('st', 'many', 'many', '../x', '{0,0,0}');
 
 -- A raster in tiles, in feet, whose value is 10 x column + row; then part of it, and one that it does not reach.

@@ -140,6 +140,12 @@ static bool is_stored(const char *project, const char *name, bool layer)
                    .rows > 0;
 }
 
+bool grammar_has_layer(const char *project, const char *name)
+{
+    return find_function(&(FmgrInfo){0}, LookupExplicitNamespace(project, false), manifest_name(name, true),
+                         NULL, 0, TEXTARRAYOID, NULL);
+}
+
 Grammar *grammar_open(const char *project, const char *name, bool layer, bool may_write)
 {
     const char *manifest = manifest_name(name, layer);

@@ -17,6 +17,8 @@ typedef struct Grammar {
  */
 Grammar *grammar_open(const char *project, const char *name, bool layer, bool may_write);
 
+bool grammar_has_layer(const char *project, const char *name);
+
 /* The generated function of a rule, or of one of the rule set's own functions. */
 FmgrInfo *grammar_function(Grammar *grammar, const Definition *definition);
 

@@ -156,3 +156,11 @@ SQL_FUNCTION(pg3d_loads)
     }
     return 0;
 }
+
+SQL_FUNCTION(pg3d_first_rule)
+{
+    const Program *program = compile_arguments(fcinfo);
+    raise_compile_errors(program);
+    fcinfo->isnull = !program->start;
+    return text_or_null(program->start ? program->start->name : NULL);
+}

@@ -35,6 +35,8 @@ Settings settings_of_json(const char *project, Jsonb *arguments)
         .geom = json_member_text(arguments, "geom"),
         .z_unit = json_member_text(arguments, "z_unit"),
         .boundary = json_member_text(arguments, "boundary"),
+        .draft_layer = json_member_text(arguments, "draft_layer"),
+        .draft = json_member_text(arguments, "draft"),
         .layers = json_member(arguments, "layers"),
         .params = params ? JsonbValueToJsonb((JsonbValue *)params) : NULL,
         .seed = integer_argument(arguments, "seed", 0, PG_INT64_MIN),

@@ -18,8 +18,9 @@ typedef struct Settings {
     StoreMode store;
     bool trace, stop_at_problem;
     bool may_write;
-    const char *rules_project;   /* where the rules are, if `project` only stands in for that */
-    const JsonbValue *stand_ins; /* for each layer's table, if those are elsewhere; see source_json() */
+    const char *draft_layer, *draft; /* for a preview: a layer, and the one that has its unsaved text */
+    const char *rules_project;       /* where the rules are, if `project` only stands in for that */
+    const JsonbValue *stand_ins;     /* for each layer's table, if those are elsewhere; see source_json() */
 } Settings;
 
 /* Reads the arguments that a generation records. */

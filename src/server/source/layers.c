@@ -5,17 +5,44 @@
 #include "server/pg/query.h"
 #include "server/source/source.h"
 
-static void add_layer(Run *run, Grammar *grammar, const Definition *definition)
+static Loading loading_of(Run *run, Grammar *grammar, const Definition *definition)
 {
     Loading loading = {0};
     run_routine(run, grammar, definition->load_function, &loading);
-    if (!loading.table || !*loading.table)
+    if (loading.table && !*loading.table)
+        loading.table = NULL;
+    return loading;
+}
+
+/* A draft goes by the name of the layer that it stands for, since that seeds chance. */
+static void add_layer(Run *run, Grammar *grammar, const Definition *definition)
+{
+    Loading loading = loading_of(run, grammar, definition);
+    const char *name =
+        text_equal(run->settings.draft, definition->name) ? run->settings.draft_layer : definition->name;
+    if (!loading.table)
         return;
     each_item (layer, run->layers)
-        if (strcmp(layer->name, definition->name) == 0)
-            raise_error(ERRCODE_DUPLICATE_OBJECT, "two layers are named \"%s\"", definition->name);
-    seq_push(run->layers, (Layer){definition->name, source_open(run, &loading), grammar, definition,
+        if (strcmp(layer->name, name) == 0)
+            raise_error(ERRCODE_DUPLICATE_OBJECT, "two layers are named \"%s\"", name);
+    seq_push(run->layers, (Layer){name, source_open(run, &loading), grammar, definition,
                                   grammar_routine(grammar, definition->function), definition->by_row});
+}
+
+static const char *home_of_layers(const Settings *settings)
+{
+    return settings->rules_project ? settings->rules_project : settings->project;
+}
+
+/* The rule set's own layer of that name comes first, unless it loads nothing and the project has one. */
+static bool is_own_layer(Run *run, const char *name)
+{
+    each_item (layer, run->grammar->program->layers)
+        if (strcmp((*layer)->name, name) == 0)
+            return loading_of(run, run->grammar, *layer).table ||
+                   !(text_equal(run->settings.draft_layer, name) ||
+                     grammar_has_layer(home_of_layers(&run->settings), name));
+    return false;
 }
 
 static Names project_layers(const Settings *settings)
@@ -43,14 +70,13 @@ static bool is_among(const char *name, const Names *names)
 void run_add_layers(Run *run)
 {
     const Settings *settings = &run->settings;
-    Names wanted = project_layers(settings), own = {0};
-    each_item (layer, run->grammar->program->layers)
-        seq_push(own, (*layer)->name);
+    Names wanted = project_layers(settings);
     each_item (name, wanted)
-        if (!is_among(*name, &own))
+        if (!is_own_layer(run, *name))
             seq_push(run->grammars,
-                     grammar_open(settings->rules_project ? settings->rules_project : settings->project,
-                                  *name, true, settings->may_write));
+                     grammar_open(home_of_layers(settings),
+                                  text_equal(settings->draft_layer, *name) ? settings->draft : *name, true,
+                                  settings->may_write));
 
     if (settings->source) {
         Source *source = source_open(run, &(Loading){.table = settings->source});
@@ -58,7 +84,7 @@ void run_add_layers(Run *run)
     }
     each_item (grammar, run->grammars)
         each_item (layer, (*grammar)->program->layers)
-            if (!settings->layers || is_among((*layer)->name, &wanted))
+            if (!settings->layers || *grammar != run->grammar || is_among((*layer)->name, &wanted))
                 add_layer(run, *grammar, *layer);
     if (run->layers.count == 0)
         raise_with_hint(ERRCODE_INVALID_PARAMETER_VALUE,

@@ -1,5 +1,6 @@
 // A rule set's attributes as sliders and fields. They set `params`, and leave the text alone.
 import { button, count, fill, h, numberInput, select, slider } from '../dom';
+import { takesRaster } from '../guess';
 import type { Project } from '../project';
 import type { Attribute, Params } from '../rows';
 
@@ -10,8 +11,13 @@ interface Control extends Attribute {
   guess?: Value;
 }
 
-/** What the user chose, and the value in the text at that time: editing that takes the choice back. */
-export type Choices = Record<string, { value: Value; instead: Value }>;
+/**
+ * What the user chose. `instead` is the value in the text at that time: editing that takes the choice back.
+ * Free text mostly names a column or a table, so it holds only `on` the table that it was chosen for.
+ */
+export type Choices = Record<string, { value: Value; instead: Value; on?: string }>;
+
+const COLOUR = /^#[\da-f]{6}$/i;
 
 /** From `range(2, 10)`, or else a comment such as `// 2..10`, or else the value. */
 function range(attribute: Attribute, value: number): [number, number, number] {
@@ -34,11 +40,12 @@ export class AttributePanel {
     this.list,
   );
   private attributes: Control[] = [];
+  private table = '';
+  private columns: string[] = [];
 
   constructor(
     private readonly project: Project,
     private readonly choices: Choices,
-    private readonly guess: (name: string, written: Value) => Value | undefined,
     private readonly changed: () => void,
   ) {}
 
@@ -55,27 +62,43 @@ export class AttributePanel {
     );
   }
 
-  get values(): Params {
-    return {
-      ...Object.fromEntries(this.attributes.map(({ name, default_value }) => [name, default_value ?? ''])),
-      ...this.params,
-    };
-  }
-
-  private chosen({ name, default_value, guess }: Control): Value | undefined {
-    const choice = Object.hasOwn(this.choices, name) ? this.choices[name] : undefined;
-    return choice?.instead === default_value ? choice.value : guess;
-  }
-
-  show(attributes: Attribute[]): void {
-    const controls = attributes.map((attribute): Control => {
-      const { name, default_value, hidden, choices } = attribute;
-      const free = default_value !== null && !hidden && !choices;
-      return { ...attribute, guess: free ? this.guess(name, default_value) : undefined };
+  /** With the guesses, for a copy of the rules. */
+  asChoices(): Choices {
+    const guessed = this.attributes.flatMap((attribute) => {
+      const [value, written] = [this.chosen(attribute), attribute.default_value];
+      return value === undefined || written === null
+        ? []
+        : [[attribute.name, this.choice(attribute, value, written)] as const];
     });
+    return Object.fromEntries(guessed);
+  }
+
+  private choice({ choices }: Attribute, value: Value, instead: Value): Choices[string] {
+    const free = typeof value === 'string' && !choices && !COLOUR.test(value);
+    return { value, instead, on: free ? this.table : undefined };
+  }
+
+  private chosen({ name, guess }: Control): Value | undefined {
+    const choice = Object.hasOwn(this.choices, name) ? this.choices[name] : undefined;
+    return choice && (choice.on ?? this.table) === this.table ? choice.value : guess;
+  }
+
+  show(
+    attributes: Attribute[],
+    table: string,
+    columns: string[],
+    guess: (attribute: Attribute) => Value | undefined,
+  ): void {
+    const edited = attributes.filter(
+      ({ name, default_value }) =>
+        Object.hasOwn(this.choices, name) && this.choices[name]?.instead !== default_value,
+    );
+    for (const { name } of edited) Reflect.deleteProperty(this.choices, name);
+    if (edited.length) this.changed();
+    const controls = attributes.map((attribute): Control => ({ ...attribute, guess: guess(attribute) }));
     const shown = (list: Control[]) => JSON.stringify(list.map((each) => ({ ...each, line: 0 })));
-    if (shown(controls) === shown(this.attributes)) return;
-    this.attributes = controls;
+    if (shown(controls) === shown(this.attributes) && table === this.table) return;
+    [this.attributes, this.table, this.columns] = [controls, table, columns];
     this.draw();
   }
 
@@ -88,17 +111,25 @@ export class AttributePanel {
     }
     const total = [...groups.values()].flat().length;
     const lines = [...groups].flatMap(([group, members]) => [group && h('h4', {}, group), ...members]);
-    const tables = this.project.sources.map(({ source }) => h('option', { value: source }));
     this.element.hidden = total === 0;
     fill(this.summary, 'Attributes ', h('small', {}, count(total)));
-    fill(this.list, ...lines, h('datalist', { id: 'tables' }, ...tables));
+    fill(this.list, ...lines);
+  }
+
+  private suggestions(name: string): HTMLDataListElement {
+    const { project } = this;
+    const tables = takesRaster(name)
+      ? project.sources.filter(({ type }) => type === 'Raster')
+      : project.vectorSources();
+    const values = /field$/i.test(name) ? this.columns : tables.map(({ source }) => source);
+    return h('datalist', { id: crypto.randomUUID() }, ...values.map((value) => h('option', { value })));
   }
 
   private line(attribute: Control, written: Value): HTMLElement {
     const { name, description } = attribute;
     const value = this.chosen(attribute) ?? written;
     const choose = (chosen: Value) => {
-      this.choices[name] = { value: chosen, instead: written };
+      this.choices[name] = this.choice(attribute, chosen, written);
       reset.disabled = chosen === written;
       this.changed();
     };
@@ -132,7 +163,7 @@ export class AttributePanel {
     }
     const input =
       typeof value === 'number' ? numberInput(value, { step: 'any' }) : h('input', { value: String(value) });
-    let bar: HTMLInputElement | undefined;
+    let bar: HTMLInputElement | undefined, list: HTMLElement | undefined;
     if (typeof value === 'number') {
       bar = slider(range(attribute, Number(written)), value, (moved) => {
         input.valueAsNumber = moved;
@@ -146,14 +177,15 @@ export class AttributePanel {
       };
     } else if (typeof value === 'boolean') {
       Object.assign(input, { type: 'checkbox', checked: value, onchange: () => choose(input.checked) });
-    } else if (/^#[\da-f]{6}$/i.test(value)) {
+    } else if (COLOUR.test(value)) {
       Object.assign(input, { type: 'color', oninput: () => choose(input.value) });
     } else {
-      input.setAttribute('list', 'tables');
+      list = this.suggestions(name);
+      input.setAttribute('list', list.id);
       input.placeholder = 'none';
       input.onchange = () => choose(input.value);
     }
     input.ariaLabel = name;
-    return row(bar, input);
+    return row(bar, input, list);
   }
 }

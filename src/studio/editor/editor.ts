@@ -4,12 +4,13 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  completionKeymap,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, indentWithTab } from '@codemirror/commands';
 import { bracketMatching, indentUnit } from '@codemirror/language';
 import { lintGutter, lintKeymap, setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { highlightSelectionMatches, searchKeymap } from '@codemirror/search';
-import { EditorState, type Extension } from '@codemirror/state';
+import { EditorState, Prec, type Extension } from '@codemirror/state';
 import {
   drawSelection,
   EditorView,
@@ -20,21 +21,31 @@ import {
 } from '@codemirror/view';
 import type { Finding } from '../rows';
 
+/** Tab takes a completion. Enter does so only once the user has asked for the list or moved in it. */
+function completion(): Extension {
+  let browsed = false;
+  const keys = completionKeymap.map(({ run, ...binding }) => ({
+    ...binding,
+    run: (view: EditorView) =>
+      binding.key === 'Enter' ? browsed && acceptCompletion(view) : (browsed = run?.(view) ?? false),
+  }));
+  return [
+    autocompletion({ defaultKeymap: false }),
+    Prec.highest(keymap.of([{ key: 'Tab', run: acceptCompletion }, ...keys])),
+    EditorView.updateListener.of(({ docChanged }) => (browsed &&= !docChanged)),
+  ];
+}
+
 export class Editor {
   readonly view: EditorView;
 
   constructor(text: string, language: Extension, readOnly: boolean, changed: () => void) {
-    const keys = [
-      { key: 'Tab', run: acceptCompletion },
-      indentWithTab,
-      ...closeBracketsKeymap,
-      ...defaultKeymap,
-    ];
+    const keys = [indentWithTab, ...closeBracketsKeymap, ...defaultKeymap];
     this.view = new EditorView({
       doc: text,
       extensions: [
         [language, lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine()],
-        [bracketMatching(), closeBrackets(), autocompletion(), highlightSelectionMatches()],
+        [bracketMatching(), closeBrackets(), completion(), highlightSelectionMatches()],
         [indentUnit.of('    '), EditorState.readOnly.of(readOnly)],
         tooltips({ parent: document.body }),
         keymap.of([...keys, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
@@ -75,11 +86,22 @@ export class Editor {
     this.view.focus();
   }
 
+  /** Every place where a piece of text stands. */
+  find(piece: string): { line: number; col: number }[] {
+    return this.text.split('\n').flatMap((text, i) => {
+      const at = text.indexOf(piece);
+      return at < 0 ? [] : [{ line: i + 1, col: Array.from(text.slice(0, at)).length + 1 }];
+    });
+  }
+
   underline(findings: Finding[]): void {
     const { state } = this.view;
     const diagnostics = findings.map((finding): Diagnostic => {
-      const from = this.offset(finding.import_line ?? finding.line, finding.import_col ?? finding.col);
-      const word = /^('[^']*'|[@%]?[\p{L}\p{N}_]+|\S)/u.exec(state.sliceDoc(from, state.doc.lineAt(from).to));
+      const column = finding.import_col ?? finding.col;
+      const start = this.offset(finding.import_line ?? finding.line, column || 1);
+      const rest = state.sliceDoc(start, state.doc.lineAt(start).to);
+      const word = (column ? /^('[^']*'|[@%]?[\p{L}\p{N}_]+|\S)/u : /\S.*/).exec(rest);
+      const from = start + (word?.index ?? 0);
       return {
         from,
         to: from + (word?.[0].length ?? 0),
@@ -89,4 +111,16 @@ export class Editor {
     });
     this.view.dispatch(setDiagnostics(state, diagnostics));
   }
+}
+
+/** Lends `use` a text that can only be read, at a line. */
+export async function showText<T>(
+  text: string,
+  look: Extension,
+  use: (view: HTMLElement) => Promise<T>,
+  line?: number,
+): Promise<T> {
+  const editor = new Editor(text, look, true, () => undefined);
+  if (line) requestAnimationFrame(() => editor.jump(line));
+  return use(editor.view.dom).finally(() => editor.view.destroy());
 }

@@ -5,6 +5,7 @@ import type { Extension } from '@codemirror/state';
 import { hoverTooltip } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { h } from '../dom';
+import { reference, type NamedKind } from '../names';
 import type { Project } from '../project';
 import type { Builtin } from '../rows';
 
@@ -55,6 +56,8 @@ const colours = HighlightStyle.define([
   { tag: tags.macroName, color: '#1f5fc4' },
 ]);
 
+export const ruleColours = [StreamLanguage.define({ token }), syntaxHighlighting(colours)];
+
 function help(overloads: Builtin[]): HTMLElement {
   const entry = ({ signature, summary, example }: Builtin) =>
     h('div', {}, h('code', {}, signature), h('p', {}, summary), example && h('code', 'example', example));
@@ -75,10 +78,10 @@ export function ruleLanguage(
     builtins.set(builtin.name.toLowerCase(), [...(builtins.get(builtin.name.toLowerCase()) ?? []), builtin]);
   const offers = (type: string, labels: string[], detail?: string) =>
     labels.map((label): Completion => ({ label, type, detail }));
-  const parts = (kind: 'texture' | 'model' | 'boundary') =>
+  const parts = (kind: NamedKind) =>
     offers(
       'constant',
-      project.partsOf(kind).map(({ name }) => `@${kind.charAt(0)}_${name}`),
+      project.partsOf(kind).map(({ name }) => reference(kind, name)),
       kind,
     );
   const functions = [...builtins.values()].flatMap((overloads) =>

@@ -1,7 +1,7 @@
 // Rasters as meshes: a terrain by itself, or the ground that a city was set on.
 import * as three from 'three';
 import type { Project } from '../project';
-import { boxText, type Placement, type Point } from '../rows';
+import { boxText, type Generation, type Placement, type Point } from '../rows';
 import { row } from '../transport';
 import { castShadows } from './stage';
 import type { Viewer } from './viewer';
@@ -58,9 +58,16 @@ export class Backdrop {
     private readonly viewer: Viewer,
   ) {}
 
-  async show({ extent, ground = [] }: Placement, srid: number, signal: AbortSignal): Promise<void> {
-    const source = this.project.sources.find(
-      (each) => each.type === 'Raster' && ground.includes(each.source),
+  /** Rules read a survey of roofs as they do ground, but nothing stands on that. */
+  async show(
+    { extent, ground = [] }: Placement,
+    made: Pick<Generation, 'arguments' | 'srid'>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { project } = this;
+    const survey = project.table(String(made.arguments.params?.surface ?? ''));
+    const source = project.sources.find(
+      (each) => each.type === 'Raster' && ground.includes(each.source) && each !== survey,
     );
     if (!source || !extent) {
       this.shown = '';
@@ -70,7 +77,7 @@ export class Backdrop {
     // Rounded, so that most edits of the rules ask for the same.
     const out = (at: number, metres: number) => Math.round((at + metres) / 100) * 100;
     const [west, south] = [out(extent[0], -350), out(extent[1], -350)];
-    const within = boxText(srid, [west, south, out(extent[3], 350), out(extent[4], 350)]);
+    const within = boxText(made.srid, [west, south, out(extent[3], 350), out(extent[4], 350)]);
     if (this.shown === source.source + within) return;
     const grid = await row<Heights>(
       'pg3d_heights',

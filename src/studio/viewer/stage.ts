@@ -58,8 +58,9 @@ export class Stage {
   /** The stage, emptied. Browsers allow few WebGL contexts, so all views share it. */
   static take(): Stage {
     const stage = (Stage.instance ??= new Stage());
-    stage.discard(...stage.content.children, ...stage.marks.children);
-    Object.assign(stage, { beforeFrame: undefined, flight: undefined, wireframe: false });
+    stage.discard(...stage.content.children, ...stage.marks.children, ...stage.fixtures.children);
+    stage.beforeFrame.clear();
+    Object.assign(stage, { flight: undefined, wireframe: false });
     stage.orbit.enabled = true;
     stage.orbit.mouseButtons = { LEFT: three.MOUSE.ROTATE, MIDDLE: three.MOUSE.PAN, RIGHT: three.MOUSE.PAN };
     return stage;
@@ -72,14 +73,20 @@ export class Stage {
   /** What can be picked, and what is drawn over it. */
   readonly content = new three.Group();
   readonly marks = new three.Group();
-  readonly sun = new three.DirectionalLight('#fff3e0', 2.3);
+  /** Marks that a pick does not clear. */
+  readonly fixtures = new three.Group();
+  /** While it has children, they stand in for the content right of the divide, but for what is `shared`. */
+  readonly rival = new three.Group();
+  shared?: three.Object3D;
+  readonly sun = new three.DirectionalLight('#fff3e0');
   readonly ground = new three.Mesh(
     new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
     new three.MeshLambertMaterial({ color: '#e2e4d9', depthWrite: false }),
   );
-  hour = 13.5;
+  /** The way to the sun. */
+  sunward = new three.Vector3(-0.33, 0.77, 0.55);
   wireframe = false;
-  beforeFrame?: () => void;
+  readonly beforeFrame = new Set<() => void>();
 
   private readonly scene = new three.Scene();
   private readonly fog = new three.Fog(HAZE);
@@ -91,6 +98,7 @@ export class Stage {
     to: [three.Vector3, three.Vector3];
   };
   private wanted = false;
+  private division = 0.5;
 
   private constructor() {
     this.renderer.shadowMap.enabled = this.sun.castShadow = this.ground.receiveShadow = true;
@@ -101,9 +109,16 @@ export class Stage {
       background: new three.Color(HAZE),
       fog: this.fog,
       environment: skyLight(),
-      environmentIntensity: 0.62,
     });
-    this.scene.add(this.content, this.marks, this.sun, this.sun.target, this.ground);
+    this.scene.add(
+      this.content,
+      this.rival,
+      this.marks,
+      this.fixtures,
+      this.sun,
+      this.sun.target,
+      this.ground,
+    );
     Object.assign(this.orbit, {
       maxPolarAngle: Math.PI * 0.495,
       zoomToCursor: true,
@@ -166,27 +181,23 @@ export class Stage {
       .filter(({ face }) => face);
   }
 
-  hitUnder({ offsetX, offsetY }: MouseEvent): three.Intersection | undefined {
+  /** Nothing is hit where the rival is shown. With `orGround`, the level ground counts too. */
+  hitUnder({ offsetX, offsetY }: MouseEvent, orGround = false): three.Intersection | undefined {
     const ray = new three.Raycaster();
-    const { clientWidth, clientHeight } = this.canvas;
-    ray.setFromCamera(
-      new three.Vector2((offsetX / clientWidth) * 2 - 1, 1 - (offsetY / clientHeight) * 2),
-      this.camera,
-    );
-    return this.hits(ray)[0];
+    const [across, down] = [offsetX / this.canvas.clientWidth, offsetY / this.canvas.clientHeight];
+    if (this.rival.children.length && across > this.division) return undefined;
+    ray.setFromCamera(new three.Vector2(across * 2 - 1, 1 - down * 2), this.camera);
+    return this.hits(ray)[0] ?? (orGround ? ray.intersectObject(this.ground)[0] : undefined);
   }
 
   /** Shadows are sharpest if they cover only what is in view. */
   private placeSun(reach: number): void {
-    const angle = ((this.hour - 12) / 12) * Math.PI * 0.85;
-    const towards = new three.Vector3(
-      -Math.sin(angle),
-      Math.cos(angle) * 0.85,
-      Math.cos(angle) * 0.6,
-    ).normalize();
+    const daylight = three.MathUtils.smoothstep(this.sunward.y, -0.15, 0.1);
+    this.sun.intensity = 2.3 * three.MathUtils.smoothstep(this.sunward.y, 0, 0.06);
+    this.scene.environmentIntensity = 0.2 + 0.42 * daylight;
     const back = reach * 2 + 300;
     this.sun.target.position.copy(this.orbit.target);
-    this.sun.position.copy(this.orbit.target).addScaledVector(towards, back);
+    this.sun.position.copy(this.orbit.target).addScaledVector(this.sunward, back);
     Object.assign(this.sun.shadow.camera, {
       left: -reach,
       right: reach,
@@ -196,6 +207,26 @@ export class Stage {
     });
     this.sun.shadow.camera.updateProjectionMatrix();
     this.sun.shadow.normalBias = reach / 500;
+  }
+
+  /** `share` is of the width, from the left. */
+  divide(share: number): void {
+    this.division = share;
+    this.redraw();
+  }
+
+  private renderHalves(width: number, height: number): void {
+    const { renderer, rival } = this;
+    const left = Math.round(width * this.division);
+    const own = this.content.children.filter((child) => child.visible && child !== this.shared);
+    renderer.setScissorTest(true);
+    for (const right of [true, false]) {
+      rival.visible = right;
+      for (const child of own) child.visible = !right;
+      renderer.setScissor(right ? left + 1 : 0, 0, right ? width : Math.max(left - 1, 0), height);
+      renderer.render(this.scene, this.camera);
+    }
+    renderer.setScissorTest(false);
   }
 
   private draw(): void {
@@ -215,7 +246,7 @@ export class Stage {
     });
     this.camera.updateProjectionMatrix();
     this.camera.updateMatrixWorld();
-    this.beforeFrame?.();
+    for (const prepare of this.beforeFrame) prepare();
 
     Object.assign(this.fog, { near: far / 5, far });
     this.ground.position.set(this.camera.position.x, this.ground.position.y, this.camera.position.z);
@@ -223,7 +254,8 @@ export class Stage {
     this.ground.visible = !this.wireframe;
     this.scene.overrideMaterial = this.wireframe ? this.wires : null;
     this.placeSun(this.orbit.enabled ? distance * 0.9 : 120);
-    this.renderer.render(this.scene, this.camera);
+    if (this.rival.children.length) this.renderHalves(width, height);
+    else this.renderer.render(this.scene, this.camera);
     this.discarded.splice(0).forEach(dispose);
   }
 }

@@ -2,17 +2,25 @@
 import * as three from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { act, button, field, fill, h, slider, toggle } from '../dom';
-import { isDraftName, type Extent, type Placement, type Point3 } from '../rows';
+import { act, button, field, fill, h, slider, toggle, type Child } from '../dom';
+import type { Box, Extent, Placement, Point3 } from '../rows';
+import { boxMark, faceMark, pointMark } from './marks';
 import { castShadows, Stage } from './stage';
+import { SunControls } from './sun';
 import { walk } from './walk';
 
-const HIGHLIGHT = '#00b3ff'; // no roof is this colour
+/** Where the camera and its target were, for a view that is to start there. */
+let handedOver: Point3[] | undefined;
 
 export interface Hit {
   at: Point3;
   layer: string;
   model: boolean;
+}
+
+export interface Spot {
+  at: Point3;
+  normal: Point3;
 }
 
 export async function readGlb(glb: Blob): Promise<three.Object3D> {
@@ -25,12 +33,16 @@ export async function readGlb(glb: Blob): Promise<three.Object3D> {
 
 export class Viewer {
   readonly stage = Stage.take();
-  readonly status = h('div', { className: 'chip status', role: 'status' });
+  readonly sun: SunControls;
+  /** Across the view, for what divides two cities. */
+  readonly divider = h('div', 'divider');
   /** Over the right of the view. */
   readonly card = h('section', { className: 'card', ariaLabel: 'Picked face', hidden: true });
   readonly element: HTMLElement;
   onPick?: (hit: Hit | undefined) => unknown;
 
+  private readonly status = h('div', { className: 'chip status', role: 'status' });
+  private readonly key = h('div');
   private readonly layerList = h('div', 'chip layers');
   private readonly iterations = h('div', 'chip');
   private readonly hint = h('div', 'chip');
@@ -40,50 +52,77 @@ export class Viewer {
   private placement: Placement = { extent: null, origin: [0, 0, 0] };
   private ground?: { mesh: three.Mesh; at: Point3 };
   private walking?: AbortController;
+  private asking?: (spot?: Spot) => void;
 
   constructor(signal: AbortSignal) {
     const { stage } = this;
-    const change = (settings: Partial<Stage>) => {
-      Object.assign(stage, settings).redraw();
-    };
-    const shadows = (on: boolean) => {
-      stage.sun.castShadow = on;
+    const wires = (on: boolean) => {
+      stage.wireframe = on;
       stage.redraw();
     };
+    const shadows = (on: boolean) => {
+      localStorage.setItem('shadows', String((stage.sun.castShadow = on)));
+      stage.redraw();
+    };
+    stage.sun.castShadow = localStorage.getItem('shadows') !== 'false';
+    this.sun = new SunControls(stage, signal);
     const tools = h(
       'div',
       'chip tools',
       button('Fit', () => this.fit(), '', 'Show everything'),
       this.walkButton,
-      toggle('Wireframe', false, (wireframe) => change({ wireframe })),
+      toggle('Wireframe', false, wires),
       toggle('Shadows', stage.sun.castShadow, shadows),
-      field(
-        'Sun',
-        slider([6, 18, 0.25], stage.hour, (hour) => change({ hour })),
-      ),
     );
-    const top = h('div', 'corner top', tools, this.layerList, this.hint);
-    this.element = h(
+    const top = h('div', 'corner top', h('div', 'row', tools, this.sun.element), this.layerList, this.hint);
+    const bottom = h(
       'div',
-      'viewer',
-      stage.canvas,
-      top,
-      h('div', 'corner bottom', this.iterations, this.status),
-      this.card,
+      'corner bottom',
+      this.key,
+      this.divider,
+      h('div', 'row', this.iterations, this.status),
     );
+    this.element = h('div', 'viewer', stage.canvas, top, bottom, this.card);
 
     let pressed: PointerEvent | undefined;
     const click = (event: MouseEvent) => {
-      if (pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) < 4)
-        act(() => this.onPick?.(this.hit(event)));
+      if (!pressed || Math.hypot(event.x - pressed.x, event.y - pressed.y) >= 4) return;
+      if (this.asking) this.asking(this.spot(event));
+      else act(() => this.onPick?.(this.hit(event)));
     };
     const escape = ({ key }: KeyboardEvent) => {
-      if (key === 'Escape') this.setWalking(false);
+      if (key !== 'Escape') return;
+      this.asking?.();
+      this.setWalking(false);
     };
     stage.canvas.addEventListener('pointerdown', (event) => (pressed = event), { signal });
     stage.canvas.addEventListener('click', click, { signal });
     stage.canvas.addEventListener('keydown', escape, { signal });
     signal.addEventListener('abort', () => this.walking?.abort());
+  }
+
+  /** The line at the foot of the view. */
+  tell(text: string, failure = false, more?: Child): void {
+    this.status.classList.toggle('failed', failure);
+    fill(this.status, text, more);
+  }
+
+  /** Resolves to where the next click lands, if on anything. */
+  async askPoint(hint: string): Promise<Spot | undefined> {
+    this.asking?.();
+    fill(this.hint, hint);
+    this.stage.canvas.focus();
+    const spot = await new Promise<Spot | undefined>((resolve) => (this.asking = resolve));
+    this.asking = undefined;
+    fill(this.hint);
+    return spot;
+  }
+
+  private spot(event: MouseEvent): Spot | undefined {
+    const found = this.stage.hitUnder(event, true);
+    if (!found?.face) return undefined;
+    const { x, y, z } = found.face.normal.clone().transformDirection(found.object.matrixWorld);
+    return { at: this.toWorld(found.point), normal: [x, -z, y] };
   }
 
   private setWalking(on: boolean): void {
@@ -119,8 +158,11 @@ export class Viewer {
     return undefined;
   }
 
-  /** Replaces the city. The camera stays where it is in the world, unless that is far from the new one. */
-  show(placement: Placement, layers: Map<string, three.Object3D>): void {
+  /**
+   * Replaces the city. The camera stays where it is in the world, unless that is far from the new one.
+   * With null for its `srid`, it does not tell where the sun is.
+   */
+  show(placement: Placement, layers: Map<string, three.Object3D>, srid: number | null = 0): void {
     const { stage } = this;
     const [first, earlier] = [!this.placement.extent, this.toWorld(new three.Vector3())];
     stage.discard(...this.layers.values());
@@ -135,8 +177,36 @@ export class Viewer {
     stage.camera.position.add(shift);
     stage.orbit.target.add(shift);
     this.placeGround();
-    if (first) requestAnimationFrame(() => this.fit());
-    else if (box.distanceToPoint(stage.orbit.target) > box.getSize(new three.Vector3()).length()) this.fit();
+    if (srid !== null) this.sun.locate(srid, [placement.origin[0], placement.origin[1]]);
+    const start = () => this.fit(placement.focus ?? placement.extent);
+    const [eye, target] = handedOver?.map((point) => this.toScene(point)) ?? [];
+    handedOver = undefined;
+    if (eye && target) {
+      stage.camera.position.copy(eye);
+      stage.orbit.target.copy(target);
+    } else if (first) requestAnimationFrame(start);
+    else if (box.distanceToPoint(stage.orbit.target) > box.getSize(new three.Vector3()).length()) start();
+  }
+
+  /** The next view starts with this one's camera. */
+  handOver(): void {
+    this.setWalking(false);
+    handedOver = [this.stage.camera.position, this.stage.orbit.target].map((point) => this.toWorld(point));
+  }
+
+  /** Shows another city right of the divide, until the signal aborts. */
+  showBeside(layers: Iterable<three.Object3D>, origin: Point3, signal: AbortSignal): void {
+    const { rival } = this.stage;
+    rival.position.copy(this.toScene(origin));
+    for (const root of layers) rival.add(root);
+    rival.updateMatrixWorld(true);
+    signal.addEventListener('abort', () => this.stage.discard(...rival.children));
+  }
+
+  /** What the colours mean, and the point that they are about. */
+  showKey(legend: Child, point?: Point3): void {
+    fill(this.key, legend);
+    if (point) this.stage.fixtures.add(pointMark(this.toScene(point)));
   }
 
   private listLayers(): void {
@@ -148,7 +218,7 @@ export class Viewer {
         this.hidden[(root.visible = box.checked) ? 'delete' : 'add'](name);
         this.stage.redraw();
       };
-      return h('label', {}, box, isDraftName(name) ? 'this layer' : name);
+      return h('label', {}, box, name);
     });
     fill(this.layerList, ...(all.length > 1 || this.hidden.size ? boxes : []));
   }
@@ -157,6 +227,7 @@ export class Viewer {
   setGround(mesh?: three.Mesh, at: Point3 = [0, 0, 0]): void {
     if (this.ground) this.stage.discard(this.ground.mesh);
     this.ground = mesh && { mesh, at };
+    this.stage.shared = mesh;
     if (mesh) this.stage.content.add(mesh);
     this.listLayers();
     this.placeGround();
@@ -177,47 +248,32 @@ export class Viewer {
 
   flyTo(extent: Extent): void {
     const box = this.box(extent).expandByScalar(0.5);
-    const outline = new three.Box3Helper(box, HIGHLIGHT);
-    Object.assign(outline.material, { depthTest: false, transparent: true });
     this.setWalking(false);
     this.mark();
-    this.stage.marks.add(outline);
+    this.stage.marks.add(boxMark(box));
     this.stage.frame(box, true);
+  }
+
+  /** Flies to a place on the plan, at the height of what is there. */
+  flyOver([west, south, east, north]: Box): void {
+    const above = this.toScene([(west + east) / 2, (south + north) / 2, 10000]);
+    const height =
+      this.stage.hits(new three.Raycaster(above, new three.Vector3(0, -1, 0)))[0]?.point.y ??
+      this.stage.ground.position.y;
+    this.flyTo([west, south, height, east, north, height]);
   }
 
   /** Highlights a polygon, or nothing. */
   mark(rings: Point3[][] = []): void {
     this.stage.discard(...this.stage.marks.children);
-    const loops = rings.map((ring) => ring.slice(1).map((point) => this.toScene(point)));
-    const [outer] = loops;
-    if (!outer) return;
-    const normal = outer.reduce(
-      (sum, point, i) => sum.add(point.clone().cross(outer.at(i - 1) ?? point)),
-      new three.Vector3(),
-    );
-    const flatten = new three.Quaternion().setFromUnitVectors(normal.normalize(), new three.Vector3(0, 0, 1));
-    const [contour = [], ...holes] = loops.map((loop) =>
-      loop.map((point) => new three.Vector2().copy(point.clone().applyQuaternion(flatten))),
-    );
-    const look = { color: HIGHLIGHT, depthTest: false, transparent: true };
-    const face = new three.BufferGeometry().setFromPoints(loops.flat());
-    face.setIndex(three.ShapeUtils.triangulateShape(contour, holes).flat());
-    this.stage.marks.add(
-      new three.Mesh(face, new three.MeshBasicMaterial({ ...look, opacity: 0.6, side: three.DoubleSide })),
-      ...loops.map(
-        (loop) =>
-          new three.LineLoop(
-            new three.BufferGeometry().setFromPoints(loop),
-            new three.LineBasicMaterial(look),
-          ),
-      ),
-    );
+    if (rings.length)
+      this.stage.marks.add(faceMark(rings.map((ring) => ring.slice(1).map((point) => this.toScene(point)))));
   }
 
   /** `change` gets undefined for the last iteration. Without it the slider is off, and says why. */
-  setIterations(last: number, change?: (iteration: number | undefined) => unknown): void {
-    const label = h('output', {}, `${last} of ${last}`);
-    const bar = slider([1, last, 1], last, (iteration) => fill(label, `${iteration} of ${last}`));
+  setIterations(last: number, change?: (iteration: number | undefined) => unknown, now = last): void {
+    const label = h('output', {}, `${now} of ${last}`);
+    const bar = slider([1, last, 1], now, (iteration) => fill(label, `${iteration} of ${last}`));
     bar.onchange = () => act(() => change?.(bar.valueAsNumber < last ? bar.valueAsNumber : undefined));
     bar.disabled = !change;
     this.iterations.title = change ? '' : 'Generate with “Keep every iteration” to step through them.';

@@ -1,76 +1,24 @@
-// Textures and models: dropping them in, and looking at them.
+// Looking at textures, models and weather.
 import { Box3, Vector3 } from 'three';
-import { act, dialog, fill, h, heading, toast } from '../dom';
+import { fill, h, heading } from '../dom';
+import { reference } from '../names';
 import type { Place, Project, View } from '../project';
 import { files } from '../transport';
 import { readGlb, Viewer } from '../viewer/viewer';
+import { partButtons } from './parts';
 
-const MAX_FILE_BYTES = 30 << 20;
-
-function bytea(bytes: Uint8Array): string {
-  const digits = new TextEncoder().encode('0123456789abcdef');
-  const hex = new Uint8Array(bytes.length * 2).map(
-    (_, i) => digits[((bytes[i >> 1] ?? 0) >> (i & 1 ? 0 : 4)) & 15] ?? 0,
-  );
-  return `\\x${new TextDecoder().decode(hex)}`;
-}
-
-async function add(project: Project, file: File): Promise<Place | undefined> {
-  const kind = /\.glb$/i.test(file.name)
-    ? 'model'
-    : /\.(png|jpe?g)$/i.test(file.name)
-      ? 'texture'
-      : undefined;
-  if (!kind) throw new Error(`${file.name} is not a PNG, JPEG or GLB file.`);
-  if (file.size > MAX_FILE_BYTES)
-    throw new Error(`${file.name} is larger than 30 MB; add it with pg3d load.`);
-  const name = file.name.replace(/\.\w+$/, '').replace(/[^\p{L}\p{N}_]+/gu, '_');
-  const taken = project.partsOf(kind).some((part) => part.name === name && !part.library);
-  const body = [h('p', {}, `The project already has a ${kind} “${name}”.`)];
-  if (taken && !(await dialog({ title: `Replace the ${kind}?`, body, confirm: 'Replace' }))) return undefined;
-  const content = bytea(new Uint8Array(await file.arrayBuffer()));
-  await project.call(`pg3d_set_${kind}`, { name, [kind === 'model' ? 'glb' : 'image']: content });
-  await project.reload();
-  toast(`Added ${kind} @${kind.charAt(0)}_${name}`);
-  return { kind, name };
-}
-
-/** Someone who is writing rules stays there. */
-async function addAll(project: Project, chosen: File[]): Promise<void> {
-  let last: Place | undefined;
-  for (const file of chosen) last = (await add(project, file)) ?? last;
-  if (last && !document.querySelector('.cm-editor')) project.open(last);
-}
-
-export function chooseFiles(project: Project, accept: string): void {
-  const input = h('input', { type: 'file', accept, multiple: true });
-  input.onchange = () => act(() => addAll(project, [...(input.files ?? [])]));
-  input.click();
-}
-
-export function acceptDrops(current: () => Project | undefined): void {
-  const handle = (event: DragEvent) => {
-    const project = current();
-    if (!project || !event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    event.stopPropagation();
-    document.body.classList.toggle('dropping', event.type === 'dragover');
-    const dropped = [...event.dataTransfer.files];
-    if (event.type === 'drop') act(() => addAll(project, dropped));
-  };
-  for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, handle, true);
-}
-
-async function open(
-  project: Project,
-  { kind, name }: Place,
-  signal: AbortSignal,
-): Promise<[Blob, HTMLElement]> {
+async function open(project: Project, place: Place, signal: AbortSignal): Promise<[Blob, HTMLElement]> {
+  const { kind, name } = place;
   const content = (await files('pg3d_get_file', { project: project.name, kind, name }, { signal })).values();
-  const library = project.parts.some((part) => part.kind === kind && part.name === name && part.library);
-  const drop = !library && project.dropButton(kind, name, () => project.call(`pg3d_drop_${kind}`, { name }));
-  const usage = h('code', {}, kind === 'model' ? `insert(@m_${name})` : `setTexture(@t_${name})`);
-  return [new Blob([...content]), heading(library ? `Library ${kind}` : kind, name, usage, drop)];
+  const usage = h(
+    'code',
+    {},
+    kind === 'model' ? `insert(${reference(kind, name)})` : `setTexture(${reference('texture', name)})`,
+  );
+  const header = project.part(place)?.library
+    ? heading(`Library ${kind}`, name, usage)
+    : heading(kind, name, usage, ...partButtons(project, place));
+  return [new Blob([...content]), header];
 }
 
 export const textureView: View = async (project, place, closed) => {
@@ -103,6 +51,16 @@ export const modelView: View = async (project, place, closed) => {
     new Map([[place.name, model]]),
   );
   const { x, y, z } = box.getSize(new Vector3());
-  fill(viewer.status, `${x.toFixed(1)} × ${z.toFixed(1)} m, ${y.toFixed(1)} m high`);
+  viewer.tell(`${x.toFixed(1)} × ${z.toFixed(1)} m, ${y.toFixed(1)} m high`);
   return h('div', 'view', header, viewer.element);
+};
+
+export const weatherView: View = (project, place) => {
+  const words = 'A year of hourly weather. Open a generation, and colour it by solar energy.';
+  return h(
+    'div',
+    'view',
+    heading('Weather', place.name, ...partButtons(project, place)),
+    h('div', 'scroll', h('p', {}, words)),
+  );
 };

@@ -1,9 +1,12 @@
-// Drawing a boundary on a plan of one of the sources.
-import { act, button, count, dialog, field, fill, h, heading, nameInput, select, toast } from '../dom';
-import { describe, Plan } from '../plan';
+// Drawing a boundary on a plan of one of the sources. Its corners are a draft until they are saved.
+import { act, button, count, dialog, field, fill, h, heading, select, toast } from '../dom';
+import { reference } from '../names';
+import { BLANK, describe, Plan } from '../plan';
 import type { Project, View } from '../project';
-import { polygonText, type Shape } from '../rows';
-import { Latest, row } from '../transport';
+import { polygonText, type Point, type Shape } from '../rows';
+import { Latest, row, rows } from '../transport';
+import { nameField, partButtons } from './parts';
+import { growStreets } from './streets';
 
 interface Measures {
   area: number;
@@ -18,76 +21,107 @@ function describeMeasures({ area, perimeter, problem }: Measures): string {
 }
 
 export async function createBoundary(project: Project): Promise<void> {
-  const name = nameInput();
-  const body = [field('Name', name, 'Rules call it @b_name.')];
-  if (await dialog({ title: 'New boundary', body, confirm: 'Draw' }))
-    project.open({ kind: 'boundary', name: name.value });
+  const [input, name] = nameField('boundary');
+  if (await dialog({ title: 'New boundary', body: [input], confirm: 'Draw' }))
+    project.open({ kind: 'boundary', name: name() });
+}
+
+function cornersText(srid: number, corners: Point[]): string {
+  return `SRID=${srid};MULTIPOINT${corners.length ? `(${corners.map((point) => point.join(' ')).join(',')})` : ' EMPTY'}`;
+}
+
+/** They may have been drawn on a plan in another CRS. */
+async function cornersOf(geom: string, srid: number, signal: AbortSignal): Promise<Point[]> {
+  const points = await rows<{ shape: Shape }>('pg3d_drawing', { geom, srid }, { signal });
+  return points.flatMap(({ shape }) => (shape.type === 'Point' ? [shape.coordinates] : []));
 }
 
 export const boundaryView: View = async (project, place, closed) => {
   const { name } = place;
-  const remembered = project.recall('backdrop', place) as { id: string } | null;
-  const source = project.source(remembered?.id ?? '') ?? project.vectorSources()[0];
-  if (!source) throw new Error('A boundary is drawn on a plan of a source, and there is none yet.');
-  const about = await describe(source, closed);
-  const [saved] = project.partsOf('boundary').some((part) => part.name === name)
+  const { memory } = project;
+  const remembered = memory.recall('backdrop', place) as string | null;
+  const source = project.source(remembered ?? '') ?? project.vectorSources()[0] ?? project.sources[0];
+  const about = source ? await describe(source, closed) : BLANK;
+  const [saved] = project.part(place)
     ? await project.call<Measures & { shapes: Shape[] }>(
         'pg3d_get_boundary',
         { name, srid: about.srid },
         closed,
       )
     : [];
+  const draft = memory.draft(place) ?? memory.otherDrafts(place)[0];
+  const drafted = draft && (await cornersOf(draft.text, about.srid, closed));
 
   const plan = new Plan(source, about, closed);
   const rings = saved?.shapes.flatMap((shape) => (shape.type === 'Polygon' ? shape.coordinates : [])) ?? [];
   // Only a plain outline can be edited. Any other shows until a new one is drawn.
-  if (rings.length === 1 && rings.flat().length <= 500) plan.corners = rings.flat().slice(0, -1);
+  if (drafted) plan.corners = drafted;
+  else if (rings.length === 1 && rings.flat().length <= 500) plan.corners = rings.flat().slice(0, -1);
   else plan.overlay = saved?.shapes ?? [];
-  plan.favour(rings.flat());
+  plan.favour(drafted ?? rings.flat());
 
   const measures = h('output', 'grow', saved ? describeMeasures(saved) : 'Click on the plan to add corners');
   const measuring = new Latest(closed);
   const outline = () => polygonText(about.srid, plan.corners);
+  const reopen = async () => {
+    if (draft) memory.discard(draft);
+    memory.keepDraft(place, null);
+    await project.reloadAndOpen(place);
+  };
   const store = async () => {
     await project.call('pg3d_set_boundary', { name, geom: outline() });
     toast(`Saved boundary ${name}`);
-    await project.reloadAndOpen(place);
+    await reopen();
   };
   const save = Object.assign(button('Save', store, 'primary'), { disabled: true });
+  const revert = Object.assign(button('Revert', reopen), { disabled: true });
+  const grow = button('Grow streets…', () => growStreets(project, name));
   const measure = async () => {
     const signal = measuring.next();
     plan.overlay = [];
     plan.draw();
-    save.disabled = true;
+    [save.disabled, revert.disabled, grow.disabled] = [true, false, true];
     const found =
       plan.corners.length > 2 &&
       (await row<Measures>('pg3d_measure_boundary', { geom: outline() }, { signal }));
     fill(measures, found ? describeMeasures(found) : 'Click on the plan to add corners');
     save.disabled = !found || Boolean(found.problem);
   };
-  const keep = (corners: number) => {
-    plan.corners = plan.corners.slice(0, corners);
-    return measure();
-  };
-  plan.onDrag = () => act(measure);
-  plan.onClick = (point) => {
-    plan.corners.push(point);
+  const edit = (corners: Point[]) => {
+    plan.corners = corners;
+    memory.keepDraft(place, { text: cornersText(about.srid, corners), basedOn: null });
+    project.changed();
     act(measure);
   };
-  const backdrop = select(project.sourceChoices(), project.sourceId(source), (id) => {
-    project.remember('backdrop', place, { id });
-    project.open(place);
-  });
+  plan.onDrag = () => edit(plan.corners);
+  plan.onClick = (point) => edit([...plan.corners, point]);
+  if (drafted) act(measure);
+  const backdrop = select(
+    [...project.sourceChoices(), ...project.rasterChoices()],
+    source && project.sourceId(source),
+    (id) => {
+      memory.remember('backdrop', place, id);
+      project.open(place);
+    },
+  );
 
-  const drop =
-    saved && project.dropButton('boundary', name, () => project.call('pg3d_drop_boundary', { name }));
   const bar = h(
     'div',
     'bar',
     measures,
-    field('Plan of', backdrop),
-    button('Undo corner', () => keep(-1)),
-    button('Clear', () => keep(0)),
+    source && field('Plan of', backdrop),
+    button('Undo corner', () => edit(plan.corners.slice(0, -1))),
+    button('Clear', () => edit([])),
   );
-  return h('div', 'view', heading('Boundary', name, drop, save), bar, plan.element);
+  const usage = h('code', {}, reference('boundary', name));
+  const header = heading(
+    'Boundary',
+    name,
+    usage,
+    ...partButtons(project, place),
+    saved && grow,
+    saved && revert,
+    save,
+  );
+  return h('div', 'view', header, bar, plan.element);
 };

@@ -1,5 +1,6 @@
 // The dialog that exports a generation as a download: one file, or a ZIP archive of several.
 import { Zip, ZipPassThrough } from 'fflate';
+import { plainly } from '../advice';
 import { dialog, field, fill, h, select, toast, type Choice } from '../dom';
 import type { Project } from '../project';
 import { files, type Files } from '../transport';
@@ -43,10 +44,7 @@ function download(name: string, content: Blob): void {
 
 export async function exportCity(project: Project, generation: string, layers: string[]): Promise<void> {
   const format = select(FORMATS);
-  const boundary = select([
-    ['', 'Everything'],
-    ...project.partsOf('boundary').map(({ name }): Choice => [name, name]),
-  ]);
+  const boundary = select([['', 'Everything'], ...project.choices('boundary')]);
   const boxes = layers.map((layer) => h('input', { type: 'checkbox', checked: true, value: layer }));
   const attributes = h('input', { placeholder: 'name, height', spellcheck: false });
   const meter = h('div', 'meter');
@@ -63,7 +61,10 @@ export async function exportCity(project: Project, generation: string, layers: s
     };
     fill(meter, h('progress'));
     try {
-      const made = await files('pg3d_export', args, { signal, notice: ({ message }) => toast(message) });
+      const made = await files('pg3d_export', args, {
+        signal,
+        notice: ({ message }) => toast(plainly(message)),
+      });
       const [only] = made;
       if (only && made.size === 1) download(...only);
       else download(`${generation}-${format.value}.zip`, await archive(made));

@@ -1,138 +1,184 @@
-// The dialog that generates a city, and follows its progress.
-import { count, dialog, field, fill, h, nameInput, numberInput, select, toast, type Choice } from '../dom';
-import type { Project } from '../project';
-import { PROBLEMS_LISTED, type Generation, type Recipe } from '../rows';
-import { row, rows, type Message } from '../transport';
+// The dialog that generates a city, with all that it will be made from in view.
+import { act, dialog, field, fill, h, nameInput, select, type Choice } from '../dom';
+import { saveText } from '../editor/document';
+import type { Place, Project } from '../project';
+import type { Generation } from '../rows';
+import { recallSettings, Setup, type Inherited, type Settings } from '../setup';
+import { Latest } from '../transport';
+import { watched } from './progress';
+import { usualRules } from './starting';
 
-interface Progress {
-  generation: string;
-  phase: string;
-  rows_done: number;
-  rows_total: number | null;
+const STORES: Choice[] = [
+  ['all', 'Shapes, polygons, vertices'],
+  ['shapes', 'Shapes (faster)'],
+  ['merged', 'One shape for each row'],
+];
+
+interface Start {
+  rules: string;
+  settings: Settings;
+  inherited?: Inherited;
+  /** The generation to replace, and how it was made. */
+  again?: { name: string; made: Generation['arguments'] };
+  warning?: string;
 }
 
-/** Runs a long call on a generation, showing pg3d_progress in `meter`. Leaving the page would cancel it. */
-export async function watched<Row>(
-  meter: HTMLElement,
-  name: string,
-  args: { project: string; generation: string },
-  signal: AbortSignal,
-): Promise<Row> {
-  // The view has the name in ASCII, and perhaps cut short.
-  const bytes = new TextEncoder().encode(`${args.project}.${args.generation}`);
-  const title = String.fromCharCode(...bytes.map((byte) => (byte < 32 || byte > 126 ? 63 : byte)));
-  const [bar, label, ended] = [h('progress'), h('small', {}, 'Starting'), new AbortController()];
-  const follow = async () => {
-    const all = await rows<Progress>('pg3d_progress', null, { signal: ended.signal });
-    const own = all.find(
-      ({ generation }) => generation === title || (generation.length > 25 && title.startsWith(generation)),
+/** The fields that choose rules and what they run on. */
+class Ingredients {
+  readonly fields = h('div', 'pairs');
+  readonly more = h('div', 'stack');
+  setup: Setup;
+  ready: Promise<void> = Promise.resolve();
+  private readonly reading: Latest;
+  private drawn = '';
+
+  constructor(
+    private readonly project: Project,
+    public place: Place,
+    start: Start,
+    closed: AbortSignal,
+  ) {
+    this.reading = new Latest(closed);
+    this.setup = this.open(structuredClone(start.settings), start.inherited);
+    this.read();
+  }
+
+  private open(settings: Settings, inherited?: Inherited): Setup {
+    return Object.assign(new Setup(this.project, settings, () => this.read()), { inherited });
+  }
+
+  /** What is shown carries over, unless the user has chosen otherwise for those rules. */
+  private choose(rules: string): void {
+    const { recipe, source } = this.setup;
+    const { boundary, seed } = recipe;
+    this.place = { kind: 'rules', name: rules };
+    const shown = { boundary, seed, source: this.setup.settings.source };
+    const inherited = { params: recipe.params ?? {}, source: source?.source, exact: false };
+    this.setup = this.open({ ...shown, ...recallSettings(this.project, this.place) }, inherited);
+    this.drawn = '';
+    this.read();
+  }
+
+  private read(): void {
+    const { project, place, setup } = this;
+    const text = project.memory.draft(place)?.text;
+    const ready = setup
+      .read({ rules: place.name, text }, this.reading.next())
+      .then(() => this.draw(text !== undefined));
+    act(() => (this.ready = ready));
+  }
+
+  private draw(unsaved: boolean): void {
+    const { project, place, setup } = this;
+    if (this.drawn === (this.drawn = setup.outline)) return;
+    const areas: Choice[] = [['', 'Everything'], ...setup.boundaryChoices()];
+    fill(
+      this.fields,
+      field(
+        'Rules',
+        select(project.choices('rules'), place.name, (name) => this.choose(name)),
+      ),
+      field('Source', setup.sourceMenu()),
+      field(
+        'Area',
+        select(areas, setup.boundary, (boundary) => setup.change({ boundary })),
+      ),
+      field('Seed', setup.seedInput()),
     );
-    if (own) {
-      const { phase, rows_done: done, rows_total: total } = own;
-      if (total && phase !== 'indexing') Object.assign(bar, { max: total, value: done });
-      else bar.removeAttribute('value');
-      fill(label, `${phase}: ${total ? `${count(done)} of ${count(total, 'row')}` : count(done, 'row')}`);
-    }
-    setTimeout(() => void follow().catch(() => undefined), 250);
-  };
-  const notice = ({ code, message }: Message) => {
-    if (code?.startsWith('01') && code !== PROBLEMS_LISTED) toast(message, 'error');
-  };
-  fill(meter, bar, label);
-  addEventListener('beforeunload', (event) => event.preventDefault(), { signal: ended.signal });
-  follow().catch(() => undefined);
-  try {
-    return await row<Row>(name, args, { signal, notice });
-  } finally {
-    ended.abort();
-    fill(meter);
+    const note = unsaved && h('small', {}, `The unsaved text of ${place.name} is saved first.`);
+    fill(this.more, note, setup.layerBoxes(), setup.attributes.element);
+  }
+
+  async saveDraft(): Promise<void> {
+    const { project, place } = this;
+    const draft = project.memory.draft(place);
+    if (!draft) return;
+    await saveText(project, place, draft.text, draft.basedOn);
+    project.memory.keepDraft(place, null);
   }
 }
 
 function freeName(project: Project): string {
-  const taken = new Set(project.partsOf('generation').map(({ name }) => name));
   let number = 1;
-  while (taken.has(`v${number}`)) number++;
+  while (project.part({ kind: 'generation', name: `v${number}` })) number++;
   return `v${number}`;
 }
 
-/** With `again`, it offers to replace that generation. */
-export async function generate(
-  project: Project,
-  recipe: Partial<Generation['arguments']> = {},
-  again?: string,
-): Promise<void> {
-  const names = (kind: 'rules' | 'boundary') => project.partsOf(kind).map(({ name }): Choice => [name, name]);
-  // A generation made elsewhere may name its source or boundary in a way of its own.
-  const keeping = (choices: Choice[], value = ''): Choice[] =>
-    choices.some(([each]) => each === value) ? choices : [...choices, [value, value.slice(0, 40)]];
-  const known = project.sources.find(
-    ({ source, geom }) => source === recipe.source && geom === (recipe.geom ?? geom),
-  );
-  const sourceId = known
-    ? project.sourceId(known)
-    : recipe.rules
-      ? (recipe.source ?? '')
-      : (project.sourceChoices()[0]?.[0] ?? '');
+/** Without `given`, it starts from the rules that were last open, as they were shown. */
+export async function generate(project: Project, given?: Start): Promise<void> {
+  const place: Place = { kind: 'rules', name: given?.rules ?? (await usualRules(project)) };
+  const start = given ?? { rules: place.name, settings: recallSettings(project, place) };
+  const made = start.again?.made;
+  const open = new AbortController();
+  const ingredients = new Ingredients(project, place, start, open.signal);
+  await ingredients.ready;
 
-  const name = nameInput(again ?? freeName(project));
-  const rules = select(names('rules'), recipe.rules);
-  const source = select(keeping([...project.sourceChoices(), ['', 'The layers']], sourceId), sourceId);
-  const boundary = select(
-    keeping([['', 'Everything'], ...names('boundary')], recipe.boundary),
-    recipe.boundary,
-  );
-  const seed = numberInput(recipe.seed ?? 0);
-  const key = h('input', { value: recipe.key ?? '', placeholder: 'The primary key', spellcheck: false });
-  const srid = h('input', { type: 'number', value: `${recipe.srid ?? ''}`, placeholder: 'Automatic' });
-  const stores: Choice[] = [
-    ['all', 'Shapes, polygons, vertices'],
-    ['shapes', 'Shapes (faster)'],
-    ['merged', 'One shape for each row'],
-  ];
-  const store = select(stores, recipe.store);
-  const trace = h('input', { type: 'checkbox', checked: recipe.trace ?? false });
-  const replace = h('input', { type: 'checkbox', checked: again !== undefined });
-  const params = Object.entries(recipe.params ?? {}).map(
-    ([attribute, value]) => `${attribute} = ${JSON.stringify(value)}`,
-  );
+  const replacing = start.warning ? undefined : start.again?.name;
+  const name = nameInput(replacing ?? freeName(project));
+  const key = h('input', { value: made?.key ?? '', placeholder: 'The primary key', spellcheck: false });
+  const srid = h('input', { type: 'number', value: `${made?.srid ?? ''}`, placeholder: 'Automatic' });
+  const store = select(STORES, made?.store);
+  const trace = h('input', { type: 'checkbox', checked: made?.trace ?? false });
+  const replace = h('input', { type: 'checkbox', checked: replacing !== undefined });
   const meter = h('div', 'meter');
 
-  const submit = (signal: AbortSignal) => {
-    const table = project.source(source.value);
-    const chosen: Recipe = {
-      ...(rules.value === recipe.rules ? recipe : {}),
-      rules: rules.value,
-      source: table?.source ?? (source.value || undefined),
-      geom: !table ? recipe.geom : table.source === source.value ? undefined : table.geom,
-      boundary: boundary.value || undefined,
-      seed: seed.valueAsNumber,
+  const submit = async (signal: AbortSignal) => {
+    await ingredients.ready;
+    await ingredients.saveDraft();
+    const { recipe } = ingredients.setup;
+    const { start: symbol, z_unit, max_iterations, on_problem, workers } = made ?? {};
+    const args = {
+      ...(made?.rules === recipe.rules && { start: symbol, max_iterations, on_problem, workers }),
+      ...(project.table(made?.source)?.source === recipe.source && { z_unit }),
+      ...recipe,
       key: key.value || undefined,
       srid: srid.value ? srid.valueAsNumber : undefined,
+      store: store.value,
+      trace: trace.checked,
+      replace: replace.checked,
     };
-    const options = { store: store.value, trace: trace.checked, replace: replace.checked };
-    return watched(
-      meter,
-      'pg3d_generate',
-      { project: project.name, generation: name.value, ...chosen, ...options },
-      signal,
-    );
+    await watched(meter, 'pg3d_generate', { project: project.name, generation: name.value, ...args }, signal);
   };
   const body = [
-    h(
-      'div',
-      'pairs',
-      field('Name', name),
-      field('Rules', rules),
-      field('Source', source),
-      field('Area', boundary),
-    ),
-    h('div', 'pairs', field('Seed', seed), field('Key', key), field('SRID', srid), field('Store', store)),
-    params.length > 0 && h('small', {}, `With ${params.join(', ')}`),
+    start.warning && h('p', 'failure', start.warning),
+    h('div', 'pairs', field('Name', name), field('Store', store), field('Key', key), field('SRID', srid)),
+    ingredients.fields,
+    ingredients.more,
     h('label', {}, trace, 'Keep every iteration, to step through them'),
     h('label', {}, replace, 'Replace a generation of this name'),
     meter,
   ];
-  if (await dialog({ title: 'Generate', body, confirm: 'Generate', submit }))
-    await project.reloadAndOpen({ kind: 'generation', name: name.value });
+  const done = await dialog({ title: 'Generate', body, confirm: 'Generate', className: 'wide', submit });
+  open.abort();
+  if (done) await project.reloadAndOpen({ kind: 'generation', name: name.value });
+}
+
+/** Offers to replace a generation, unless something that it was made from is gone. */
+export async function generateAgain(
+  project: Project,
+  name: string,
+  made: Generation['arguments'],
+): Promise<void> {
+  await project.reload();
+  const { rules, boundary, seed, layers, params = {} } = made;
+  const source = project.table(made.source, made.geom);
+  const hasRules = project.part({ kind: 'rules', name: rules });
+  const gone = [!hasRules && `rule set ${rules}`, made.source && !source && `table ${made.source}`].filter(
+    Boolean,
+  );
+  await generate(project, {
+    rules: hasRules ? rules : await usualRules(project),
+    settings: {
+      source: source ? project.sourceId(source) : made.source,
+      layers,
+      boundary,
+      seed,
+      ...(!made.source && { source: '' }),
+    },
+    inherited: { params, source: source?.source, exact: Boolean(hasRules) },
+    again: { name, made },
+    warning: gone.length
+      ? `${name} was made with the ${gone.join(' and the ')}, which the project no longer has.`
+      : undefined,
+  });
 }

@@ -1,10 +1,11 @@
 // A project's front page: the way from a table to an exported city.
-import { button, count, dialog, h, heading, type Child } from '../dom';
-import { go, type View } from '../project';
+import { button, count, fill, h, heading, type Child } from '../dom';
+import type { Project, View } from '../project';
 import { generate } from './generate';
-import { createRules, showIn3d } from './rules';
+import { removeProject } from './parts';
+import { createRules, showIn3d } from './starting';
 
-export const homeView: View = (project) => {
+function stepsAhead(project: Project): HTMLElement {
   const [source] = project.vectorSources();
   const own = project.partsOf('rules').filter(({ library }) => !library);
   const library = project.partsOf('rules').filter((part) => part.library);
@@ -13,30 +14,15 @@ export const homeView: View = (project) => {
     parts.slice(0, 8).map((part) => button(part.name, () => project.open(part)));
   const card = (title: string, text: string, ...actions: Child[]) =>
     h('li', {}, h('h2', {}, title), h('p', {}, text), h('div', 'row', ...actions));
-  const drop = async () => {
-    const dropped = await dialog({
-      title: 'Delete this project?',
-      body: [
-        h(
-          'p',
-          {},
-          `This removes the rules, parts and ${count(generations.length, 'generation')} of “${project.name}”. Source tables stay.`,
-        ),
-      ],
-      confirm: 'Delete',
-      submit: () => project.call('pg3d_drop_project'),
-    });
-    if (dropped) go('#');
-  };
 
-  const steps = h(
+  return h(
     'ol',
     'steps-ahead',
     card(
       'Look at your data',
       source
         ? `${count(project.vectorSources().length, 'table')} with geometry can be read from here.`
-        : 'No table with geometry can be read from here. Import one with ogr2ogr, osm2pgsql or QGIS, or make one from a query with + beside Sources.',
+        : 'No table with geometry can be read from here. Import one with ogr2ogr, osm2pgsql or QGIS, drop a CityJSON file on this page, or draw a boundary and grow streets in it.',
       source &&
         button(`See ${project.sourceLabel(source)} in 3D`, () => showIn3d(project, source), 'primary'),
       source &&
@@ -45,7 +31,7 @@ export const homeView: View = (project) => {
     card(
       'Write rules',
       'A sample of the city follows your typing. Start a rule set, or open one from the library and move its sliders.',
-      button('Write a rule set', () => createRules(project, 'rules')),
+      button('Write a rule set', () => createRules(project)),
       ...links(own),
       ...links(library),
     ),
@@ -56,10 +42,25 @@ export const homeView: View = (project) => {
       ...links(generations),
     ),
   );
+}
+
+export const homeView: View = (project, _, closed) => {
+  const page = h('div', 'scroll');
+  // Redrawing under the pointer would swallow the click that gave the window its focus.
+  const draw = () => {
+    const steps = stepsAhead(project);
+    if (steps.textContent !== page.textContent) fill(page, steps);
+  };
+  draw();
+  project.addEventListener('change', draw, { signal: closed });
   return h(
     'div',
     'view',
-    heading('Project', project.name, button('Delete', drop)),
-    h('div', 'scroll', steps),
+    heading(
+      'Project',
+      project.name,
+      button('Delete', () => removeProject(project)),
+    ),
+    page,
   );
 };

@@ -1,44 +1,17 @@
-// The live preview beside the editor: what it runs on, and running it.
+// The live preview beside the editor: its controls, and running it.
 import type { Object3D } from 'three';
-import {
-  act,
-  button,
-  count,
-  dialog,
-  explain,
-  field,
-  fill,
-  h,
-  numberInput,
-  select,
-  type Choice,
-} from '../dom';
-import { describe, Plan } from '../plan';
+import { plainly } from '../advice';
+import { act, button, count, explain, field, fill, h, select, type Choice } from '../dom';
 import type { Project } from '../project';
-import {
-  isDraftName,
-  PROBLEMS_LISTED,
-  type Picked,
-  type Point,
-  type Preview,
-  type Recipe,
-  type Shape,
-  type Source,
-} from '../rows';
-import { files, isAbort, json, Latest, row, type Message } from '../transport';
-import { problemList, showPicked, type Jump } from '../viewer/inspector';
+import { builtRows, PROBLEMS_LISTED, type Cause, type Picked, type Preview, type Recipe } from '../rows';
+import type { Setup } from '../setup';
+import { files, isAbort, json, Latest, type Files, type Message } from '../transport';
+import { showPicked, type Jump } from '../viewer/inspector';
+import { causeItems } from '../viewer/problems';
 import { Backdrop } from '../viewer/relief';
 import { readGlb, Viewer, type Hit } from '../viewer/viewer';
-
-/** The browser remembers these for each rule set or layer. */
-export interface PreviewSettings {
-  /** A source's id, or '' for the layers. Until the user chooses, it is guessed. */
-  source?: string;
-  /** A boundary's name, or '' for the sample. */
-  boundary: string;
-  sample: { source: string; near: string | null; rows: number };
-  seed: number;
-}
+import { chooseSample, sampleArea, sampleOf } from './sample';
+import { firstRule } from './starting';
 
 /** Unsaved text, in the place of the rule set or else of a layer. */
 export interface Draft extends Recipe {
@@ -46,53 +19,55 @@ export interface Draft extends Recipe {
   draft_layer?: string;
 }
 
-function sampleArea(source: Source, near: string | null, rows: number, signal?: AbortSignal) {
-  return row<{ area: string | null }>(
-    'pg3d_sample_area',
-    { source: source.source, geom: source.geom, rows, near },
-    { signal },
-  );
+/** What went wrong in a preview, and the lines that list it. */
+export interface Trouble {
+  causes: Cause[];
+  error?: string;
+  items: HTMLElement[];
 }
 
-function outlineOf(area: string | null): Shape[] {
-  const corners = [...(area ?? '').matchAll(/([-\d.e+]+) ([-\d.e+]+)/g)].map(([, x, y]): Point => [
-    Number(x),
-    Number(y),
-  ]);
-  return [{ type: 'Polygon', coordinates: [corners] }];
+interface Made {
+  args: Draft;
+  contents: Files;
+  preview: Preview;
+  warnings: string[];
 }
 
-/** The preview's own tables are gone by now, so their names would only puzzle. */
-function withoutDraftNames(text: string): string {
-  return text.replace(/"?pg3d_preview_\d+"?/g, 'this text');
+interface Request {
+  question: string;
+  began: number;
+  signal: AbortSignal;
+  made: Promise<Made>;
+}
+
+function item(badge: string, kind: string, text: string): HTMLElement {
+  return h('li', {}, h('span', `badge ${kind}`, badge), text);
 }
 
 export class PreviewPane {
-  readonly viewer: Viewer;
-  readonly bar = h('div', 'bar');
   readonly element: HTMLElement;
-  /** What went wrong in the last preview, for the list under the editor. */
-  onMessages?: (items: HTMLElement[]) => void;
-
+  private readonly viewer: Viewer;
+  private readonly bar = h('div', 'bar');
   private readonly backdrop: Backdrop;
   private readonly running: Latest;
   private readonly picking: Latest;
-  private readonly areas = new Map<string, string | null>();
+  private readonly areas = new Map<string, string>();
   /** Choosing a CRS reads the whole source, so it is done once for each. */
-  private readonly srids = new Map<string | undefined, number>();
+  private readonly srids = new Map<string, number>();
+  private drawn = '';
+  private ahead?: Request;
   private shown?: Draft;
   private last?: Draft;
   private iteration?: number;
-  private iterations = 0;
-  private loaded?: Source;
+  /** The draft whose iterations the slider counts. */
+  private counted = '';
 
   constructor(
     private readonly project: Project,
-    private readonly settings: PreviewSettings,
-    private readonly closed: AbortSignal,
+    private readonly setup: Setup,
+    private readonly ofLayer: boolean,
+    closed: AbortSignal,
     private readonly jump: Jump,
-    private readonly changed: () => void,
-    private readonly ruleChooser?: HTMLElement,
   ) {
     this.viewer = new Viewer(closed);
     this.viewer.onPick = (hit) => this.pick(hit);
@@ -100,186 +75,173 @@ export class PreviewPane {
     this.running = new Latest(closed);
     this.picking = new Latest(closed);
     this.element = h('div', 'preview', this.bar, this.viewer.element);
-    this.drawBar();
   }
 
-  /** The table whose rows start at the first rule, if any. */
-  get source(): Source | undefined {
-    if (this.ruleChooser || this.settings.source === '') return undefined;
-    const guess = this.loaded ? undefined : this.project.vectorSources()[0];
-    return this.project.source(this.settings.source ?? '') ?? guess;
+  private get sample() {
+    return sampleOf(this.project, this.setup.table, this.setup.settings);
   }
 
-  /** The table whose rows the sample counts. */
-  get sampled(): Source | undefined {
-    return this.source ?? this.loaded ?? this.project.vectorSources()[0];
-  }
-
-  /** Takes the table that the rules load themselves, if any. Returns whether that is news. */
-  follow(loaded: Source | undefined): boolean {
-    if (loaded?.source === this.loaded?.source) return false;
-    this.loaded = loaded;
-    this.drawBar();
-    return true;
-  }
-
-  /** What to generate from, for the whole city too. */
-  get recipe(): Omit<Recipe, 'rules'> {
-    const { source, settings, project } = this;
-    const several = source && project.sourceId(source) !== source.source;
-    const boundary = project.partsOf('boundary').find(({ name }) => name === settings.boundary)?.name;
-    return { source: source?.source, geom: several ? source.geom : undefined, boundary, seed: settings.seed };
-  }
-
-  private drawBar(): void {
-    const { project, settings, source } = this;
-    const change = (changes: Partial<PreviewSettings>) => {
-      Object.assign(settings, changes);
-      this.drawBar();
-      this.changed();
+  private drawBar(rules: string): void {
+    const { project, setup, sample } = this;
+    const area = setup.boundary ? `:${setup.boundary}` : setup.settings.whole ? 'all' : '';
+    if (this.drawn === (this.drawn = JSON.stringify([setup.outline, sample, area, project.choices('rules')])))
+      return;
+    const areas: Choice[] = [
+      ['', `Up to ${count(sample.rows, 'row')}`],
+      ['all', 'Everything'],
+      ...setup.boundaryChoices().map(([name, label]): Choice => [`:${name}`, label]),
+    ];
+    const chooseArea = (chosen: string) =>
+      setup.change({ whole: chosen === 'all', boundary: chosen.startsWith(':') ? chosen.slice(1) : '' });
+    const pick = async () => {
+      const chosen = setup.table && (await chooseSample(setup.table, sample));
+      if (chosen) setup.change({ sample: chosen, boundary: '', whole: false });
     };
-    const sources = select(
-      [...project.sourceChoices(), ['', 'The layers']],
-      source ? project.sourceId(source) : '',
-      (id) => change({ source: id }),
+    const ruleSets = select(project.choices('rules'), rules, (name) =>
+      setup.change({ rules: name, layers: undefined }),
     );
-    const boundaries = project.partsOf('boundary').map(({ name }): Choice => [name, name]);
-    const areas = select(
-      [['', count(settings.sample.rows, 'row')], ...boundaries],
-      settings.boundary,
-      (boundary) => change({ boundary }),
+    fill(
+      this.bar,
+      this.ofLayer ? field('With', ruleSets) : field('On', setup.sourceMenu()),
+      field('Area', select(areas, area, chooseArea)),
+      button('Pick…', pick, '', 'Choose the sample on a plan'),
+      field('Seed', setup.seedInput()),
+      setup.layerBoxes(),
     );
-    const seed = numberInput(settings.seed, {
-      onchange: () => change({ seed: Math.round(seed.valueAsNumber) || 0 }),
-    });
-    const pickArea = async () => {
-      const sample = await this.chooseSample();
-      if (sample) change({ sample, boundary: '' });
-    };
-    const pick = button('Pick…', pickArea, '', 'Choose the sample on a plan');
-    fill(this.bar, this.ruleChooser ?? field('On', sources), field('Area', areas), pick, field('Seed', seed));
   }
 
-  private async chooseSample(): Promise<PreviewSettings['sample'] | undefined> {
-    const source = this.sampled;
-    if (!source) throw new Error('There is no source to preview on.');
-    const open = new AbortController();
-    const plan = new Plan(source, await describe(source, this.closed), open.signal);
-    const sample = {
-      ...this.settings.sample,
-      source: this.project.sourceId(source),
-      near: this.near(source),
-    };
-    const outlining = new Latest(open.signal);
-    const outline = async () => {
-      plan.overlay = outlineOf((await sampleArea(source, sample.near, sample.rows, outlining.next())).area);
-      plan.draw();
-    };
-    const rows = numberInput(sample.rows, { min: '1', max: '5000' });
-    rows.onchange = () => {
-      if (rows.checkValidity()) sample.rows = rows.valueAsNumber;
-      act(outline);
-    };
-    plan.onClick = ([x, y]) => {
-      sample.near = `SRID=${plan.facts.srid};POINT(${x} ${y})`;
-      act(outline);
-    };
-    act(outline);
-    const body = [plan.element, field('Rows', rows, 'Click on the plan to move the sample.')];
-    const chosen = await dialog({
-      title: 'Where to preview',
-      body,
-      confirm: 'Preview here',
-      className: 'wide',
-    });
-    open.abort();
-    return chosen ? sample : undefined;
-  }
-
-  /** A spot picked on one source may be far from another's rows. */
-  private near(source: Source): string | null {
-    return this.settings.sample.source === this.project.sourceId(source) ? this.settings.sample.near : null;
-  }
-
-  private async area(signal: AbortSignal): Promise<string> {
-    const source = this.sampled;
-    if (!source) throw new Error('There is no source to preview on. Import a table, or add a custom source.');
-    const [near, { rows }] = [this.near(source), this.settings.sample];
-    const key = JSON.stringify([source, near, rows]);
-    const area = this.areas.get(key) ?? (await sampleArea(source, near, rows, signal)).area;
-    if (!area) throw new Error(`${source.source} has no geometry to preview on.`);
+  private async area(signal: AbortSignal): Promise<string | undefined> {
+    const { sample, setup } = this;
+    if (setup.settings.whole) return undefined;
+    if (!setup.table) throw new Error('There is no table to preview on. Import one, or add a custom source.');
+    const key = JSON.stringify(sample);
+    const area = this.areas.get(key) ?? (await sampleArea(setup.table, sample, signal));
     this.areas.set(key, area);
     return area;
+  }
+
+  private async make(draft: Draft, iteration: number | undefined, signal: AbortSignal): Promise<Made> {
+    const warnings: string[] = [];
+    const notice = ({ message, code }: Message) => {
+      if (code?.startsWith('01') && code !== PROBLEMS_LISTED) warnings.push(plainly(message));
+    };
+    const { source } = this.sample;
+    const boundary = draft.boundary ?? (await this.area(signal));
+    const args = { ...draft, boundary, max_iterations: iteration, srid: this.srids.get(source) };
+    const contents = await files('pg3d_preview', { project: this.project.name, ...args }, { signal, notice });
+    const preview = await json<Preview>(contents.get('preview.json'));
+    if (!preview) throw new Error('pg3d_preview returned nothing');
+    if (preview.generation.features) this.srids.set(source, preview.generation.srid);
+    return { args, contents, preview, warnings };
+  }
+
+  private request(draft: Draft): Request {
+    const question = JSON.stringify([draft, this.sample, this.setup.settings.whole, this.iteration]);
+    if (this.ahead?.question === question) return this.ahead;
+    const signal = this.running.next();
+    this.viewer.element.ariaBusy = 'true';
+    return { question, began: performance.now(), signal, made: this.make(draft, this.iteration, signal) };
+  }
+
+  /** Starts what `run` is likely to be asked for. */
+  prefetch(draft: Draft): void {
+    this.ahead = undefined;
+    if (this.last) this.ahead = this.request(draft);
+    this.ahead?.made.catch(() => undefined);
   }
 
   /** Keeps the last good city in view while the text has errors. */
   pause(): void {
     this.running.next();
     this.viewer.element.ariaBusy = 'false';
-    fill(this.viewer.status, 'The preview waits for the errors to be mended');
+    this.viewer.tell('The preview waits for the errors to be mended', true);
   }
 
-  async run(draft: Draft): Promise<void> {
+  /** Returns nothing if a later run has taken its place. */
+  async run(draft: Draft): Promise<Trouble | undefined> {
     const { viewer } = this;
-    const [signal, began] = [this.running.next(), performance.now()];
-    const warnings: HTMLElement[] = [];
-    const notice = ({ message, code }: Message) => {
-      if (code?.startsWith('01') && code !== PROBLEMS_LISTED)
-        warnings.push(h('li', {}, h('span', 'badge warning', 'warning'), withoutDraftNames(message)));
-    };
-    this.last = draft;
-    viewer.element.ariaBusy = 'true';
-    if (!this.shown) fill(viewer.status, 'Building the preview…');
+    const request = this.request(draft);
+    [this.ahead, this.last] = [undefined, draft];
+    this.drawBar(draft.rules);
+    if (!this.shown) viewer.tell('Building the preview…');
     try {
-      const { recipe, iteration } = this;
-      const table = this.sampled && this.project.sourceId(this.sampled);
-      const args = {
-        ...draft,
-        ...recipe,
-        boundary: recipe.boundary ?? (await this.area(signal)),
-        max_iterations: iteration,
-        srid: this.srids.get(table),
-      };
-      const made = await files('pg3d_preview', { project: this.project.name, ...args }, { signal, notice });
-      const preview = await json<Preview>(made.get('preview.json'));
-      if (!preview) return;
-      const layers = new Map<string, Object3D>();
-      for (const [i, layer] of preview.layers.entries()) {
-        const glb = made.get(`${i + 1}.glb`);
-        if (glb) layers.set(layer, await readGlb(glb));
-      }
-      signal.throwIfAborted();
-      this.shown = args;
-      if (preview.generation.features) this.srids.set(table, preview.generation.srid);
-      this.show(preview, layers, performance.now() - began);
-      this.onMessages?.([
-        ...warnings,
-        ...problemList(viewer, preview.problems, preview.generation.problems ?? 0, this.jump),
-      ]);
-      await this.backdrop.show(preview, preview.generation.srid, signal);
+      const made = await request.made;
+      const { causes, problems, failed, generation } = made.preview;
+      const broken = failed * 2 > builtRows(generation);
+      if (broken && this.shown && this.shown.boundary === made.args.boundary) {
+        const anyway = button('Show it anyway', () => this.show(made, request), 'link');
+        viewer.tell(`${count(failed, 'row')} failed, so this is the last good city. `, true, anyway);
+      } else await this.show(made, request);
+      const rowsOf = (cause: string, skip: number) =>
+        problems.filter((each) => each.cause === cause).slice(skip);
+      const items = [
+        ...made.warnings.map((warning) => item('warning', 'warning', warning)),
+        ...(await this.idleLayer(made)),
+        ...causeItems(causes, {
+          rowsOf,
+          jump: this.jump,
+          find: ({ extent }) => extent && viewer.flyTo(extent),
+        }),
+      ];
+      request.signal.throwIfAborted();
+      return { causes, items };
     } catch (error) {
-      if (isAbort(error)) return;
-      fill(viewer.status, 'The preview failed; the reason is under the text');
-      this.onMessages?.([
-        h('li', {}, h('span', 'badge error', 'preview'), withoutDraftNames(explain(error))),
-      ]);
+      if (isAbort(error) || request.signal.aborted) return undefined;
+      viewer.tell(`The preview failed${this.shown ? ', so this is the last good city' : ''}`, true);
+      return { causes: [], error: explain(error), items: [item('error', 'error', explain(error))] };
+    } finally {
+      if (!request.signal.aborted) viewer.element.ariaBusy = 'false';
     }
-    viewer.element.ariaBusy = 'false';
   }
 
-  private show(preview: Preview, layers: Map<string, Object3D>, milliseconds: number): void {
-    const { features, polygons, iterations } = preview.generation;
+  private async idleLayer({ args, preview }: Made): Promise<HTMLElement[]> {
+    const { iterations, polygons, problems } = preview.generation;
+    if (args.source || iterations !== 1 || !polygons || problems || args.max_iterations) return [];
+    const { rules } = args;
+    const first = args.draft && !args.draft_layer ? null : await firstRule(this.project, rules);
+    return [
+      item(
+        'warning',
+        'warning',
+        `No rule of ${rules} takes the layers’ shapes${first ? `; it starts at ${first}` : ''}.`,
+      ),
+    ];
+  }
+
+  private async show({ args, contents, preview }: Made, { began, signal }: Request): Promise<void> {
+    const { viewer } = this;
+    const { generation, failed } = preview;
+    const layers = new Map<string, Object3D>();
+    for (const [i, layer] of preview.layers.entries()) {
+      const glb = contents.get(`${i + 1}.glb`);
+      if (glb) layers.set(layer, await readGlb(glb));
+    }
+    signal.throwIfAborted();
+    this.shown = args;
     this.picking.next();
-    showPicked(this.viewer, undefined, this.jump);
-    this.viewer.show(preview, layers);
-    const made = `${count(features, 'row')} · ${count(polygons, 'polygon')} · ${count(milliseconds)} ms`;
-    fill(this.viewer.status, polygons ? made : `${made} · nothing to show`);
-    if (this.iteration !== undefined || iterations === this.iterations) return;
-    this.iterations = iterations ?? 0;
-    this.viewer.setIterations(this.iterations, (iteration) => {
-      this.iteration = iteration;
+    showPicked(viewer, undefined, this.jump);
+    viewer.show(preview, layers, generation.srid);
+    const rows = `${count(builtRows(generation), 'row')}${failed ? `, of which ${count(failed)} failed` : ''}`;
+    const made = generation.polygons ? count(generation.polygons, 'polygon') : 'nothing to show';
+    viewer.tell(`${rows} · ${made} · ${count(performance.now() - began)} ms`, failed > 0);
+    act(() => this.backdrop.show(preview, generation, signal));
+    act(() => this.countIterations(preview, signal));
+  }
+
+  /** A preview that stops early does not tell how far it could go. */
+  private async countIterations(preview: Preview, signal: AbortSignal): Promise<void> {
+    const { last, iteration } = this;
+    const question = JSON.stringify([last, this.shown?.boundary]);
+    if (!last || question === this.counted) return;
+    const whole = iteration === undefined ? preview : (await this.make(last, undefined, signal)).preview;
+    const total = whole.generation.iterations ?? 0;
+    this.counted = question;
+    this.iteration = iteration && iteration < total ? iteration : undefined;
+    const step = (chosen: number | undefined) => {
+      this.iteration = chosen;
       return this.last && this.run(this.last);
-    });
+    };
+    this.viewer.setIterations(total, step, this.iteration);
   }
 
   /** The preview is gone from the database, so it is made again, with its derivation tree. */
@@ -296,7 +258,12 @@ export async function pickAgain(
   hit: Hit,
   signal: AbortSignal,
 ): Promise<Picked | undefined> {
-  const layer = isDraftName(hit.layer) ? undefined : hit.layer;
-  const args = { project: project.name, ...draft, pick: hit.at, pick_layer: layer, pick_model: hit.model };
+  const args = {
+    project: project.name,
+    ...draft,
+    pick: hit.at,
+    pick_layer: hit.layer,
+    pick_model: hit.model,
+  };
   return json<Picked>((await files('pg3d_preview', args, { signal })).get('pick.json'));
 }

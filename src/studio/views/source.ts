@@ -1,9 +1,11 @@
 // A source table: its facts, columns, first rows and plan. Custom sources come from a query.
-import { button, count, dialog, facts, field, h, heading, nameInput } from '../dom';
+import { button, count, dialog, facts, field, h, heading, nameInput, select, type Child } from '../dom';
+import { tableFor } from '../guess';
 import { describe, Plan } from '../plan';
-import type { Project, View } from '../project';
+import type { Place, Project, View } from '../project';
 import type { Source } from '../rows';
-import { showIn3d } from './rules';
+import { partButtons } from './parts';
+import { preview, showIn3d } from './starting';
 
 export function requireSource(project: Project, id: string): Source {
   const source = project.source(id);
@@ -11,15 +13,25 @@ export function requireSource(project: Project, id: string): Source {
   return source;
 }
 
-export async function openCustomSource(project: Project, name: string): Promise<void> {
-  await project.reload();
-  const made = project.sources.find((source) => source.custom && source.name === name);
-  if (made)
-    project.open({ kind: made.type === 'Raster' ? 'terrain' : 'source', name: project.sourceId(made) });
+export function sourceButtons(project: Project, place: Place, { custom, name }: Source): Child[] {
+  return custom ? partButtons(project, place, 'source', name) : [];
 }
 
-export function dropSourceButton(project: Project, { custom, name }: Source): HTMLElement | false {
-  return custom && project.dropButton('source', name, () => project.call('pg3d_drop_source', { name }));
+/** Opens the library's `surveyed`, which fits roofs to a laser survey. */
+async function chooseSurface(project: Project, source: Source): Promise<void> {
+  const rasters = project.rasterChoices();
+  const likely = (attribute: string) => tableFor(project, attribute, source)?.source;
+  const surface = select(rasters, likely('surface'));
+  const ground = select([['', 'None'], ...rasters], likely('ground'));
+  const body = [
+    field('Surface', surface, 'A raster of the highest laser return in each cell, best of 0.25 to 2 m.'),
+    field('Ground', ground),
+  ];
+  if (await dialog({ title: 'Roofs from a surface', body, confirm: 'Preview' }))
+    preview(project, 'surveyed', project.sourceId(source), source, {
+      surface: surface.value,
+      ground: ground.value,
+    });
 }
 
 export async function editQuery(project: Project, existing?: { name: string; query: string }): Promise<void> {
@@ -50,7 +62,7 @@ export async function editQuery(project: Project, existing?: { name: string; que
         signal,
       ),
   });
-  if (made) await openCustomSource(project, name.value);
+  if (made) await project.openCustomSource(name.value);
 }
 
 export const sourceView: View = async (project, place, closed) => {
@@ -86,9 +98,11 @@ export const sourceView: View = async (project, place, closed) => {
       source.custom ? 'Custom source' : 'Source',
       project.sourceLabel(source),
       query !== null && button('Edit query…', () => editQuery(project, { name: source.name, query })),
-      dropSourceButton(project, source),
-      /polygon|geometry/i.test(source.type) &&
-        button('See it in 3D', () => showIn3d(project, source), 'primary'),
+      ...sourceButtons(project, place, source),
+      about.dimension === 2 &&
+        project.rasterChoices().length > 0 &&
+        button('Roofs from a surface…', () => chooseSurface(project, source)),
+      about.rows > 0 && button('See it in 3D', () => showIn3d(project, source), 'primary'),
     ),
     h('div', 'split', new Plan(source, about, closed).element, side),
     columns.length > 0 && h('div', 'sample', table),

@@ -1,27 +1,26 @@
 // Terrain: generating it, and shaping it with a brush.
-import * as three from 'three';
+import type * as three from 'three';
 import {
   act,
   button,
   count,
   dialog,
   field,
-  fill,
   h,
   heading,
   nameInput,
   numberInput,
   select,
-  slider,
-  toggle,
+  type Child,
 } from '../dom';
 import { describe, unitSizes } from '../plan';
 import type { Project, View } from '../project';
 import { boxText, type Box, type Extent, type Point, type Source } from '../rows';
-import { row } from '../transport';
+import { connection, ConnectionError, row } from '../transport';
+import { brushBar, paint, type Brush } from '../viewer/brush';
 import { reliefMesh, type Heights } from '../viewer/relief';
 import { Viewer } from '../viewer/viewer';
-import { dropSourceButton, openCustomSource, requireSource } from './source';
+import { requireSource, sourceButtons } from './source';
 
 export async function createTerrain(project: Project): Promise<void> {
   const name = nameInput('terrain');
@@ -75,7 +74,7 @@ export async function createTerrain(project: Project): Promise<void> {
     ),
   ];
   if (await dialog({ title: 'New terrain', body, confirm: 'Generate', submit }))
-    await openCustomSource(project, name.value);
+    await project.openCustomSource(name.value);
 }
 
 /** A raster about its upper left corner. */
@@ -98,87 +97,6 @@ class Relief {
   }
 }
 
-interface Brush {
-  tool: string;
-  radius: number;
-  strength: number;
-}
-
-/** Shows the brush under the pointer, and hands over each finished stroke. */
-function paint(
-  viewer: Viewer,
-  brush: Brush,
-  signal: AbortSignal,
-  finished: (stroke: three.Vector3[]) => unknown,
-): void {
-  const { stage } = viewer;
-  const look = { color: '#ff5a1f', transparent: true, opacity: 0.3, depthTest: false };
-  const disc = (at: three.Vector3) => {
-    const mesh = new three.Mesh(
-      new three.CircleGeometry(brush.radius, 40).rotateX(-Math.PI / 2),
-      new three.MeshBasicMaterial(look),
-    );
-    mesh.position.copy(at);
-    stage.marks.add(mesh);
-    return mesh;
-  };
-  let cursor: three.Object3D | undefined;
-  let stroke: three.Vector3[] = [];
-  const move = (event: PointerEvent) => {
-    const at =
-      brush.tool && stage.orbit.enabled && event.type !== 'pointerleave' && stage.hitUnder(event)?.point;
-    if (cursor) stage.discard(cursor);
-    cursor = at ? disc(at) : undefined;
-    if (at && event.buttons === 1 && (stroke.at(-1)?.distanceTo(at) ?? Infinity) > brush.radius / 3) {
-      stroke.push(at);
-      cursor = undefined; // it stays, as the stroke's trail
-    }
-    stage.redraw();
-  };
-  const lift = () => {
-    const points = stroke;
-    stroke = [];
-    if (points.length) act(() => finished(points));
-  };
-  for (const type of ['pointerdown', 'pointermove', 'pointerleave'] as const)
-    stage.canvas.addEventListener(type, move, { signal });
-  addEventListener('pointerup', lift, { signal });
-}
-
-function brushBar(viewer: Viewer, brush: Brush, width: number): HTMLElement {
-  const choose = (tool: string) => {
-    brush.tool = tool;
-    tools.forEach((each) => (each.ariaPressed = String(each.textContent.toLowerCase() === tool)));
-    viewer.stage.orbit.mouseButtons = {
-      LEFT: tool ? null : three.MOUSE.ROTATE,
-      MIDDLE: three.MOUSE.PAN,
-      RIGHT: tool ? three.MOUSE.ROTATE : three.MOUSE.PAN,
-    };
-    fill(tip, tool ? 'Drag to paint; the right button orbits' : 'Choose a brush');
-  };
-  const tools = ['Raise', 'Lower', 'Smooth'].map((label) =>
-    toggle(label, false, (on) => choose(on ? label.toLowerCase() : '')),
-  );
-  const tip = h('small', {}, 'Choose a brush');
-  const measure = (
-    label: string,
-    key: 'radius' | 'strength',
-    range: [number, number, number],
-    unit: string,
-  ) => {
-    const output = h('output', {}, `${brush[key]}${unit}`);
-    return [
-      field(
-        label,
-        slider(range, brush[key], (value) => fill(output, `${(brush[key] = value)}${unit}`)),
-      ),
-      output,
-    ];
-  };
-  const radius = measure('Radius', 'radius', [Math.ceil(width / 100), Math.ceil(width / 4), 1], ' m');
-  return h('div', 'bar', ...tools, ...radius, ...measure('Strength', 'strength', [1, 50, 1], ''), tip);
-}
-
 /** Only the project's own copy is shaped, never an imported elevation model. */
 async function copyToEdit(project: Project, source: Source): Promise<void> {
   const name = nameInput(`${source.name}_edited`);
@@ -186,7 +104,61 @@ async function copyToEdit(project: Project, source: Source): Promise<void> {
   const submit = (signal: AbortSignal) =>
     project.call('pg3d_create_source', { name: name.value, query }, signal);
   if (await dialog({ title: 'Copy into the project', body: [field('Name', name)], confirm: 'Copy', submit }))
-    await openCustomSource(project, name.value);
+    await project.openCustomSource(name.value);
+}
+
+/** Strokes and their undoing, in order. One that the database missed is sent again when that is back. */
+class Sculptor {
+  readonly undoButton = Object.assign(
+    button('Undo', () => this.undo(), '', 'Ctrl+Z'),
+    { disabled: true },
+  );
+  private readonly undoable: unknown[] = [];
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly project: Project,
+    private readonly name: string,
+    private readonly viewer: Viewer,
+    private readonly changed: () => Promise<void>,
+  ) {}
+
+  private async patiently<T>(call: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await call();
+      } catch (error) {
+        if (!(error instanceof ConnectionError)) throw error;
+        this.viewer.tell('Your change waits for the database', true);
+        await new Promise((resolve) => connection.addEventListener('back', resolve, { once: true }));
+      }
+    }
+  }
+
+  private enqueue(step: () => Promise<unknown>): Promise<void> {
+    const done = this.queue.then(async () => {
+      await this.patiently(step);
+      this.undoButton.disabled = !this.undoable.length;
+      await this.patiently(this.changed);
+    });
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  stroke(stroke: string, brush: Brush): Promise<void> {
+    const args = { project: this.project.name, name: this.name, stroke, ...brush };
+    return this.enqueue(async () =>
+      this.undoable.push((await row<{ undo: unknown }>('pg3d_sculpt', args)).undo),
+    );
+  }
+
+  undo(): Promise<void> {
+    return this.enqueue(async () => {
+      if (this.undoable.length)
+        await this.project.call('pg3d_unsculpt', { name: this.name, undo: this.undoable.at(-1) });
+      this.undoable.pop();
+    });
+  }
 }
 
 export const terrainView: View = async (project, place, closed) => {
@@ -197,31 +169,37 @@ export const terrainView: View = async (project, place, closed) => {
   const viewer = new Viewer(closed);
   const show = () => {
     const [west, south, low, east, north, high] = relief.extent;
-    viewer.show({ origin: [0, 0, 0], extent: relief.extent }, new Map([[source.name, relief.mesh]]));
-    fill(
-      viewer.status,
+    viewer.show({ origin: [0, 0, 0], extent: relief.extent }, new Map([[source.name, relief.mesh]]), null);
+    viewer.tell(
       `${count(east - west)} × ${count(north - south)} m · heights ${low.toFixed(1)} to ${high.toFixed(1)} m`,
     );
   };
   show();
+  viewer.sun.locate(grid.srid, grid.corners[0]);
+  const usage = h('code', { title: 'Name this as the ground in rules' }, `'${source.source}'`);
+  const header = (...actions: Child[]) => heading('Terrain', project.sourceLabel(source), usage, ...actions);
+  if (!source.custom)
+    return h(
+      'div',
+      'view',
+      header(button('Copy to sculpt…', () => copyToEdit(project, source))),
+      viewer.element,
+    );
 
   const width = relief.extent[3];
   const brush = { tool: '', radius: Math.ceil(width / 12), strength: 10 };
-  let strokes = Promise.resolve();
-  const sculpt = async (points: three.Vector3[], settings: Brush) => {
-    const stroke = `SRID=${grid.srid};${points.length > 1 ? 'LINESTRING' : 'POINT'}(${points.map((at) => relief.position(at)).join(',')})`;
-    await project.call('pg3d_sculpt', { name: source.name, stroke, ...settings });
+  const sculptor = new Sculptor(project, source.name, viewer, async () => {
     relief = new Relief(await read());
     show();
-  };
-  paint(viewer, brush, closed, (points) => {
-    const settings = { ...brush };
-    return (strokes = strokes.catch(() => undefined).then(() => sculpt(points, settings)));
   });
-  const actions = source.custom
-    ? dropSourceButton(project, source)
-    : button('Copy to sculpt…', () => copyToEdit(project, source));
-  const usage = h('code', { title: 'Name this as the ground in rules' }, `'${source.source}'`);
-  const header = heading('Terrain', project.sourceLabel(source), usage, actions);
-  return h('div', 'view', header, source.custom && brushBar(viewer, brush, width), viewer.element);
+  paint(viewer, brush, closed, (points) => {
+    const line = points.map((at) => relief.position(at)).join(',');
+    return sculptor.stroke(`SRID=${grid.srid};${points.length > 1 ? 'LINESTRING' : 'POINT'}(${line})`, brush);
+  });
+  const keys = ({ key, ctrlKey, metaKey }: KeyboardEvent) => {
+    if (key === 'z' && (ctrlKey || metaKey) && !document.querySelector('dialog')) act(() => sculptor.undo());
+  };
+  addEventListener('keydown', keys, { signal: closed });
+  const bar = brushBar(viewer, brush, width, sculptor.undoButton);
+  return h('div', 'view', header(...sourceButtons(project, place, source)), bar, viewer.element);
 };
