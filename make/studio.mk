@@ -1,5 +1,5 @@
 # The studio's page. Only these targets need Node. `make studio` opens the studio on the demo town.
-TEST_PACKAGES += npm chromium
+TEST_PACKAGES += npm chromium firefox-esr
 LINT_PACKAGES += npm
 TEST_TARGETS += test-studio
 LINT_TARGETS += lint-studio
@@ -34,12 +34,14 @@ lint-studio: $(STUDIO_TOOLS)
 
 STUDIO_SCRIPTS := src/studio/node_modules/.cache
 
-$(STUDIO_SCRIPTS)/%.mjs: src/studio/test/%.ts src/studio/test/session.ts $(STUDIO_TOOLS)
+$(STUDIO_SCRIPTS)/%.mjs: $(wildcard src/studio/test/*.ts) $(STUDIO_TOOLS)
 	@$(IN_STUDIO) esbuild test/$*.ts --bundle --platform=node --format=esm --packages=external --log-level=warning \
 	  --outfile=../../$@
 
+# They need the made-up town. ONLY is a pattern for the names of the tests to run.
 test-studio: all studio-page $(STUDIO_SCRIPTS)/studio.test.mjs
-	@$(TEST_SERVER) node --test-reporter=spec $(STUDIO_SCRIPTS)/studio.test.mjs
+	@make/packages chromium firefox-esr
+	@OSM= DEM= $(DEMO_SERVER) node --test-reporter=spec $(if $(ONLY),--test-name-pattern='$(ONLY)') $(STUDIO_SCRIPTS)/studio.test.mjs
 
 bench-studio: all studio-page $(STUDIO_SCRIPTS)/latency.mjs
 	@$(DEMO_SERVER) node $(STUDIO_SCRIPTS)/latency.mjs

@@ -44,6 +44,7 @@ export class Project extends EventTarget {
   sources: Source[] = [];
   readonly id: string;
   readonly memory: Memory;
+  private readonly reloads = { asked: 0, answered: 0 };
 
   constructor(
     readonly name: string,
@@ -68,11 +69,13 @@ export class Project extends EventTarget {
     return rows<Row>(name, { project: this.name, ...args }, { signal });
   }
 
+  /** Of reloads that overlap, the later one's answer stands. */
   async reload(): Promise<void> {
-    [this.parts, this.sources] = await Promise.all([
-      this.call<Part>('pg3d_parts'),
-      this.call<Source>('pg3d_sources'),
-    ]);
+    const turn = ++this.reloads.asked;
+    const answer = await Promise.all([this.call<Part>('pg3d_parts'), this.call<Source>('pg3d_sources')]);
+    if (turn < this.reloads.answered) return;
+    this.reloads.answered = turn;
+    [this.parts, this.sources] = answer;
     this.changed();
   }
 

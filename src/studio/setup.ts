@@ -71,7 +71,7 @@ export class Setup {
   }
 
   private async ask<T>(topic: string, about: unknown, fetch: () => Promise<T>): Promise<T> {
-    const question = JSON.stringify(about);
+    const question = JSON.stringify([about]);
     const known = this.answers.get(topic);
     const answer = known?.question === question ? (known.answer as T) : await fetch();
     this.answers.set(topic, { question, answer });

@@ -1,6 +1,7 @@
 // Times the preview of 50 buildings with context and ground, from the last key to the new city being in the scene.
 // `make bench-studio` runs it on the demo's tables.
-import { browser, confirm, drawn, editor, page, press, see, sql, startStudio } from './session';
+import { sql, startStudio } from './server';
+import { browser, confirm, drawn, editor, page, press, see } from './session';
 
 const ROUNDS = 11;
 
@@ -27,9 +28,6 @@ async function measure(name: string, basis: string, attributes: Record<string, s
   await confirm('Create', { Name: name });
   await page.getByRole('heading', { name }).waitFor();
   await page.getByLabel('(the ground)').waitFor();
-  await page
-    .getByRole('button', { name: 'Shadows', pressed: true })
-    .evaluateAll((on: HTMLElement[]) => on[0]?.click());
   for (const [attribute, value] of Object.entries(attributes))
     await page.getByLabel(attribute, { exact: true }).fill(value);
   await editor.press('Control+End');

@@ -1,46 +1,23 @@
-// `pg3d studio` on a port of its own, and a browser to drive its page.
+// A browser, and ways to drive the studio's page in it.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chromium, type Locator } from 'playwright-core';
-
-const PATIENCE_MS = 120000; // WebGL runs in software
-
-/** The test server trusts its users, so this is only something for the studio to keep to itself. */
-export const PASSWORD = 'correct-horse-battery';
-
-export function sql(query: string, database = process.env.PGDATABASE ?? 'postgres'): string {
-  const options = ['-qXAt', '-v', 'ON_ERROR_STOP=1', '-c', 'SET client_min_messages = warning'];
-  return execFileSync('psql', [...options, '-d', database, '-c', query], { encoding: 'utf8' }).trim();
-}
-
-export async function until(condition: string): Promise<void> {
-  for (const began = Date.now(); sql(`SELECT ${condition}`) !== 't';) {
-    assert.ok(Date.now() - began < PATIENCE_MS, `never came true: ${condition}`);
-    await new Promise((resolve) => setTimeout(resolve, 100));
-  }
-}
-
-export async function startStudio(port = '0'): Promise<{ address: string; stop: () => Promise<unknown> }> {
-  const env = { ...process.env, PGPASSWORD: PASSWORD };
-  const studio = spawn('build/pg3d', ['studio', '--listen', port], {
-    env,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  const ended = once(studio, 'exit');
-  process.on('exit', () => studio.kill());
-  const printed = await Promise.race([once(studio.stdout, 'data'), ended]);
-  assert.equal(studio.exitCode, null, 'pg3d studio did not start');
-  return { address: String(printed).trim(), stop: () => (studio.kill(), ended) };
-}
+import { eventually, PATIENCE_MS, program } from './server';
 
 export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+  executablePath: program('chromium', 'CHROMIUM'),
   args: ['--enable-unsafe-swiftshader'],
 });
-export const page = await browser.newPage({ viewport: { width: 1000, height: 620 } });
-page.setDefaultTimeout(PATIENCE_MS);
+export const context = await browser.newContext({ viewport: { width: 1000, height: 620 } });
+context.setDefaultTimeout(PATIENCE_MS);
+// Shadows are slow in software.
+await context.addInitScript(() => location.port && (localStorage.shadows ??= 'false') !== '');
+export const page = await context.newPage();
 
+export const scene = page.getByLabel('3D view');
+export const status = page.locator('.chip.status');
+export const side = page.locator('.side');
+export const control = (label: string, within = page.locator('main')) =>
+  within.getByLabel(label, { exact: true });
 export const dialog = page.getByRole('dialog');
 export const editor = page.getByLabel('Rule text');
 export const card = page.getByLabel('Picked face');
@@ -73,4 +50,79 @@ export async function drawn(): Promise<void> {
   await page.evaluate(
     () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
   );
+}
+
+export async function drag(target: Locator, from: [number, number], to: [number, number]): Promise<void> {
+  const box = await target.boundingBox();
+  assert.ok(box);
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  await page.mouse.move(x + from[0], y + from[1]);
+  await page.mouse.down();
+  await page.mouse.move(x + to[0], y + to[1], { steps: 3 });
+  await page.mouse.up();
+}
+
+export async function drop(files: Record<string, Buffer>): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    (all) => {
+      const transfer = new DataTransfer();
+      for (const [name, text] of all)
+        transfer.items.add(new File([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))], name));
+      return transfer;
+    },
+    Object.entries(files).map(([name, bytes]) => [name, bytes.toString('base64')] as const),
+  );
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+}
+
+export type Pixel = [red: number, green: number, blue: number];
+
+/** A grid of the 3D view's pixels, in rows from the top, without the controls over it. */
+export async function pixels(columns = 80, rows = 60): Promise<Pixel[]> {
+  await drawn();
+  const picture = await scene.screenshot({ style: '.corner, .card, .toasts { display: none !important }' });
+  const bytes = await page.evaluate(
+    async ([text, width, height]) => {
+      const image = await createImageBitmap(
+        new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]),
+      );
+      const pen = new OffscreenCanvas(width, height).getContext('2d');
+      if (pen) pen.imageSmoothingEnabled = false;
+      pen?.drawImage(image, 0, 0, width, height);
+      return [...(pen?.getImageData(0, 0, width, height).data ?? [])];
+    },
+    [picture.toString('base64'), columns, rows] as const,
+  );
+  return Array.from({ length: columns * rows }, (_, i) => bytes.slice(i * 4, i * 4 + 3) as Pixel);
+}
+
+export const isRed = ([red, green, blue]: Pixel) => red > 1.8 * green && red > 1.8 * blue;
+export const isBlue = ([red, green, blue]: Pixel) => blue > 1.5 * red && blue > 1.3 * green;
+
+/** Waits until so much of the view has such a colour, and returns the middle of some of it, from the view's middle. */
+export async function shows(
+  colour: (pixel: Pixel) => boolean,
+  least = 0.004,
+): Promise<[x: number, y: number]> {
+  let grid: boolean[] = [];
+  const enough = async () =>
+    (grid = (await pixels()).map(colour)).filter(Boolean).length >= least * grid.length;
+  await eventually(enough, `${colour.name} in view`);
+  const depth = (i: number) =>
+    grid[i] ? [-81, -80, -79, -1, 1, 79, 80, 81].filter((step) => grid[i + step]).length : -1;
+  const best = grid.reduce((found, _, i) => (depth(i) > depth(found) ? i : found), 0);
+  const box = await scene.boundingBox();
+  assert.ok(box);
+  return [
+    (((best % 80) + 0.5) / 80 - 0.5) * box.width,
+    ((Math.floor(best / 80) + 0.5) / 60 - 0.5) * box.height,
+  ];
+}
+
+export function reads(target: Locator, text: string | RegExp): Promise<void> {
+  return target.filter({ hasText: text }).first().waitFor();
+}
+
+export function holds(input: Locator, value: string): Promise<void> {
+  return eventually(async () => (await input.inputValue()) === value, `a control holds ${value}`);
 }

@@ -1,0 +1,79 @@
+// The main path in Firefox, driven over WebDriver BiDi: from a table to a preview, a city and its export.
+import assert from 'node:assert/strict';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { test } from 'node:test';
+import { launch, type Page } from 'puppeteer-core';
+import { createDatabase, createLots, eventually, PATIENCE_MS, program, sql, startStudio } from './server';
+
+async function mainPath(page: Page, downloads: string): Promise<void> {
+  const press = (name: string, within = '') =>
+    page.locator(`::-p-xpath(${within}//button[. = "${name}" or @aria-label = "${name}"])`).click();
+  const see = (text: string) =>
+    page.waitForFunction((text) => document.body.innerText.includes(text), { polling: 100 }, text);
+  await press('Create a project');
+  await press('Create', '//dialog');
+  await press('See lots in 3D');
+  await see('2 rows · 14 polygons');
+
+  await press('New rule set');
+  await page.locator('dialog input').fill('house');
+  await press('Create', '//dialog');
+  await see('Type, and the city follows');
+  await page.locator('.cm-content').click();
+  await page.keyboard.down('Control');
+  await page.keyboard.press('a');
+  await page.keyboard.up('Control');
+  await page.keyboard.type('Lot --> extrude(40) roofHip(30) Block;');
+  await press('Generate…');
+  await press('Generate', '//dialog');
+  await see('Click a face');
+  assert.ok(Number(sql('SELECT max(top) FROM city.v1_objects')) > 40);
+
+  // The middle of the view may be the gap between the two towers.
+  const box = await (await page.$('canvas'))?.boundingBox();
+  assert.ok(box);
+  await eventually(async () => {
+    await page.mouse.click(box.x + box.width / 2 - 50, box.y + box.height / 2);
+    return page.waitForSelector('.card:not([hidden])', { timeout: PATIENCE_MS / 20 }).catch(() => false);
+  }, 'a face is picked');
+  await see('house, line 1');
+  await press('Export…');
+  await press('Download', '//dialog');
+  const size = Number(sql(`SELECT length(content) FROM pg3d_export('city', 'v1', 'glb')`));
+  const file = `${downloads}/v1.glb`;
+  await eventually(() => existsSync(file) && readFileSync(file).length === size, 'the export is downloaded');
+}
+
+void test('the main path runs in Firefox', async () => {
+  createDatabase('fox');
+  createLots();
+  const [studio, downloads] = [await startStudio(), mkdtempSync(`${tmpdir()}/pg3d-downloads-`)];
+  const browser = await launch({
+    browser: 'firefox',
+    executablePath: program('firefox-esr', 'FIREFOX'),
+    defaultViewport: { width: 1000, height: 620 },
+    timeout: PATIENCE_MS,
+    extraPrefsFirefox: {
+      'webgl.force-enabled': true,
+      'browser.download.folderList': 2,
+      'browser.download.dir': downloads,
+    },
+  });
+  try {
+    const page = await browser.newPage();
+    const thrown: unknown[] = [];
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on('pageerror', (error) => thrown.push(error));
+    await page.goto(studio.address);
+    await mainPath(page, downloads).catch(async (error: unknown) => {
+      await page.screenshot({ path: 'build/studio-failed-firefox.png' });
+      throw error;
+    });
+    assert.deepEqual(thrown, []);
+  } finally {
+    await browser.close();
+    await studio.stop();
+    rmSync(downloads, { recursive: true });
+  }
+});
