@@ -18,6 +18,8 @@ import {
   shows,
   side,
   status,
+  tick,
+  viewer,
 } from './session';
 import {
   edit,
@@ -133,7 +135,7 @@ inBoth('a city past its budget of polygons is still a city when it is fitted', a
     { times: 1 },
   );
   await generated('v1', 'house', `source => '${town.table}'`);
-  await control('(the ground)').waitFor();
+  await tick('(the ground)', viewer).waitFor();
   await press('Fit');
   await shows(isRed, 0.03);
 });

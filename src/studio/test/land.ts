@@ -15,6 +15,8 @@ import {
   scene,
   see,
   status,
+  tick,
+  viewer,
 } from './session';
 import { generateNow, inBoth, onLots, visit } from './towns';
 
@@ -70,11 +72,11 @@ inBoth('a city stands on the project’s own terrain, which is drawn under it', 
   await visit('rules/extrude');
   await control('ground').fill('p.terrain');
   await control('ground').press('Enter');
-  await control('(the ground)').waitFor();
+  await tick('(the ground)', viewer).waitFor();
   await visit();
   await press('Generate…');
   await generateNow();
-  await control('(the ground)').waitFor();
+  await tick('(the ground)', viewer).waitFor();
   assert.equal(
     sql(
       `SELECT bool_and(base > 1 AND abs(base - ST_Value(rast, ST_PointOnSurface(geom))) < 8) FROM p.v1_objects, p.terrain`,
@@ -87,6 +89,7 @@ inBoth(
   'drawn corners outlive a change of plan and going back, under a name that rules can use',
   async ({ table }) => {
     sql(`CREATE TABLE p.degrees AS SELECT ST_Transform(geom, 4326) AS geom FROM ${table}`);
+    await visit('source/p.degrees');
     await visit();
     await drawTriangle('old town');
     const area = await page.locator('output').first().innerText();

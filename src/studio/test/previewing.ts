@@ -19,6 +19,8 @@ import {
   shows,
   status,
   write,
+  tick,
+  viewer,
 } from './session';
 import { edit, generateNow, inBoth, onLots, RED, rowsIn, setRules, visit } from './towns';
 
@@ -43,7 +45,7 @@ inBoth('a table is seen in 3D, as a sample or whole, and so is one building or o
   await seeIn3d('p.one_roads');
   await holds(control('roads'), 'p.one_roads');
   await reads(status, /^[1-9]\d* rows? · [\d,]+ polygons/);
-  await control('roads', page.locator('.viewer')).waitFor();
+  await tick('roads', viewer).waitFor();
 });
 
 onLots('heights come from the field that a table has, which does not carry over to the next', async () => {
@@ -147,12 +149,12 @@ inBoth(
     await visit('layer/flat');
     await visit('rules/osm_city');
     await reads(status, solid);
-    assert.equal(await control('flat', page.getByRole('group', { name: 'Layers' })).isChecked(), false);
+    assert.equal(await tick('flat', page.getByRole('group', { name: 'Layers' })).isChecked(), false);
     await visit('rules/osm_buildings');
     await reads(status, solid);
     await control('On').selectOption('The layers');
-    await control('flat', page.locator('.viewer')).waitFor();
-    await control('buildings', page.getByRole('group', { name: 'Layers' })).uncheck();
+    await tick('flat', viewer).waitFor();
+    await tick('buildings', page.getByRole('group', { name: 'Layers' })).uncheck();
     await see(/No rule of osm_buildings takes the layers’ shapes; it starts at \w+/, problems);
     await press('Generate…');
     await generateNow();

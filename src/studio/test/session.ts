@@ -17,7 +17,9 @@ export const scene = page.getByLabel('3D view');
 export const status = page.locator('.chip.status');
 export const side = page.locator('.side');
 export const control = (label: string, within = page.locator('main')) =>
-  within.getByLabel(label, { exact: true });
+  within.locator(`[aria-label="${label}"]`);
+export const tick = (name: string, within: Locator) => within.getByRole('checkbox', { name, exact: true });
+export const viewer = page.locator('.viewer');
 export const dialog = page.getByRole('dialog');
 export const editor = page.getByLabel('Rule text');
 export const card = page.getByLabel('Picked face');
