@@ -27,9 +27,11 @@ BEGIN
             UNION ALL SELECT 'rules', name, true, NULL, NULL FROM pg3d_core.library
             UNION ALL SELECT 'layer', name, false, modified, NULL FROM %1$I.pg3d_layers
             UNION ALL SELECT 'boundary', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_boundaries
-            UNION ALL SELECT 'texture', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_textures
+            UNION ALL SELECT 'texture', name, false, NULL,
+                             jsonb_build_object('version', xmin, 'overrides', pg3d_core.library_has('texture', name)) FROM %1$I.pg3d_textures
             UNION ALL SELECT 'texture', name, true, NULL, NULL FROM pg3d_core.textures
-            UNION ALL SELECT 'model', name, false, NULL, jsonb_build_object('version', xmin) FROM %1$I.pg3d_models
+            UNION ALL SELECT 'model', name, false, NULL,
+                             jsonb_build_object('version', xmin, 'overrides', pg3d_core.library_has('model', name)) FROM %1$I.pg3d_models
             UNION ALL SELECT 'model', name, true, NULL, NULL FROM pg3d_core.models
             %2$s
             UNION ALL SELECT 'generation', name, false, modified, to_jsonb(g) - '{rule_sources,profile,state}'::text[]

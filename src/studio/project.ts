@@ -140,7 +140,9 @@ export class Project extends EventTarget {
   /** The likeliest to hold buildings comes first. */
   vectorSources(): Source[] {
     const score = (source: Source) =>
-      4 * Number(/build|footprint/i.test(source.name)) + Number(/polygon|geometry/i.test(source.type));
+      4 * Number(/build|footprint/i.test(source.name)) +
+      ['Geometry', 'Polygon'].findIndex((type) => source.type.includes(type)) -
+      2 * Number(/roads|streets/i.test(source.name));
     return this.sources.filter((source) => source.type !== 'Raster').sort((a, b) => score(b) - score(a));
   }
 

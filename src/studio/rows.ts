@@ -19,8 +19,8 @@ export interface Part {
   name: string;
   library: boolean;
   modified: string | null;
-  /** Of other parts, only a version. */
-  details: Pick<Generation, 'arguments' | 'finished' | 'srid'> | null;
+  /** A texture or model has only a version, and whether it `overrides` one of the library's. */
+  details: (Pick<Generation, 'arguments' | 'finished' | 'srid'> & { overrides?: boolean }) | null;
 }
 
 export interface Source {

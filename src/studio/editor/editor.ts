@@ -30,7 +30,7 @@ function completion(): Extension {
       binding.key === 'Enter' ? browsed && acceptCompletion(view) : (browsed = run?.(view) ?? false),
   }));
   return [
-    autocompletion({ defaultKeymap: false }),
+    autocompletion({ defaultKeymap: false, interactionDelay: 0 }),
     Prec.highest(keymap.of([{ key: 'Tab', run: acceptCompletion }, ...keys])),
     EditorView.updateListener.of(({ docChanged }) => (browsed &&= !docChanged)),
   ];

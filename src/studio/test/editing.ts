@@ -58,20 +58,14 @@ inBoth('Enter ends a line, unless a completion was chosen', async () => {
     await page.keyboard.insertText(line.slice(0, -1));
     await page.keyboard.type(line.slice(-1));
     await listed();
-    // CodeMirror ignores keys for a list that has only just opened.
-    await page
-      .locator('.cm-tooltip-autocomplete')
-      .evaluate(() => new Promise((resolve) => setTimeout(resolve, 100)));
     await page.keyboard.press('Enter');
     assert.deepEqual(await text(), [line, '']);
   }
   await write('Lot --> roofGabl');
   await page.keyboard.press('Control+Space');
   await listed();
-  await eventually(async () => {
-    await page.keyboard.press('Tab');
-    return (await text()).join().endsWith('roofGable');
-  }, 'Tab completes');
+  await page.keyboard.press('Tab');
+  assert.deepEqual(await text(), ['Lot --> roofGable']);
 });
 
 inBoth('saving twice quickly saves, and a real conflict marks what differs', async () => {

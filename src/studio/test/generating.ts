@@ -21,19 +21,7 @@ import {
   tick,
   viewer,
 } from './session';
-import {
-  edit,
-  focus,
-  generated,
-  generateNow,
-  inBoth,
-  onLots,
-  RED,
-  rowsIn,
-  setFew,
-  setRules,
-  visit,
-} from './towns';
+import { focus, generated, generateNow, inBoth, onLots, RED, rowsIn, setFew, setRules, visit } from './towns';
 
 const fact = (name: string) => side.locator(`dt:text-is("${name}") + dd`).innerText();
 
@@ -89,7 +77,8 @@ inBoth('what the preview shows is generated, from anywhere and by a copy', async
 inBoth('a generation counts the rows that it built, and names its boundary', async (town) => {
   setFew(town);
   sql(`CREATE TABLE p.ways AS SELECT ST_Boundary(geom) AS geom FROM ${town.table}`);
-  await edit('house', `${RED} layer ways --> loadSource('p.ways') { true %row : Way }; Way --> NIL;`);
+  setRules('house', `${RED} layer ways --> loadSource('p.ways') { true %row : Way }; Way --> NIL;`);
+  await visit('rules/house');
   await control('On').selectOption(`public.${town.table}`);
   await control('Area').selectOption('few');
   const inside = sql(

@@ -8,12 +8,12 @@ const generations = () => sql(`SELECT string_agg(name, ' ' ORDER BY name) FROM p
 
 inBoth('deleting names what depends on a part, and renaming carries it along', async (town) => {
   setFew(town);
-  sql(`SELECT pg3d_set_texture('p', 'brick', pg3d_noise_texture(8)), pg3d_set_model('p', 'bush', pg3d_plant_model('F', 1)),
+  sql(`SELECT pg3d_set_texture('p', 'spots', pg3d_noise_texture(8)), pg3d_set_model('p', 'weed', pg3d_plant_model('F', 1)),
               pg3d_create_terrain('p', 'hills', ST_Expand(geom, 50), 10), pg3d_create_terrain('p', 'sculpted', geom, 5),
               pg3d_set_boundary('p', 'site', geom) FROM p.pg3d_boundaries`);
   for (const [name, steps, boundary] of [
-    ['textured', 'setTexture(@t_brick)', 'few'],
-    ['planted', 'insert(@m_bush)', 'few'],
+    ['textured', 'setTexture(@t_spots)', 'few'],
+    ['planted', 'insert(@m_weed)', 'few'],
     ['hilly', "placePolygonOnSurface('p.hills')", 'few'],
     ['bounded', '', 'site'],
     ['plain', '', 'few'],
@@ -24,14 +24,14 @@ inBoth('deleting names what depends on a part, and renaming carries it along', a
     );
   }
 
-  await visit('texture/brick');
+  await visit('texture/spots');
   await press('Rename…');
-  await confirm('Rename', { Name: 'red brick' });
-  await see('setTexture(@t_red_brick)');
-  assert.match(sql(`SELECT source FROM p.pg3d_rules WHERE name = 'textured_rules'`), /@t_red_brick/);
+  await confirm('Rename', { Name: 'red spots' });
+  await see('setTexture(@t_red_spots)');
+  assert.match(sql(`SELECT source FROM p.pg3d_rules WHERE name = 'textured_rules'`), /@t_red_spots/);
   await remove(/^textured$/, /^textured_rules$/);
   for (const [place, generation] of [
-    ['model/bush', /^planted$/],
+    ['model/weed', /^planted$/],
     ['terrain/p.hills', /^hilly$/],
     ['boundary/site', /^bounded$/],
   ] as const) {

@@ -1,6 +1,6 @@
 // What the preview shows, and that a generation is the same.
 import assert from 'node:assert/strict';
-import { sql } from './server';
+import { eventually, sql } from './server';
 import {
   card,
   clickAt,
@@ -9,7 +9,7 @@ import {
   dialog,
   editor,
   holds,
-  isBlue,
+  pixels,
   isRed,
   page,
   press,
@@ -96,7 +96,7 @@ inBoth('a rule that fails is marked on its line, once, and the last good city st
   await write("Lot --> color('#0000ff') repeatX(0) Block;");
   await press('Show it anyway');
   await reads(status, /^(\d+) rows, of which \1 failed/);
-  await shows(isBlue);
+  await eventually(async () => !(await pixels()).some(isRed), 'the good city is gone');
   await write(RED);
   await reads(status, /^\d+ rows · /);
   await page.locator('.cm-lintRange-error').waitFor({ state: 'detached' });

@@ -71,7 +71,7 @@ export async function generated(name: string, rules: string, more: string): Prom
 
 /** With the dialog as it is, which must be open. Returns the arguments that the database recorded. */
 export async function generateNow(name = 'v1'): Promise<Record<string, unknown>> {
-  await dialog.getByLabel('Store').selectOption('shapes');
+  await dialog.getByLabel('Store', { exact: true }).selectOption('shapes');
   await confirm('Generate', { Name: name });
   await page.getByRole('heading', { name, exact: true }).waitFor();
   return JSON.parse(sql(`SELECT arguments FROM p.pg3d_generations WHERE name = '${name}'`)) as Record<

@@ -30,6 +30,8 @@ function listed(words: string, names: string[]): Child {
 }
 
 async function consequences(project: Project, kind: Kind, name: string): Promise<Child[]> {
+  if (project.part({ kind, name })?.details?.overrides)
+    return [h('p', {}, 'The library’s of that name takes its place.')];
   const all = await project.call<{ dependant_kind: string; dependant: string }>('pg3d_dependants', {
     kind,
     name,
