@@ -1,5 +1,6 @@
 # The studio's page. Only these targets need Node. `make studio` opens the studio on the demo town.
-TEST_PACKAGES += npm chromium firefox-esr
+BROWSER_PACKAGES := chromium firefox-esr xvfb libgl1 libgl1-mesa-dri
+TEST_PACKAGES += npm $(BROWSER_PACKAGES)
 LINT_PACKAGES += npm
 TEST_TARGETS += test-studio
 LINT_TARGETS += lint-studio
@@ -40,7 +41,7 @@ $(STUDIO_SCRIPTS)/%.mjs: $(wildcard src/studio/test/*.ts) $(STUDIO_TOOLS)
 
 # They need the made-up town. ONLY is a pattern for the names of the tests to run.
 test-studio: all studio-page $(STUDIO_SCRIPTS)/studio.test.mjs
-	@make/packages chromium firefox-esr
+	@make/packages $(BROWSER_PACKAGES)
 	@OSM= DEM= $(DEMO_SERVER) node --test-reporter=spec $(if $(ONLY),--test-name-pattern='$(ONLY)') $(STUDIO_SCRIPTS)/studio.test.mjs
 
 bench-studio: all studio-page $(STUDIO_SCRIPTS)/latency.mjs

@@ -65,7 +65,8 @@ export function lastParams(project: Project, rules: string, source: Source | und
  * context for a source, unless a file begins with its buildings.
  */
 export function chiefLoad(loads: Load[]): Load | undefined {
-  const opens = (load: Load) => load === loads.find(({ rule_set }) => rule_set === load.rule_set);
+  const opens = (load: Load) =>
+    !loads.some(({ rule_set, line }) => rule_set === load.rule_set && line < load.line);
   return loads.find((load) =>
     load.attribute === null ? load.table_name : BUILDINGS.test(load.attribute) && opens(load),
   );

@@ -88,6 +88,7 @@ export interface Attribute {
 export interface Load {
   name: string | null;
   rule_set: string | null;
+  line: number;
   table_name: string | null;
   attribute: string | null;
 }

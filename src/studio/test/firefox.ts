@@ -1,5 +1,7 @@
 // The main path in Firefox, driven over WebDriver BiDi: from a table to a preview, a city and its export.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { test } from 'node:test';
@@ -45,11 +47,25 @@ async function mainPath(page: Page, downloads: string): Promise<void> {
   await eventually(() => existsSync(file) && readFileSync(file).length === size, 'the export is downloaded');
 }
 
+/** Firefox has no WebGL without an X server, even when it is headless. */
+async function startDisplay(): Promise<{ name: string; stop: () => void }> {
+  const server = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp'], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const stop = () => server.kill();
+  process.on('exit', stop);
+  const printed = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
+  assert.equal(server.exitCode, null, 'Xvfb did not start');
+  return { name: `:${String(printed).trim()}`, stop };
+}
+
 void test('the main path runs in Firefox', async () => {
   createDatabase('fox');
   createLots();
   const [studio, downloads] = [await startStudio(), mkdtempSync(`${tmpdir()}/pg3d-downloads-`)];
+  const display = await startDisplay();
   const browser = await launch({
+    env: { ...process.env, DISPLAY: display.name },
     browser: 'firefox',
     executablePath: program('firefox-esr', 'FIREFOX'),
     defaultViewport: { width: 1000, height: 620 },
@@ -73,6 +89,7 @@ void test('the main path runs in Firefox', async () => {
     assert.deepEqual(thrown, []);
   } finally {
     await browser.close();
+    display.stop();
     await studio.stop();
     rmSync(downloads, { recursive: true });
   }

@@ -52,6 +52,16 @@ function distanceToFit(box: three.Box3, back: three.Vector3, slope: number, aspe
   return Math.max(reach(right) / aspect, reach(up)) / slope + reach(back) * 0.6;
 }
 
+function createRenderer(): three.WebGLRenderer {
+  try {
+    return new three.WebGLRenderer({ antialias: true });
+  } catch {
+    throw new Error(
+      'This browser cannot draw in 3D. It needs WebGL 2, which may be turned off in its settings.',
+    );
+  }
+}
+
 export class Stage {
   private static instance?: Stage;
 
@@ -66,7 +76,7 @@ export class Stage {
     return stage;
   }
 
-  readonly renderer = new three.WebGLRenderer({ antialias: true });
+  readonly renderer = createRenderer();
   readonly canvas = this.renderer.domElement;
   readonly camera = new three.PerspectiveCamera(45);
   readonly orbit = new OrbitControls(this.camera, this.canvas);
