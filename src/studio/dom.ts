@@ -1,6 +1,6 @@
 // Elements and controls. Strings only ever become text nodes.
 import { plainHint, plainly } from './advice';
-import { ConnectionError, DatabaseError, isAbort } from './transport';
+import { ConnectionError, DatabaseError, isAbort, isWarning, type Message } from './transport';
 
 export type Child = Node | string | false | null | undefined;
 type Tags = HTMLElementTagNameMap;
@@ -34,6 +34,10 @@ export function toast(text: string, kind: 'note' | 'error' = 'note'): void {
   const element = h('div', { className: `toast ${kind}`, onclick: () => element.remove() }, text);
   toasts.append(element);
   setTimeout(() => element.remove(), kind === 'error' ? 15000 : 4000);
+}
+
+export function warn(notice: Message): void {
+  if (isWarning(notice)) toast(plainly(notice.message), 'error');
 }
 
 /** Runs an action and shows its failure. A lost connection has a banner of its own. */

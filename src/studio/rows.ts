@@ -93,9 +93,6 @@ export interface Load {
   attribute: string | null;
 }
 
-/** The SQLSTATE of the warning that a generation has problems. */
-export const PROBLEMS_LISTED = '01P3D';
-
 /** The arguments that pg3d_generate and pg3d_preview share. */
 export interface Recipe {
   rules: string;

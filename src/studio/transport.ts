@@ -126,6 +126,11 @@ export function unlessRefused<T>(call: Promise<T>): Promise<T | undefined> {
   });
 }
 
+/** The warning that counts a generation's problems is left out, since those are listed. */
+export function isWarning({ code = '' }: Message): boolean {
+  return code.startsWith('01') && code !== '01P3D';
+}
+
 export function isAbort(error: unknown): boolean {
   return error instanceof DOMException && error.name === 'AbortError';
 }

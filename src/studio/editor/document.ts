@@ -105,12 +105,24 @@ export class RuleDocument {
     fill(this.offers, ...lines);
   }
 
+  private adopt(saved: RuleText): void {
+    [this.saved, this.basedOn] = [saved, saved.modified];
+    if (this.dirty) this.editor.text = saved.source;
+    this.keepDraft();
+  }
+
   /** Ctrl+Z brings the draft back. */
   private async revert(): Promise<void> {
-    this.saved = await this.project.text(this.place);
-    this.basedOn = this.saved.modified;
-    this.editor.text = this.saved.source;
-    this.keepDraft();
+    this.adopt(await this.project.text(this.place));
+  }
+
+  /** While nothing is unsaved, the text follows the database's, which is what would be previewed and generated. */
+  async follow(): Promise<void> {
+    const [{ saved }, listed] = [this, this.project.part(this.place)];
+    const idle = () => !this.dirty && this.saved === saved;
+    if (!listed || listed.modified === saved.modified || !idle()) return;
+    const now = await this.project.text(this.place);
+    if (idle() && now.modified !== saved.modified) this.adopt(now);
   }
 
   /** Returns whether all is saved. It waits for a save under way, whose version it must build on. */

@@ -20,7 +20,6 @@ import {
   shows,
   side,
   status,
-  type Pixel,
 } from './session';
 import { edit, generated, generateNow, inBoth, onLots, RED, setFew, setRules, visit } from './towns';
 
@@ -132,10 +131,7 @@ onLots('two generations are compared across a divide, and joined', async () => {
   const [[left], [right]] = [await shows(isRed), await shows(isBlue)];
   assert.ok(left < 0 && right > 0);
   await control('Divide').fill('0');
-  await eventually(
-    async () => !(await pixels()).some((pixel: Pixel) => isRed(pixel)),
-    'only the other is in view',
-  );
+  await eventually(async () => !(await pixels()).some(isRed), 'only the other is in view');
 
   await control('Compare with').selectOption('site');
   await reads(control('Differences'), 'site');

@@ -83,6 +83,10 @@ inBoth('saving twice quickly saves, and a real conflict marks what differs', asy
   await page.getByRole('button', { name: 'Save', disabled: true }).waitFor();
   assert.equal(await dialog.count(), 0);
 
+  setRules('house', 'Newer --> A;');
+  await focus();
+  await reads(editor, 'Newer');
+  await write('Mine --> A;');
   setRules('house', 'Same --> A;\nTheirs --> B;');
   await write('Same --> A;\nMine --> B;');
   await press('Save');

@@ -114,7 +114,7 @@ export function runInTowns(): void {
         try {
           await enter(town);
           await run(town);
-          await page.goto(urlOf()); // so that nothing goes on drawing
+          if (page.url().startsWith(address)) await page.goto(urlOf()); // so that nothing goes on drawing
           await page.locator('.toast').evaluateAll((all) => all.forEach((toast) => toast.remove()));
         } catch (error) {
           await page.screenshot({

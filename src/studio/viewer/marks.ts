@@ -33,6 +33,6 @@ export function boxMark(box: three.Box3): three.Object3D {
 
 /** A dot of the same size at any distance. */
 export function pointMark(at: three.Vector3): three.Object3D {
-  const material = new three.PointsMaterial({ ...LOOK, color: '#fff', size: 10, sizeAttenuation: false });
+  const material = new three.PointsMaterial({ ...LOOK, size: 12, sizeAttenuation: false });
   return new three.Points(new three.BufferGeometry().setFromPoints([at]), material);
 }

@@ -70,7 +70,7 @@ export class Stage {
     const stage = (Stage.instance ??= new Stage());
     stage.discard(...stage.content.children, ...stage.marks.children, ...stage.fixtures.children);
     stage.beforeFrame.clear();
-    Object.assign(stage, { flight: undefined, wireframe: false });
+    Object.assign(stage, { flight: undefined, wireframe: false, even: false });
     stage.orbit.enabled = true;
     stage.orbit.mouseButtons = { LEFT: three.MOUSE.ROTATE, MIDDLE: three.MOUSE.PAN, RIGHT: three.MOUSE.PAN };
     return stage;
@@ -91,11 +91,13 @@ export class Stage {
   readonly sun = new three.DirectionalLight('#fff3e0');
   readonly ground = new three.Mesh(
     new three.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
-    new three.MeshLambertMaterial({ color: '#e2e4d9', depthWrite: false }),
+    new three.MeshLambertMaterial({ color: '#c9d0bd', depthWrite: false }),
   );
   /** The way to the sun. */
   sunward = new three.Vector3(-0.33, 0.77, 0.55);
   wireframe = false;
+  /** Whether the light comes from all sides, so that colours can be read against a legend. */
+  even = false;
   readonly beforeFrame = new Set<() => void>();
 
   private readonly scene = new three.Scene();
@@ -203,8 +205,8 @@ export class Stage {
   /** Shadows are sharpest if they cover only what is in view. */
   private placeSun(reach: number): void {
     const daylight = three.MathUtils.smoothstep(this.sunward.y, -0.15, 0.1);
-    this.sun.intensity = 2.3 * three.MathUtils.smoothstep(this.sunward.y, 0, 0.06);
-    this.scene.environmentIntensity = 0.2 + 0.42 * daylight;
+    this.sun.intensity = (this.even ? 0.5 : 2.3) * three.MathUtils.smoothstep(this.sunward.y, 0, 0.06);
+    this.scene.environmentIntensity = this.even ? 1.25 : 0.2 + 0.42 * daylight;
     const back = reach * 2 + 300;
     this.sun.target.position.copy(this.orbit.target);
     this.sun.position.copy(this.orbit.target).addScaledVector(this.sunward, back);

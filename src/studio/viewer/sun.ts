@@ -12,7 +12,7 @@ interface Station {
 }
 
 /** They hold from one view to the next. */
-const chosen = { day: `${new Date().getFullYear()}-06-21`, hour: 15 };
+const chosen = { day: `${new Date().getFullYear()}-06-21`, hour: 11 };
 
 export class SunControls {
   private readonly day = h('input', { type: 'date', value: chosen.day, required: true, ariaLabel: 'Date' });

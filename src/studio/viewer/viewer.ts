@@ -206,6 +206,7 @@ export class Viewer {
   /** What the colours mean, and the point that they are about. */
   showKey(legend: Child, point?: Point3): void {
     fill(this.key, legend);
+    this.stage.even = true;
     if (point) this.stage.fixtures.add(pointMark(this.toScene(point)));
   }
 

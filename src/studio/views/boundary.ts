@@ -64,7 +64,7 @@ export const boundaryView: View = async (project, place, closed) => {
   const measuring = new Latest(closed);
   const outline = () => polygonText(about.srid, plan.corners);
   const reopen = async () => {
-    if (draft) memory.discard(draft);
+    for (const other of memory.otherDrafts(place)) memory.discard(other);
     memory.keepDraft(place, null);
     await project.reloadAndOpen(place);
   };

@@ -1,8 +1,8 @@
 // Files that are dropped on the page or chosen: textures, models, weather and city models.
-import { act, count, dialog, explain, field, h, nameInput, toast } from '../dom';
+import { act, count, dialog, explain, field, h, nameInput, toast, warn } from '../dom';
 import { reference, usableName } from '../names';
 import type { Place, Project } from '../project';
-import { row, type Message } from '../transport';
+import { row } from '../transport';
 
 const MAX_FILE_BYTES = 30 << 20;
 
@@ -74,8 +74,7 @@ async function importModel(project: Project, file: File, others: Set<File>): Pro
       srid: srid.value || undefined,
       existing: replace.checked ? 'replace' : 'error',
     };
-    const notice = ({ code, message }: Message) => void (code?.startsWith('01') && toast(message, 'error'));
-    const { objects, problems, images } = await row<Imported>('pg3d_import', args, { signal, notice });
+    const { objects, problems, images } = await row<Imported>('pg3d_import', args, { signal, notice: warn });
     const wanted = Object.entries(images ?? {});
     let missing = 0;
     for (const [texture, path] of wanted) {

@@ -1,6 +1,7 @@
 // The dialog that generates a city, with all that it will be made from in view.
 import { act, dialog, field, fill, h, nameInput, select, type Choice } from '../dom';
 import { saveText } from '../editor/document';
+import type { Draft } from '../memory';
 import type { Place, Project } from '../project';
 import type { Generation } from '../rows';
 import { recallSettings, Setup, type Inherited, type Settings } from '../setup';
@@ -9,7 +10,7 @@ import { watched } from './progress';
 import { usualRules } from './starting';
 
 const STORES: Choice[] = [
-  ['all', 'Shapes, polygons, vertices'],
+  ['all', 'All three tables'],
   ['shapes', 'Shapes (faster)'],
   ['merged', 'One shape for each row'],
 ];
@@ -43,6 +44,11 @@ class Ingredients {
     this.read();
   }
 
+  /** A generation, and a layer's preview, were made with the saved rules. */
+  private get draft(): Draft | null {
+    return this.setup.inherited?.exact ? null : this.project.memory.draft(this.place);
+  }
+
   private open(settings: Settings, inherited?: Inherited): Setup {
     return Object.assign(new Setup(this.project, settings, () => this.read()), { inherited });
   }
@@ -60,8 +66,8 @@ class Ingredients {
   }
 
   private read(): void {
-    const { project, place, setup } = this;
-    const text = project.memory.draft(place)?.text;
+    const { place, setup } = this;
+    const text = this.draft?.text;
     const ready = setup
       .read({ rules: place.name, text }, this.reading.next())
       .then(() => this.draw(text !== undefined));
@@ -90,8 +96,7 @@ class Ingredients {
   }
 
   async saveDraft(): Promise<void> {
-    const { project, place } = this;
-    const draft = project.memory.draft(place);
+    const { project, place, draft } = this;
     if (!draft) return;
     await saveText(project, place, draft.text, draft.basedOn);
     project.memory.keepDraft(place, null);

@@ -3,9 +3,9 @@ import type { Object3D } from 'three';
 import { plainly } from '../advice';
 import { act, button, count, explain, field, fill, h, select, type Choice } from '../dom';
 import type { Project } from '../project';
-import { builtRows, PROBLEMS_LISTED, type Cause, type Picked, type Preview, type Recipe } from '../rows';
+import { builtRows, type Cause, type Picked, type Preview, type Recipe } from '../rows';
 import type { Setup } from '../setup';
-import { files, isAbort, json, Latest, type Files, type Message } from '../transport';
+import { files, isAbort, isWarning, json, Latest, type Files, type Message } from '../transport';
 import { showPicked, type Jump } from '../viewer/inspector';
 import { causeItems } from '../viewer/problems';
 import { Backdrop } from '../viewer/relief';
@@ -122,9 +122,7 @@ export class PreviewPane {
 
   private async make(draft: Draft, iteration: number | undefined, signal: AbortSignal): Promise<Made> {
     const warnings: string[] = [];
-    const notice = ({ message, code }: Message) => {
-      if (code?.startsWith('01') && code !== PROBLEMS_LISTED) warnings.push(plainly(message));
-    };
+    const notice = (said: Message) => isWarning(said) && warnings.push(plainly(said.message));
     const { source } = this.sample;
     const boundary = draft.boundary ?? (await this.area(signal));
     const args = { ...draft, boundary, max_iterations: iteration, srid: this.srids.get(source) };
@@ -168,7 +166,8 @@ export class PreviewPane {
       const made = await request.made;
       const { causes, problems, failed, generation } = made.preview;
       const broken = failed * 2 > builtRows(generation);
-      if (broken && this.shown && this.shown.boundary === made.args.boundary) {
+      const { shown } = this;
+      if (broken && shown && shown.boundary === made.args.boundary && shown.source === draft.source) {
         const anyway = button('Show it anyway', () => this.show(made, request), 'link');
         viewer.tell(`${count(failed, 'row')} failed, so this is the last good city. `, true, anyway);
       } else await this.show(made, request);

@@ -1,8 +1,6 @@
 // Following a long call on a generation.
-import { plainly } from '../advice';
-import { fill, h, toast } from '../dom';
-import { PROBLEMS_LISTED } from '../rows';
-import { row, rows, type Arguments, type Message } from '../transport';
+import { fill, h, warn } from '../dom';
+import { row, rows, type Arguments } from '../transport';
 
 const PHASES: Record<string, string | undefined> = { context: 'Looking at neighbours', deriving: 'Building' };
 
@@ -39,14 +37,11 @@ export async function watched<Row>(
     }
     setTimeout(() => void follow().catch(() => undefined), 250);
   };
-  const notice = ({ code, message }: Message) => {
-    if (code?.startsWith('01') && code !== PROBLEMS_LISTED) toast(plainly(message), 'error');
-  };
   fill(meter, bar, label);
   addEventListener('beforeunload', (event) => event.preventDefault(), { signal: ended.signal });
   follow().catch(() => undefined);
   try {
-    return await row<Row>(name, args, { signal, notice });
+    return await row<Row>(name, args, { signal, notice: warn });
   } finally {
     ended.abort();
     fill(meter);

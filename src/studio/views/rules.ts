@@ -111,6 +111,7 @@ class RulesView {
     const partsChanged = () => {
       if (!this.saved.modified && !this.saved.library && project.part(place)) project.open(place);
       else if (known !== (known = others())) this.soon();
+      act(() => this.document.follow());
     };
     addEventListener('keydown', keys, { signal });
     connection.addEventListener('back', this.soon, { signal });
