@@ -47,6 +47,7 @@ local green = {
     natural = set_of('wood scrub grassland heath wetland sand beach'),
     amenity = set_of('parking'),
     place = set_of('square'),
+    man_made = set_of('pier'),
 }
 local wet = {
     natural = set_of('water'),
@@ -56,7 +57,7 @@ local wet = {
 }
 local other_ways = {
     railway = set_of('rail light_rail narrow_gauge subway funicular tram'),
-    waterway = set_of('river stream canal ditch'),
+    waterway = set_of('river stream canal ditch drain'),
     natural = set_of('coastline'),
     man_made = set_of('pier'),
 }

@@ -63,6 +63,13 @@ SELECT abs(min(ST_ZMin(geom)) - top('Pavement', 91.5, 105)) < 0.4 AS at_pavement
 SELECT count(DISTINCT round(ST_ZMin(geom)::numeric, 2)) AS treads, max(ST_ZMax(geom) - ST_ZMin(geom)) AS slope
 FROM faces WHERE symbol = 'Steps' AND nz > 0.5;
 
+-- So are broad paths, while a narrow one lies as it finds the ground.
+CALL land('100 + 0.25 * x');
+INSERT INTO map SELECT kind, jsonb_build_object('highway', kind), at(format('LINESTRING(%1$s 20, %1$s 380)', 40 * n))
+FROM unnest('{service, track, pedestrian, cycleway, path}'::text[]) WITH ORDINALITY v (kind, n);
+SELECT run();
+SELECT source_id, max(abs(nx / nz)) < 0.06 AS level FROM faces WHERE symbol IN ('Asphalt', 'Footway') GROUP BY 1 ORDER BY 1;
+
 -- Three levels cross, each clear of the one below, and each deck meets its approach. So do a footbridge and a railway's.
 CALL land('10', 600, 10);
 CALL draw('motorway', '{"highway": "motorway"}', 'LINESTRING(300 0, 300 600)');
@@ -76,12 +83,13 @@ CALL draw('path', '{"highway": "footway"}', 'LINESTRING(200 50, 290 50)');
 CALL draw('footbridge', '{"highway": "footway", "bridge": "yes"}', 'LINESTRING(290 50, 310 50)');
 CALL draw('railway', '{"railway": "rail"}', 'LINESTRING(0 560, 290 560)');
 CALL draw('viaduct', '{"railway": "rail", "bridge": "yes"}', 'LINESTRING(290 560, 310 560)');
+CALL draw('aqueduct', '{"waterway": "drain", "bridge": "aqueduct"}', 'LINESTRING(280 150, 320 150)');
 SELECT run();
 SELECT top('Asphalt', 300.1, 300.2) AS motorway, ARRAY(SELECT round(z) FROM heights('Deck', 300.1, 300.2) z ORDER BY 1) AS decks;
 SELECT name, bottom('Deck', 300.1, y) - top('Asphalt', 300.1, y) > 4.5 AS clear,
        abs(top('Deck', x + 0.1, y) - top('Asphalt|Footway|Ballast', x - 0.1, y)) < 0.3 AS meets
 FROM (VALUES ('first', 280, 300.2), ('footbridge', 290, 50.2), ('viaduct', 290, 560.2)) v (name, x, y);
-SELECT top('Asphalt', 100, 300.2) AS far_from_the_bridge;
+SELECT top('Asphalt', 100, 300.2) AS far_from_the_bridge, bottom('Deck', 300.1, 150.2) - 10 AS under_the_aqueduct;
 
 -- On level land a road sinks to its tunnel, which passes under another. Nothing closes its portals.
 CALL land('10');
@@ -89,9 +97,10 @@ CALL draw('in', '{"highway": "secondary"}', 'LINESTRING(10 200, 150 200)');
 CALL draw('tunnel', '{"highway": "secondary", "tunnel": "yes", "layer": "-1"}', 'LINESTRING(150 200, 250 200)');
 CALL draw('out', '{"highway": "secondary"}', 'LINESTRING(250 200, 390 200)');
 CALL draw('over', '{"highway": "residential"}', 'LINESTRING(200 100, 200 300)');
+CALL draw('gallery', '{"highway": "residential", "tunnel": "avalanche_protector"}', 'LINESTRING(50 350, 150 350)');
 SELECT run();
 SELECT top('Asphalt', 20, 200.1) AS road, top('Asphalt', 149.9, 200.1) AS mouth, bottom('Tunnel', 200.1, 200.1) AS floor,
-       top('Tunnel', 200.1, 200.1) AS ceiling, top('Asphalt', 200.1, 200.1) AS above;
+       top('Tunnel', 200.1, 200.1) AS ceiling, top('Asphalt', 200.1, 200.1) AS above, top('Asphalt', 100, 350.1) AS gallery;
 SELECT count(*) AS portals FROM streets.g_shapes WHERE symbol = 'Portal';
 SELECT count(*) AS in_the_way FROM faces WHERE ST_3DDWithin(geom, at('LINESTRING Z(145 200.1 6.5, 255 200.1 6.5)'), 0.01);
 
@@ -107,7 +116,9 @@ SELECT count(*) AS in_the_way FROM faces WHERE ST_3DDWithin(geom, at('LINESTRING
 -- Pavements are on the tagged sides, and an area for service is paved all over.
 CALL land('0');
 INSERT INTO map SELECT tags, jsonb_build_object('highway', 'residential') || tags::jsonb, at(format('LINESTRING(50 %1$s, 150 %1$s)', 40 * n))
-FROM unnest(ARRAY['{}', '{"sidewalk": "left"}', '{"sidewalk": "right"}', '{"sidewalk:both": "no"}', '{"sidewalk:right": "no"}'])
+FROM unnest(ARRAY['{}', '{"sidewalk": "left"}', '{"sidewalk": "right"}', '{"sidewalk:both": "no"}', '{"sidewalk:right": "no"}',
+                  '{"highway": "service", "width": "6"}', '{"highway": "service", "width": "6", "sidewalk": "left"}',
+                  '{"highway": "trunk", "width": "6", "sidewalk:right": "yes"}'])
     WITH ORDINALITY v (tags, n);
 CALL draw('yard', '{"highway": "service", "area": "yes"}', 'LINESTRING(200 200, 240 200, 240 240, 200 240, 200 200)');
 SELECT run();
@@ -122,32 +133,63 @@ INSERT INTO map SELECT kind, jsonb_build_object('highway', 'service', 'bridge', 
 FROM unnest('{untagged, beam, arch, truss, suspension, cable-stayed, tied-arch}'::text[]) WITH ORDINALITY v (kind, n);
 CALL draw('dry', '{"highway": "service", "bridge": "yes"}', 'LINESTRING(120 330, 280 330)');
 CALL draw('aqueduct', '{"waterway": "canal", "bridge": "aqueduct"}', 'LINESTRING(120 370, 280 370)');
+CALL draw('trough', '{"natural": "water", "water": "canal", "bridge": "aqueduct"}', area(120, 385, 280, 392));
 CALL draw('river', '{"natural": "water", "water": "river"}', area(160, 0, 240, 280));
 SELECT run();
 SELECT source_id, string_agg(DISTINCT symbol, ' ' ORDER BY symbol) AS carried_by, round(max(ST_ZMax(geom))) AS top
 FROM faces WHERE symbol IN ('Arch', 'Pier', 'Rigging') GROUP BY 1 ORDER BY 1;
-SELECT round(min(ST_ZMin(geom))) AS low, round(max(ST_ZMax(geom))) AS high FROM faces WHERE source_id = 'aqueduct' AND symbol = 'Brook';
+SELECT source_id, round(min(ST_ZMin(geom))) AS low, round(max(ST_ZMax(geom))) AS high FROM faces WHERE symbol = 'Brook' GROUP BY 1 ORDER BY 1;
 
 -- A lake follows its banks: not its bed, nor a bad cell at its edge. A covered reservoir is dry, and voids leave no shafts.
 CALL land('CASE WHEN (x, y) = (102.5, 152.5) THEN 20 WHEN (x, y) = (302.5, 52.5) THEN -9999 WHEN (x, y) = (352.5, 52.5) THEN 65535
-                WHEN x BETWEEN 110 AND 190 AND y BETWEEN 110 AND 190 THEN 70 ELSE 100 END');
+                WHEN x BETWEEN 110 AND 190 AND y BETWEEN 110 AND 190 THEN 70
+                WHEN x BETWEEN 33 AND 57 AND y BETWEEN 303 AND 327 THEN 90 ELSE 100 END');
 CALL draw('lake', '{"natural": "water"}', area(100, 100, 200, 200));
 CALL draw('tank', '{"landuse": "reservoir", "covered": "yes"}', area(250, 250, 300, 300));
+CALL draw('pond', '{"natural": "water"}', area(30, 300, 60, 330));
+CALL draw('jetty', '{"man_made": "pier"}', 'LINESTRING(25 315, 45 315)');
 SELECT run();
 SELECT top('Water', 150.1, 150.2) AS lake, top('Water', 270.1, 270.2) AS tank, top('Terrain', 302.4, 52.6) AS void, top('Terrain', 352.4, 52.6) AS peak;
+SELECT top('Water', 50.1, 320.2) AS pond, top('Deck', 40.1, 315.2) AS jetty;
 
 -- Cells of 25 m mix a harbour with the town above it, and the quay is low all the same. What floats is above the sea bed.
 CALL land('CASE WHEN x < 210 THEN 14 ELSE -12 END', 400, 25);
 CALL draw('coast', '{"natural": "coastline"}', 'LINESTRING(200 -50, 200 450)');
 CALL draw('pier', '{"man_made": "pier"}', 'LINESTRING(195 50, 300 50)');
+CALL draw('landing', '{"man_made": "pier", "area": "yes"}', 'LINESTRING(195 300, 300 300, 300 310, 195 310, 195 300)');
+CALL draw('no way', '{"man_made": "pipeline"}', 'LINESTRING(195 200, 300 200)');
 CALL draw('boat', '{"building": "houseboat", "height": "4", "roof:shape": "flat"}', area(270, 120, 285, 125));
 CALL draw('promenade', '{"highway": "footway"}', 'LINESTRING(50 0, 50 400)');
 SELECT run();
 SELECT top('Water', 290.1, 80.2) AS sea, top('Deck', 290.1, 50.2) AS pier, top('Roof', 275.1, 121.2) AS boat,
        (SELECT round(max(ST_ZMax(geom))) FROM faces WHERE symbol = 'Quay') AS quay, top('Terrain|Yard', 80.1, 200.2) AS town;
+SELECT top('Deck', 290.1, 305.2) AS landing, top('Water', 290.1, 305.2) AS under_it, top('Asphalt', 290.1, 200.2) AS pipeline;
 -- The quay closes the shore from the water up to the land.
 SELECT bool_and(EXISTS (SELECT FROM faces WHERE symbol = 'Quay' AND ST_3DDWithin(geom, ST_Force3D(at(format('POINT(200 %s)', y)), z), 0.01))) AS closed
 FROM generate_series(5, 395, 13) y, unnest(ARRAY[-1.5, top('Terrain|Yard', 199.999, y) - 0.06]) z;
+
+-- The middle of a strait 5 km wide is sea, and an island in it is land.
+TRUNCATE map;
+CALL draw('west', '{"natural": "coastline"}', 'LINESTRING(0 -300, 0 300)');
+CALL draw('east', '{"natural": "coastline"}', 'LINESTRING(5000 300, 5000 -300)');
+CALL draw('island', '{"natural": "coastline"}', 'LINESTRING(1000 40, 1100 40, 1100 100, 1000 100, 1000 40)');
+CALL draw('crossing', '{"highway": "primary", "bridge": "yes"}', 'LINESTRING(-20 0, 5020 0)');
+SELECT run('{"ground": "", "lod": 1}');
+SELECT x, top('Water', x, 60.2) AS sea, top('Terrain|Yard', x, 60.2) AS land FROM unnest('{-50.1, 1050.1, 3000.1}'::float8[]) x;
+
+-- A forest of 100 km2 is made whole, with as many trees as one row can have.
+TRUNCATE map;
+CALL draw('forest', '{"natural": "wood"}', area(0, 0, 10000, 10000));
+SELECT problems FROM pg3d_generate('streets', 'forest', 'osm_city', params => '{"parks": "areas"}', store => 'shapes', workers => 0);
+SELECT round(sum(pg3d_area(mesh)) FILTER (WHERE symbol = 'Grass') / 1e6) AS km2, round(count(*) FILTER (WHERE symbol = 'Tree'), -4) AS trees
+FROM streets.forest_shapes;
+
+-- An island between paths is paved among buildings, and green in the country.
+CALL land('0');
+INSERT INTO map SELECT x, '{"highway": "footway"}', at(ST_AsText(ST_Boundary(area(x, 20, x + 20, 40)::geometry))) FROM unnest('{20, 320}'::integer[]) x;
+CALL draw('block', '{"building": "yes"}', area(10, 60, 190, 190));
+SELECT run();
+SELECT top('Yard', 30.1, 30.2) AS town, top('Terrain', 330.1, 30.2) AS country;
 
 -- A town of 1.4 km on hills, with a bridge, a tunnel and a river. A boundary, tiles and a refresh give what a whole run does.
 CALL land('30 + 12 * sin(x / 130) * cos(y / 170)', 1400, 20);
