@@ -1,6 +1,7 @@
 #include "modelling/plans/subtract.h"
 
 #include "geometry/planar/prepared.h"
+#include "geometry/planar/tidy.h"
 #include "modelling/plans/outlines.h"
 
 /* Adds what matters of a large polygon within a box. Edges that reach the box stay whole, and so exact. */
@@ -16,7 +17,7 @@ static void add_trimmed(Mesh *out, const Face *face, const Planar *plan, Bounds 
 }
 
 /* Unions are dear, and most polygons whose boxes meet a street's or a river's do not touch it. */
-static Mesh touching(const Face *face, const Mesh *nearby)
+static Mesh touching(const Face *face, const Mesh *nearby, bool keep_heights)
 {
     enum { FEW_POINTS = 32 };
     Mesh others = {0};
@@ -29,7 +30,7 @@ static Mesh touching(const Face *face, const Mesh *nearby)
             const Planar *cover = planar_of_face(other, NULL);
             if (!planar_prepared_intersects(plan, cover))
                 continue;
-            if (other->count > FEW_POINTS)
+            if (other->count > FEW_POINTS && !keep_heights)
                 add_trimmed(&others, other, cover, box);
             else
                 mesh_add(&others, other);
@@ -38,12 +39,15 @@ static Mesh touching(const Face *face, const Mesh *nearby)
     return others;
 }
 
+static const Planar *uncovered(const Face *face, const Mesh *others)
+{
+    return planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL));
+}
+
 static Mesh remainder_of(const Face *face, const Mesh *others)
 {
     Mesh rest = {0};
-    planar_to_faces(&rest,
-                    planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(others, NULL)),
-                    NULL, face);
+    planar_to_faces(&rest, uncovered(face, others), NULL, face);
     return rest;
 }
 
@@ -62,7 +66,7 @@ static void add_lifted(Mesh *out, Mesh pieces, const Face *face)
 
 void subtract_plans(Mesh *out, const Face *face, const Mesh *others)
 {
-    Mesh met = touching(face, others);
+    Mesh met = touching(face, others, false);
     if (met.count == 0)
         mesh_add(out, face);
     else
@@ -80,9 +84,18 @@ void subtract_from_level(Mesh *out, const Face *face, const Mesh *others)
         level_at(out, piece, face->points[0].z);
 }
 
+void subtract_and_tidy(Mesh *out, const Face *face, const Mesh *others)
+{
+    Mesh met = touching(face, others, true);
+    if (met.count == 0)
+        mesh_add(out, face);
+    else
+        add_tidied(out, uncovered(face, &met), NULL, face);
+}
+
 void clip_to_plans(Mesh *out, const Face *face, const Mesh *others)
 {
-    Mesh pieces = {0}, met = touching(face, others);
+    Mesh pieces = {0}, met = touching(face, others, false);
     if (met.count)
         planar_to_faces(
             &pieces, planar_intersection(planar_valid(planar_of_face(face, NULL)), planar_cover(&met, NULL)),

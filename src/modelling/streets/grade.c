@@ -30,7 +30,17 @@ typedef struct Solver {
 
 static const Node *explored(Solver *solver, Node *node)
 {
-    return node_explored(&solver->network, node);
+    return node->explored ? node : node_explored(&solver->network, node);
+}
+
+static Rank rank_of(Solver *solver, Node *node)
+{
+    return explored(solver, node)->rank;
+}
+
+static int level_of(Solver *solver, Node *node)
+{
+    return explored(solver, node)->level;
 }
 
 static double ground_at(Solver *solver, Node *node)
@@ -40,35 +50,9 @@ static double ground_at(Solver *solver, Node *node)
     return node->smooth[0];
 }
 
-static Rank rank_of(Solver *solver, Node *node)
-{
-    Rank rank = RANKS;
-    each_item (link, explored(solver, node)->links)
-        rank = link->rank < rank ? link->rank : rank;
-    return rank;
-}
-
 static int sign(int level)
 {
     return (level > 0) - (level < 0);
-}
-
-/* The level of the bridge or tunnel that holds the node; 0 if it is on the ground, as their ends are. */
-static int level_of(Solver *solver, Node *node)
-{
-    Rank rank = rank_of(solver, node);
-    int level = 0;
-    each_item (link, node->links) {
-        if (link->rank != rank)
-            continue;
-        if (link->level == 0 || link->level * level < 0)
-            return 0;
-        level = level == 0 || link->level < level ? link->level : level;
-    }
-    int onward = 0;
-    each_item (link, node->links)
-        onward += link->level > 0;
-    return level > 0 && onward < 2 ? 0 : level;
 }
 
 typedef struct Walk {
@@ -220,15 +204,19 @@ static double cost_of_ramp(Solver *solver, const Walk *walk, Node *from, const L
     return link->length * greater(walk->slope, slope);
 }
 
+static Nodes ramp_from(Solver *solver, Node *top, double height, Rank rank, int side)
+{
+    double slope = greater(ramps[rank], (height + CREST) / longest_ramps[rank]);
+    return walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, side, slope});
+}
+
 /* Round 0 sinks, and the others lift. */
 static void add_ramps(Solver *solver, Node *top, double height, Rank rank, int round)
 {
     height = lesser(height, HIGHEST_LIFT);
     if (height <= 0 || (rank == RANK_PATH && rank_of(solver, top) < rank))
         return;
-    double slope = greater(ramps[rank], (height + CREST) / longest_ramps[rank]);
-    Nodes reached =
-        walk_from(solver, top, &(Walk){cost_of_ramp, height + CREST, rank, round ? 1 : -1, slope});
+    Nodes reached = ramp_from(solver, top, height, rank, round ? 1 : -1);
     each_item (each, reached) {
         double *offset = round ? &(*each)->lift[round] : &(*each)->sink;
         *offset = greater(*offset, lesser(height, height + CREST - (*each)->cost));
@@ -292,6 +280,23 @@ static double height_along(Solver *solver, const Stretch *stretch, double share,
     return first + (height_of(solver, around[1], round) - first) * (place - before);
 }
 
+/* Most bridges nearby only pass over the line at hand, and finding their heights is the dearest part. */
+static bool can_lift_line(Solver *solver, const Stretch *bridge)
+{
+    Nodes chain = chain_of(solver, bridge->from, bridge->to);
+    each_item (top, chain) {
+        if ((*top)->graded)
+            return true;
+        if (top > chain.items && top < chain.items + chain.count - 1)
+            continue;
+        Nodes reached = ramp_from(solver, *top, HIGHEST_LIFT, bridge->rank, 1);
+        each_item (each, reached)
+            if ((*each)->graded)
+                return true;
+    }
+    return false;
+}
+
 static void settle_near(Solver *solver, Bounds box, int round);
 
 static void clear_crossings(Solver *solver, const Stretch *bridge, int round)
@@ -301,6 +306,7 @@ static void clear_crossings(Solver *solver, const Stretch *bridge, int round)
     for (Rank rank = 0; rank < RANKS; rank++)
         stretches_within(&below, &solver->network, rank, at_levels(box, -0.5, bridge->level - 0.5));
     Vec3 along = vec3_sub(bridge->to, bridge->from);
+    bool matters = round < LIFTINGS;
     each_item (way, below) {
         Vec3 across = vec3_sub(way->to, way->from), offset = vec3_sub(way->from, bridge->from);
         double turn = vec3_cross(along, across).z, share = vec3_cross(offset, across).z / turn,
@@ -308,6 +314,8 @@ static void clear_crossings(Solver *solver, const Stretch *bridge, int round)
         bool meets = fabs(share - 0.5) > 0.5 - EPSILON && fabs(its_share - 0.5) > 0.5 - EPSILON;
         if (!(fabs(share - 0.5) < 0.5 + EPSILON && fabs(its_share - 0.5) < 0.5 + EPSILON) || meets)
             continue;
+        if (!matters && !(matters = can_lift_line(solver, bridge)))
+            return;
         Vec3 at = vec3_step(bridge->from, along, share);
         settle_near(solver, (Bounds){at, at}, round - 1);
         Node *around[2];
@@ -376,6 +384,11 @@ static void add_portal(Mesh *out, Solver *solver, const Face *line, Vec3 end, Ve
 void grade(Mesh *out, const Face *line, const Grading *grading, const char *rule)
 {
     Solver solver = {.network = {grading->lines}, .grading = grading};
+    for (int i = 1; i < line->count; i++) {
+        Nodes chain = chain_of(&solver, line->points[i - 1], line->points[i]);
+        each_item (node, chain)
+            (*node)->graded = true;
+    }
     settle_near(&solver, face_bounds(line), LIFTINGS);
     Path path = {0};
     bool raised = false, tunnel = false;

@@ -117,12 +117,33 @@ static void link_to(Node *from, Node *to, const Stretch *stretch)
         at[0] = at[-1], at[-1] = link;
 }
 
+static int level_among_links(const Node *node)
+{
+    int level = 0, onward = 0;
+    each_item (link, node->links) {
+        onward += link->level > 0;
+        if (link->rank != node->rank)
+            continue;
+        if (link->level == 0 || link->level * level < 0)
+            return 0;
+        level = level == 0 || link->level < level ? link->level : level;
+    }
+    return level > 0 && onward < 2 ? 0 : level;
+}
+
+static void mark_explored(Node *node)
+{
+    node->explored = true, node->rank = RANKS;
+    each_item (link, node->links)
+        node->rank = link->rank < node->rank ? link->rank : node->rank;
+    node->level = level_among_links(node);
+}
+
 Node *node_explored(Network *network, Node *node)
 {
     if (node->explored)
         return node;
     poll_host();
-    node->explored = true;
     Stretches stretches = {0};
     for (Rank rank = 0; rank < RANKS; rank++)
         stretches_within(&stretches, network, rank,
@@ -134,8 +155,10 @@ Node *node_explored(Network *network, Node *node)
         for (int i = 1; i < chain.count; i++) {
             link_to(chain.items[i - 1], chain.items[i], stretch);
             link_to(chain.items[i], chain.items[i - 1], stretch);
-            chain.items[i]->explored |= i < chain.count - 1;
         }
+        for (int i = 1; i < chain.count - 1; i++)
+            mark_explored(chain.items[i]);
     }
+    mark_explored(node);
     return node;
 }

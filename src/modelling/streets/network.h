@@ -19,6 +19,8 @@ typedef struct Node {
     Vec3 at;
     SEQ(Link) links; /* in a repeatable order, once it is explored */
     bool explored;
+    Rank rank; /* the first among its links */
+    int level; /* of the bridge or tunnel that holds it; 0 if it is on the ground, as their ends are */
 
     /* The rest is grade.c's. Heights are NaN until they are known. */
     double smooth[SMOOTHINGS + 1], rest;
@@ -26,7 +28,7 @@ typedef struct Node {
     double cost; /* from where the walk of that number began */
     int walk;
     signed char junction[RANKS]; /* whether one is near: 1 or -1, and 0 until it is known */
-    bool sunk;
+    bool sunk, graded;           /* whether its ramp down is made, and whether it is on the line at hand */
 } Node;
 
 typedef SEQ(Node *) Nodes;

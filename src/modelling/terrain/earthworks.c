@@ -200,31 +200,76 @@ static bool lie_at(const Beds *beds, const GroundFacet *facet)
     return level;
 }
 
-/* Good until the next call. */
-static const GroundFacets *cut_facet(Earthworks *works, const GroundFacet *facet, const Beds *beds)
+/* What is known of the beds near a facet without reading them. */
+typedef struct Survey {
+    uint64_t hash; /* the same in any order */
+    double widest; /* the square of an end's length */
+    int count;
+} Survey;
+
+static bool survey_bed(const Other *other, void *data)
 {
-    CutFacets *known = works->known;
-    uint64_t hash = mix_bytes(0, facet, sizeof *facet);
-    each_item (bed, *beds)
-        hash = mix_bytes(hash, bed, offsetof(Bed, ends));
-    char key[24];
-    snprintf(key, sizeof key, "%llx", (unsigned long long)hash);
-    GroundFacets *cut = dictionary_get(&known->by_content, key), fresh = {0};
-    if (cut)
+    Survey *survey = data;
+    const Vec3 *p = other->face->points;
+    if (is_bed(other->face)) {
+        Vec2 end = vec2_sub(plan(p[3]), plan(p[0]));
+        survey->hash += mix_bytes(0, p, 4 * sizeof *p);
+        survey->widest = greater(survey->widest, vec2_dot(end, end));
+        survey->count++;
+    }
+    return false;
+}
+
+/* Of all the beds that decide how a facet is cut: those that reach it, and those that go on from them. */
+static Survey survey_near(const Earthworks *works, Bounds facet)
+{
+    Survey survey = {0}, wider = {0};
+    others_search(works->beds, bounds_column(bounds_grown(facet, REACH)), survey_bed, &survey);
+    double reach = sqrt(survey.widest) / 2 + SLOPE_WIDTH + 2 * SAME_END;
+    if (reach > REACH)
+        others_search(works->beds, bounds_column(bounds_grown(facet, reach)), survey_bed, &wider);
+    survey.hash = mix(survey.hash, wider.hash);
+    return survey;
+}
+
+static GroundFacets cut_facet(const Earthworks *works, const GroundFacet *facet, Bounds box)
+{
+    GroundFacets cut = {0};
+    Beds beds = beds_near(works, box, REACH);
+    if (lie_at(&beds, facet)) {
+        seq_push(cut, *facet);
         return cut;
-    ArenaMark mark = arena_mark(current_arena);
+    }
+    find_free_ends(works, &beds, box);
     Creases creases = {0};
-    each_item (bed, *beds)
+    each_item (bed, beds)
         add_creases(&creases, works, bed);
-    facet_crease(&fresh, facet, &creases, height_among, beds);
+    facet_crease(&cut, facet, &creases, height_among, &beds);
+    return cut;
+}
+
+/* Good until the next call. */
+static GroundFacets pieces_of(Earthworks *works, GroundFacet *facet)
+{
+    Bounds box = ring_bounds((Ring){facet->corners, 3});
+    Survey survey = survey_near(works, box);
+    if (survey.count == 0)
+        return (GroundFacets){facet, 1, 0};
+    CutFacets *known = works->known;
+    char key[24];
+    snprintf(key, sizeof key, "%llx", (unsigned long long)mix_bytes(survey.hash, facet, sizeof *facet));
+    const GroundFacets *found = dictionary_get(&known->by_content, key);
+    if (found)
+        return *found;
+    ArenaMark mark = arena_mark(current_arena);
+    GroundFacets cut = cut_facet(works, facet, box);
     if (known->arena->held > CACHE_BYTES) {
         arena_reset(known->arena);
         known->by_content = (Dictionary){0};
     }
     Arena *outer = arena_switch(known->arena);
-    cut =
-        COPY(GroundFacets, (&(GroundFacets){COPY(GroundFacet, fresh.items, fresh.count), fresh.count, 0}), 1);
-    dictionary_set(&known->by_content, COPY(char, key, sizeof key), cut);
+    cut = (GroundFacets){COPY(GroundFacet, cut.items, cut.count), cut.count, 0};
+    dictionary_set(&known->by_content, COPY(char, key, sizeof key), COPY(GroundFacets, &cut, 1));
     arena_switch(outer);
     arena_release(current_arena, mark);
     return cut;
@@ -260,6 +305,15 @@ static bool lies_apart(const GroundFacet *facet, Ring ring)
     return false;
 }
 
+static bool reaches(const GroundFacet *facet, Bounds box)
+{
+    const Vec3 *c = facet->corners;
+    return greater(c[0].x, greater(c[1].x, c[2].x)) >= box.low.x &&
+           lesser(c[0].x, lesser(c[1].x, c[2].x)) <= box.high.x &&
+           greater(c[0].y, greater(c[1].y, c[2].y)) >= box.low.y &&
+           lesser(c[0].y, lesser(c[1].y, c[2].y)) <= box.high.y;
+}
+
 static GroundFacets shaped_facets(Surface *surface, Ring over)
 {
     Earthworks *works = (Earthworks *)surface;
@@ -271,16 +325,9 @@ static GroundFacets shaped_facets(Surface *surface, Ring over)
         poll_host();
         if (lies_apart(facet, over))
             continue;
-        Bounds own = ring_bounds((Ring){facet->corners, 3});
-        Beds beds = beds_near(works, own, REACH);
-        if (beds.count == 0 || lie_at(&beds, facet)) {
-            seq_push(facets, *facet);
-            continue;
-        }
-        find_free_ends(works, &beds, own);
-        const GroundFacets *cut = cut_facet(works, facet, &beds);
-        each_item (piece, *cut)
-            if (bounds_meet(ring_bounds((Ring){piece->corners, 3}), box) && !lies_apart(piece, over))
+        GroundFacets pieces = pieces_of(works, facet);
+        each_item (piece, pieces)
+            if (reaches(piece, box) && !lies_apart(piece, over))
                 seq_push(facets, *piece);
     }
     if (works->ground)

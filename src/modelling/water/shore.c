@@ -129,17 +129,6 @@ static double eased(Waterside *side, Vec3 point)
     return point.z - excess * clamped((3 - nearest.distance / cell) / 2, 0, 1);
 }
 
-static GroundFacets waterside_facets(Surface *surface, Ring over)
-{
-    Waterside *side = (Waterside *)surface;
-    GroundFacets facets = side->ground->facets(side->ground, over);
-    surface_inherit_miss(surface, side->ground);
-    each_item (facet, facets)
-        for (int i = 0; i < 3; i++)
-            facet->corners[i].z = eased(side, facet->corners[i]);
-    return facets;
-}
-
 static bool any_other(const Other *other, void *data)
 {
     return true;
@@ -150,6 +139,22 @@ static bool is_inland(Waterside *side, Bounds box, double low)
 {
     double reach = (low < 0 ? FAR_OUT : reach_near(side, box.low)) + 1.5 * cell_near(side, box.low);
     return !others_search(side->shores, bounds_column(bounds_grown(box, reach)), any_other, NULL);
+}
+
+static GroundFacets waterside_facets(Surface *surface, Ring over)
+{
+    Waterside *side = (Waterside *)surface;
+    GroundFacets facets = side->ground->facets(side->ground, over);
+    surface_inherit_miss(surface, side->ground);
+    Bounds box = NO_BOUNDS;
+    each_item (facet, facets)
+        box = bounds_join(box, ring_bounds((Ring){facet->corners, 3}));
+    if (facets.count == 0 || is_inland(side, box, box.low.z))
+        return facets;
+    each_item (facet, facets)
+        for (int i = 0; i < 3; i++)
+            facet->corners[i].z = eased(side, facet->corners[i]);
+    return facets;
 }
 
 static double waterside_height(Surface *surface, Vec3 point)

@@ -2,7 +2,7 @@
 
 #include "modelling/faces/edges.h"
 #include "modelling/faces/points.h"
-#include "geometry/planar/tidy.h"
+#include "modelling/plans/subtract.h"
 #include "modelling/streets/widen.h"
 #include "server/context/nearby.h"
 #include "modelling/faces/sweep.h"
@@ -41,12 +41,7 @@ BIND_POLYGON_OP(share)
     each_item (neighbour, nearby)
         if (neighbour->made == own->made ? neighbour->shape < own->path : neighbour->made < own->made)
             mesh_add(&earlier, &neighbour->face);
-    if (earlier.count == 0)
-        mesh_add(out, face);
-    else
-        add_tidied(out,
-                   planar_difference(planar_valid(planar_of_face(face, NULL)), planar_cover(&earlier, NULL)),
-                   NULL, face);
+    subtract_and_tidy(out, face, &earlier);
 }
 
 BIND_POLYGON_OP(along)
