@@ -254,11 +254,6 @@ static void put_collection(Bytes *out, uint32_t type, const Mesh *mesh, int srid
         ewkb_write_face(out, face, 0);
 }
 
-void ewkb_write_multipolygon(Bytes *out, const Mesh *polygons, int srid)
-{
-    put_collection(out, WKB_MULTIPOLYGON, polygons, srid);
-}
-
 void ewkb_write_polyhedron(Bytes *out, const Mesh *polygons, int srid)
 {
     put_collection(out, WKB_POLYHEDRON, polygons, srid);

@@ -22,13 +22,10 @@ void ewkb_write_point(Bytes *out, Vec3 point, int srid);
 /* A polygon, line or point. */
 void ewkb_write_face(Bytes *out, const Face *face, int srid);
 
-/* Of a mesh that has only polygons. */
-void ewkb_write_multipolygon(Bytes *out, const Mesh *polygons, int srid);
-
-/* Likewise, as a PolyhedralSurface. */
+/* A mesh that has only polygons, as a PolyhedralSurface. */
 void ewkb_write_polyhedron(Bytes *out, const Mesh *polygons, int srid);
 
-/* Likewise, but without Z. */
+/* Likewise, as a multipolygon without Z. */
 void ewkb_write_plan(Bytes *out, const Mesh *polygons, int srid);
 
 /* A multipolygon, multiline or multipoint if the faces are all alike, or else a collection. */

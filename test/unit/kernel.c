@@ -186,7 +186,7 @@ static void ewkb_round_trips_and_is_refused_when_cut_short(void **state)
         mesh_add(&mesh, &face);
     }
     Bytes ewkb = {0};
-    ewkb_write_multipolygon(&ewkb, &mesh, 0);
+    ewkb_write_mesh(&ewkb, &mesh, 0);
     Sketch sketch = ewkb_read(ewkb.data, ewkb.size, 0.01);
     assert_int_equal(sketch.mesh.count, 6);
     for (int i = 0; i < 6; i++)
