@@ -42,6 +42,16 @@ SELECT features FROM pg3d_generate('city', 'every', 'as_is', source => 'every');
 RESET client_min_messages;
 SELECT c FROM contents(exported('every')) c WHERE c LIKE 'wing%' OR c LIKE 'house%';
 
+-- Rules choose among those levels as the import does.
+SET client_min_messages = error;
+CREATE FUNCTION kept(wanted text) RETURNS pg3d_mesh LANGUAGE plpgsql AS $$ BEGIN
+    PERFORM pg3d_generate('city', 'one', 'as_is', source => 'every', params => jsonb_build_object('lod', wanted), replace => true);
+    RETURN (SELECT mesh FROM city.one_shapes WHERE source_id = 'house');
+END $$;
+SELECT wanted, short(pg3d_volume(k)), pg3d_area(k) = pg3d_area(r.mesh) AS as_imported
+FROM unnest('{0,1,2,2.1,3}'::text[]) wanted, kept(wanted) k, pg3d_read_cityjson(bytes(:'model'), lod => wanted) r WHERE id = 'house';
+RESET client_min_messages;
+
 -- A sequence, with a broken line and an id that comes twice; and as Windows saves it.
 SELECT objects, problems, srid FROM pg3d_import(bytes(:'sequence'), 'Some lines', srid => 28992);
 SELECT id, ST_AsText(geom), problem FROM "Some lines" ORDER BY id;

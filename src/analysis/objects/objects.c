@@ -1,12 +1,9 @@
 #include "analysis/objects/objects.h"
 
+#include "analysis/objects/levels.h"
+
 /* Past this many, an object's symbols do not sway the guess at its type. */
 enum { MAX_SYMBOLS = 64 };
-
-int lod_compare(const char *a, const char *b)
-{
-    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
-}
 
 static const char *key_of(const Objects *objects, const Origin *origin, const char *id)
 {

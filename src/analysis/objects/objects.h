@@ -47,6 +47,3 @@ GatheredObject *objects_find(const Objects *objects, const Origin *origin, const
  * name that rules gave the layer, or NULL.
  */
 void objects_guess_types(Objects *objects, const char *layer);
-
-/* Negative if `a` is the coarser. NULL is the coarsest. */
-int lod_compare(const char *a, const char *b);

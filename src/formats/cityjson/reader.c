@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/objects/objects.h"
+#include "analysis/objects/levels.h"
+#include "analysis/objects/types.h"
 #include "formats/cityjson/read_geometry.h"
 #include "formats/text/spelling.h"
 
@@ -171,33 +172,22 @@ static void link_members(Member *members, int count)
     }
 }
 
-/* '2' admits '2.2'. */
-static bool is_within(const char *lod, const char *wanted)
-{
-    return !wanted || !lod || strncmp(lod, wanted, strlen(wanted)) <= 0;
-}
-
-/* The highest that is within what is wanted, or else the lowest. */
 static void choose_lod(void *argument)
 {
     const Family *family = argument;
     Member *member = family->at_hand;
-    const char *wanted = family->file->reading->lod;
     each_span (geometry, member->geometry, "geometry") {
         const char *lod = geometry_lod(&family->assembly, geometry);
         seq_push(member->lods, lod);
-        bool fits = is_within(lod, wanted), fitted = is_within(member->lod, wanted);
-        if (!member->lod || (fits != fitted ? fits : fits == (lod_compare(lod, member->lod) > 0)))
+        if (lod_suits_better(lod, member->lod, family->file->reading->lod))
             member->lod = lod;
     }
 }
 
-/* A building's outline gives way to its parts' solids. */
 static bool gives_way(const Member *member)
 {
-    for (const Member *child = member->first_child; child && member->lod && *member->lod == '0';
-         child = child->next)
-        if (child->lod && *child->lod > '0' && child->object.type && strstr(child->object.type, "Part"))
+    for (const Member *child = member->first_child; child; child = child->next)
+        if (lod_gives_way(member->lod, child->lod, child->object.type))
             return true;
     return false;
 }

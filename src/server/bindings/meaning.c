@@ -1,5 +1,6 @@
 #include "server/bindings/binding.h"
 
+#include "analysis/objects/levels.h"
 #include "analysis/objects/types.h"
 #include "base/hash.h"
 
@@ -28,13 +29,23 @@ BIND_POLYGON_OP(set_type)
     add_meaning(out, face, meaning);
 }
 
+static const char *checked_lod(const char *lod)
+{
+    if (!is_lod(lod))
+        refuse(FAULT_VALUE, "'%s' is no level of detail; use '0' to '3', or '0.0' to '3.3'", lod);
+    return lod;
+}
+
 BIND_POLYGON_OP(set_lod)
 {
-    if (!is_lod(a[0].text))
-        refuse(FAULT_VALUE, "'%s' is no level of detail; use '0' to '3', or '0.0' to '3.3'", a[0].text);
     Semantics meaning = face_meaning(face);
-    edit_object(&meaning)->lod = a[0].text;
+    edit_object(&meaning)->lod = checked_lod(a[0].text);
     add_meaning(out, face, meaning);
+}
+
+BIND_SHAPE_OP(keep_lod)
+{
+    keep_lod(out, in, a[0].null ? NULL : checked_lod(a[0].text));
 }
 
 /* From the shape's path, but without drawing by chance: naming objects must not change a city. */

@@ -74,6 +74,7 @@ static Stray after_operation(const Proof *proof, const Term *call, Stray in)
     case BUILTIN_set_type:
     case BUILTIN_new_object:
     case BUILTIN_set_lod:
+    case BUILTIN_keep_lod:
     case BUILTIN_set_surface:
     case BUILTIN_set_surfaces:
     case BUILTIN_report_shape_number:
