@@ -148,7 +148,7 @@ END $$;
 
 CREATE FUNCTION pg3d_set_scenario(project text, name text, generations text[], without text[] = NULL,
                                   without_area geometry = NULL, layers text[] = NULL, OUT removed bigint)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
 DECLARE
     stored jsonb := jsonb_build_object('arguments', jsonb_build_object('generations', generations));
     base jsonb;

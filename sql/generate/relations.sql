@@ -162,9 +162,9 @@ BEGIN
     END IF;
 END $$;
 
--- With `keep`, only those that are missing.
+-- With `keep`, only those that are missing. Citus would warn of each view that it cannot copy to its workers.
 CREATE FUNCTION pg3d_core.create_relations(project text, generation text, store text, srid integer, keep boolean = false)
-RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
 DECLARE
     typed text := format('%s(%%s, %s)', replace(pg3d_core.geometry_type(), '%', '%%'), srid);
     missing text[] := ARRAY(SELECT part FROM pg3d_core.generation_parts()
