@@ -45,7 +45,8 @@ SELECT tags, tags::jsonb, box_at(30 * n, 0, 20, 10)
 FROM unnest(ARRAY['{"building": "yes", "building:levels": 0}', '{"building": "roof", "building:levels": 0}',
                   '{"building": "parking", "parking": "underground"}', '{"building": "apartments", "parking": "underground"}',
                   '{"building:part": "yes", "location": "underground"}', '{"building": "yes", "layer": -1}',
-                  '{"class": "parking", "is_underground": true}']) WITH ORDINALITY list (tags, n);
+                  '{"class": "parking", "is_underground": true}',
+                  '{"building": "yes", "parking": "underground", "layer": -1, "building:levels": 2}']) WITH ORDINALITY list (tags, n);
 SELECT run();
 SELECT source_id, reports ->> 'skipped' AS skipped FROM g_features ORDER BY source_id COLLATE "C";
 
@@ -59,6 +60,25 @@ INSERT INTO rows VALUES
 SELECT run('{"lod": 1}');
 SELECT source_id, base, round(top::numeric, 1) AS top, round(volume::numeric, 1) AS volume FROM g_objects ORDER BY 1;
 SELECT DISTINCT color FROM g_polygons WHERE source_id = 'overture';
+
+-- A roof that has no walls is closed too.
+TRUNCATE rows;
+INSERT INTO rows VALUES
+    ('spire', '{"building:part": "yes", "height": 15, "min_height": 6, "roof:height": 9, "roof:shape": "pyramidal"}', box_at(0, 0, 8, 8)),
+    ('tent', '{"building": "yes", "building:levels": 0, "roof:height": 5, "roof:shape": "gabled"}', box_at(30, 0, 12, 8));
+SELECT run('{"overhang": 0}');
+SELECT source_id, base, round(top::numeric, 1) AS top, round(volume::numeric, 1) AS volume FROM g_objects ORDER BY 1;
+
+-- Cornices do not cross in a nook of 76 degrees.
+TRUNCATE rows;
+INSERT INTO rows
+SELECT n, '{"height": 9, "roof:shape": "flat"}',
+       ST_Difference(box_at(40 * n, 0, 30, 20), ST_Translate('SRID=32629;POLYGON((0 0,20 0,20 15,3.7 15,0 0))', 532012 + 40 * n, 4555008))
+FROM generate_series(0, 5) n;
+CREATE TABLE street AS SELECT n AS id, ST_ExteriorRing(ST_Translate(box_at(40 * n, 0, 9, 9), 20, 14)) AS geom FROM generate_series(0, 5) n;
+SELECT run('{"lod": 3, "roads": "street"}');
+SELECT bool_or(cornice), bool_and(valid)
+FROM (SELECT bool_or(symbol = 'Cornice') AS cornice, pg3d_is_solid(pg3d_collect(mesh)) AS valid FROM g_shapes GROUP BY source_id) b;
 
 -- A terrace steps down a slope of 1 in 5, and a hall does not.
 CREATE TABLE hill AS

@@ -50,6 +50,8 @@ CREATE FUNCTION kept(wanted text) RETURNS pg3d_mesh LANGUAGE plpgsql AS $$ BEGIN
 END $$;
 SELECT wanted, short(pg3d_volume(k)), pg3d_area(k) = pg3d_area(r.mesh) AS as_imported
 FROM unnest('{0,1,2,2.1,3}'::text[]) wanted, kept(wanted) k, pg3d_read_cityjson(bytes(:'model'), lod => wanted) r WHERE id = 'house';
+SELECT FROM pg3d_generate('city', 'one', 'osm_buildings', source => 'every', params => '{"lod": 1}', replace => true);
+SELECT short(sum(volume)) FROM city.one_objects WHERE source_id = 'house';
 RESET client_min_messages;
 
 -- A sequence, with a broken line and an id that comes twice; and as Windows saves it.

@@ -146,6 +146,18 @@ static void dormers_and_chimneys_close_on_their_slope(void **state)
     assert_near(mesh_volume(&chimney), 6 * 3.5, 1e-9);
 }
 
+static void build_dormer(void *cell)
+{
+    add_dormer(&(Mesh){0}, cell, 45, "R");
+}
+
+static void a_dormer_refuses_a_cell_that_lacks_a_corner(void **state)
+{
+    Face cell = outline_of("POLYGON((0 0,2 0,2 2.99,1.99 3,0 3,0 0))");
+    Mesh shed = roofed(&cell, (Roof){ROOF_SHED, 45, NAN, .direction = 180});
+    assert_refused(build_dormer, shed.faces, FAULT_VALUE, "rectangle");
+}
+
 static void an_overhang_has_a_soffit(void **state)
 {
     Face lot = outline_of("POLYGON((0 0,16 0,16 6,6 6,6 14,0 14,0 0))");
@@ -222,6 +234,7 @@ int main(void)
         ARENA_TEST(an_end_with_a_bay_keeps_its_gable),
         ARENA_TEST(an_onion_swells_beyond_its_drum),
         ARENA_TEST(dormers_and_chimneys_close_on_their_slope),
+        ARENA_TEST(a_dormer_refuses_a_cell_that_lacks_a_corner),
         ARENA_TEST(an_overhang_has_a_soffit),
         ARENA_TEST(a_gable_stays_on_its_wall),
         ARENA_TEST(every_form_covers_every_outline),

@@ -1,6 +1,7 @@
 #include "modelling/roofs/dormer.h"
 
 #include "geometry/measure.h"
+#include "geometry/solid/solid.h"
 
 static void add_part(Mesh *out, const Face *face, const Vec3 *points, int count, const Tag *tags)
 {
@@ -14,12 +15,24 @@ static void add_corner(Mesh *out, const Face *face, Vec3 a, Vec3 b, Vec3 c)
     mesh_add(out, &corner);
 }
 
+/* By its area alone, a rectangle that lacks a centimetre of one corner would pass, and leave a gap. */
+static bool fills_its_box(const Face *face, const Scope *box)
+{
+    int corners = 0;
+    for (int i = 0; i < face->count; i++) {
+        Vec3 p = scope_to_local(box, face->points[i]);
+        if (lesser(p.x, box->size.x - p.x) < SNAP && lesser(p.y, box->size.y - p.y) < SNAP)
+            corners |= 1 << ((p.x > box->size.x / 2) + 2 * (p.y > box->size.y / 2));
+    }
+    return corners == 15 && face_area(face) >= box->size.x * box->size.y * (1 - 1e-4);
+}
+
 void add_dormer(Mesh *out, const Face *face, double degrees, const char *rule)
 {
     Scope box = face_scope(face);
     double wide = box.size.x, high = box.size.y * box.y.z;
     if (face->form != FORM_POLYGON || face->normal.z < 0.01 || fabs(box.x.z) > EPSILON || high < 0.01 ||
-        face_area(face) < wide * box.size.y * (1 - 1e-4))
+        !fills_its_box(face, &box))
         refuse(FAULT_VALUE, "a dormer needs a rectangle of a slope, with a level foot");
     if (!(degrees >= 1 && degrees <= 89.9))
         refuse(FAULT_VALUE, "a dormer's angle must be from 1 to 89.9 degrees, not %g", degrees);
