@@ -49,12 +49,3 @@ const Fact *facts_copy(const Fact *facts)
     }
     return first;
 }
-
-const CityObject *object_copy(const CityObject *object)
-{
-    if (!object)
-        return NULL;
-    CityObject copy = {object_copy(object->parent), text_keep(object->id),     text_keep(object->type),
-                       text_keep(object->lod),      facts_copy(object->facts), object->imported};
-    return COPY(CityObject, &copy, 1);
-}

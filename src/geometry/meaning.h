@@ -47,6 +47,5 @@ static inline bool object_is_own(const CityObject *object)
     return !object || !object->id || (object->imported && !object->parent);
 }
 
-/* Copies in the current arena, with their texts. */
+/* A copy in the current arena, with its texts. */
 const Fact *facts_copy(const Fact *facts);
-const CityObject *object_copy(const CityObject *object);

@@ -53,7 +53,8 @@ Body body_of(const Mesh *mesh, bool keep_lids)
     return lidded_body(mesh, keep_lids, true);
 }
 
-Body bodies_united(const Body *bodies, int count)
+/* Of sheets, what lies inside the solids goes. */
+static Body bodies_united(const Body *bodies, int count)
 {
     Body united = {0};
     Solid *solids = NEW_ARRAY(Solid, count);

@@ -12,9 +12,6 @@ typedef struct Body {
 /* Its lids are left out again by body_mesh(), unless `keep_lids`. Its solids may still overlap. */
 Body body_of(const Mesh *mesh, bool keep_lids);
 
-/* Of sheets, what lies inside the solids goes. */
-Body bodies_united(const Body *bodies, int count);
-
 /* A difference or an intersection with a solid. Of the sheets, the pieces with those lyings stay. */
 Body body_cut(const Body *body, const Solid *solid, BooleanKind kind, int lyings);
 
