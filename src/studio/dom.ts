@@ -124,11 +124,15 @@ export function amount(number: number): string {
     : count(number);
 }
 
-export function debounced(milliseconds: number, action: () => unknown): () => void {
-  let timer = 0;
+/** Acts once the calls pause. If it is `eager`, a call that ends a pause does not wait for the next. */
+export function debounced(milliseconds: number, action: () => unknown, eager = false): () => void {
+  let [timer, called] = [0, -Infinity];
   return () => {
+    const rested = performance.now() - called > milliseconds;
+    called = performance.now();
     clearTimeout(timer);
-    timer = window.setTimeout(() => act(action), milliseconds);
+    if (eager && rested) queueMicrotask(() => act(action));
+    else timer = window.setTimeout(() => act(action), milliseconds);
   };
 }
 

@@ -17,7 +17,9 @@ export class DatabaseError extends Error {
 export class ConnectionError extends Error {}
 
 export type Arguments = Record<string, unknown>;
-export type Files = Map<string, Blob>;
+/** An export may be too large for a buffer, but each reading of a blob waits for another process. */
+export type Content = ArrayBuffer | Blob;
+export type Files = Map<string, Content>;
 
 export interface CallOptions {
   signal?: AbortSignal | null;
@@ -25,6 +27,7 @@ export interface CallOptions {
 }
 
 const MAX_REQUEST_BYTES = 64 << 20;
+const MAX_BUFFER_BYTES = 64 << 20;
 
 /** Fires `lost`, with the reason as its detail, and `back`. */
 export const connection = new EventTarget();
@@ -47,48 +50,55 @@ async function retryUntilBack(): Promise<void> {
   connection.dispatchEvent(new Event('back'));
 }
 
-async function* frames(answer: Blob): AsyncGenerator<[string, Blob]> {
-  // An export may be too large for one buffer, but reading a blob in pieces is slow.
-  const whole = answer.size < 64 << 20 ? await answer.arrayBuffer() : undefined;
-  const read = async (from: number, size: number) =>
-    whole?.slice(from, from + size) ?? answer.slice(from, from + size).arrayBuffer();
-  const length = async (at: number) => new DataView(await read(at, 4)).getUint32(0, true);
-  for (let at = 0; at < answer.size;) {
+export async function bytesOf(content: Content): Promise<ArrayBuffer> {
+  return content instanceof Blob ? content.arrayBuffer() : content;
+}
+
+async function textOf(content: Content): Promise<string> {
+  return new TextDecoder().decode(await bytesOf(content));
+}
+
+async function* frames(answer: Content): AsyncGenerator<[string, Content]> {
+  const length = async (at: number) =>
+    new DataView(await bytesOf(answer.slice(at, at + 4))).getUint32(0, true);
+  for (let at = 0; at < (answer instanceof Blob ? answer.size : answer.byteLength);) {
     const nameSize = await length(at);
-    const name = new TextDecoder().decode(await read(at + 4, nameSize));
+    const name = await textOf(answer.slice(at + 4, at + 4 + nameSize));
     const size = await length(at + 4 + nameSize);
     at += 8 + nameSize + size;
     yield [name, answer.slice(at - size, at)];
   }
 }
 
-export async function json<T>(blob: Blob | undefined): Promise<T | undefined> {
-  return blob && (JSON.parse(await blob.text()) as T);
+export async function json<T>(content: Content | undefined): Promise<T | undefined> {
+  return content && (JSON.parse(await textOf(content)) as T);
 }
 
 async function post(path: string, args: Arguments | null, options: CallOptions): Promise<Files> {
   const body = args && JSON.stringify(args);
   if (body && body.length > MAX_REQUEST_BYTES)
     throw new Error('That is too large to send from the studio; use pg3d load.');
-  let response: Response, answer: Blob;
+  let response: Response, answer: Content;
   try {
     response = await fetch(path, { method: 'POST', body, signal: options.signal });
-    answer = await response.blob();
+    const small = Number(response.headers.get('Content-Length')) < MAX_BUFFER_BYTES;
+    answer = await (small ? response.arrayBuffer() : response.blob());
   } catch {
     options.signal?.throwIfAborted();
     lose('pg3d studio has stopped. Start it again, and open its new address.');
   }
   if (response.status === 403) lose('pg3d studio was started again. Open its new address.');
   if (response.headers.get('Content-Type') !== 'application/octet-stream')
-    throw new Error(await answer.text());
+    throw new Error(await textOf(answer));
 
   const files: Files = new Map();
   for await (const [name, content] of frames(answer)) {
     if (name !== ':error' && name !== ':notice') {
-      files.set(name, new Blob([files.get(name) ?? '', content]));
+      const earlier = files.get(name);
+      files.set(name, earlier ? new Blob([earlier, content]) : content);
       continue;
     }
-    const fields = JSON.parse(await content.text()) as Message;
+    const fields = JSON.parse(await textOf(content)) as Message;
     if (name === ':notice') options.notice?.(fields);
     else if (response.status === 503)
       lose(`The database cannot be reached: ${fields.message.split('\n')[0] ?? ''}`);

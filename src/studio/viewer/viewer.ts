@@ -1,11 +1,9 @@
 // A city on the stage, with its controls: layers, iterations, sun, and picking.
 import * as three from 'three';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { act, button, field, fill, h, slider, toggle, type Child } from '../dom';
 import type { Box, Extent, Placement, Point3 } from '../rows';
 import { boxMark, faceMark, pointMark } from './marks';
-import { castShadows, Stage } from './stage';
+import { Stage } from './stage';
 import { SunControls } from './sun';
 import { walk } from './walk';
 
@@ -21,14 +19,6 @@ export interface Hit {
 export interface Spot {
   at: Point3;
   normal: Point3;
-}
-
-export async function readGlb(glb: Blob): Promise<three.Object3D> {
-  const { scene } = await new GLTFLoader()
-    .setMeshoptDecoder(MeshoptDecoder)
-    .parseAsync(await glb.arrayBuffer(), '');
-  castShadows(scene);
-  return scene;
 }
 
 export class Viewer {

@@ -4,7 +4,8 @@ import { fill, h, heading } from '../dom';
 import { reference } from '../names';
 import type { Place, Project, View } from '../project';
 import { files } from '../transport';
-import { readGlb, Viewer } from '../viewer/viewer';
+import { readGlb } from '../viewer/glb';
+import { Viewer } from '../viewer/viewer';
 import { partButtons } from './parts';
 
 async function open(project: Project, place: Place, signal: AbortSignal): Promise<[Blob, HTMLElement]> {

@@ -3,7 +3,7 @@ import { Zip, ZipPassThrough } from 'fflate';
 import { plainly } from '../advice';
 import { dialog, field, fill, h, select, toast, type Choice } from '../dom';
 import type { Project } from '../project';
-import { files, type Files } from '../transport';
+import { files } from '../transport';
 
 const FORMATS: Choice[] = [
   ['glb', 'glTF (.glb): Blender, Godot, Unity, Unreal'],
@@ -15,7 +15,7 @@ const FORMATS: Choice[] = [
   ['x3d', 'X3D'],
 ];
 
-async function archive(contents: Files): Promise<Blob> {
+async function archive(contents: Map<string, Blob>): Promise<Blob> {
   if ([...contents.values()].reduce((sum, { size }) => sum + size, 0) > 4e9 || contents.size > 65535)
     throw new Error('This export is too large for a ZIP archive; use pg3d export.');
   const pieces: BlobPart[] = [];
@@ -61,10 +61,11 @@ export async function exportCity(project: Project, generation: string, layers: s
     };
     fill(meter, h('progress'));
     try {
-      const made = await files('pg3d_export', args, {
+      const contents = await files('pg3d_export', args, {
         signal,
         notice: ({ message }) => toast(plainly(message)),
       });
+      const made = new Map([...contents].map(([path, content]) => [path, new Blob([content])]));
       const [only] = made;
       if (only && made.size === 1) download(...only);
       else download(`${generation}-${format.value}.zip`, await archive(made));

@@ -6,10 +6,11 @@ import type { Project } from '../project';
 import { builtRows, type Cause, type Picked, type Preview, type Recipe } from '../rows';
 import type { Setup } from '../setup';
 import { files, isAbort, isWarning, json, Latest, type Files, type Message } from '../transport';
+import { readGlb } from '../viewer/glb';
 import { showPicked, type Jump } from '../viewer/inspector';
 import { causeItems } from '../viewer/problems';
 import { Backdrop } from '../viewer/relief';
-import { readGlb, Viewer, type Hit } from '../viewer/viewer';
+import { Viewer, type Hit } from '../viewer/viewer';
 import { chooseSample, sampleArea, sampleOf } from './sample';
 import { firstRule } from './starting';
 
@@ -110,13 +111,11 @@ export class PreviewPane {
     );
   }
 
-  private async area(signal: AbortSignal): Promise<string | undefined> {
+  private async findArea(signal: AbortSignal): Promise<string> {
     const { sample, setup } = this;
-    if (setup.settings.whole) return undefined;
     if (!setup.table) throw new Error('There is no table to preview on. Import one, or add a custom source.');
-    const key = JSON.stringify(sample);
-    const area = this.areas.get(key) ?? (await sampleArea(setup.table, sample, signal));
-    this.areas.set(key, area);
+    const area = await sampleArea(setup.table, sample, signal);
+    this.areas.set(JSON.stringify(sample), area);
     return area;
   }
 
@@ -124,7 +123,12 @@ export class PreviewPane {
     const warnings: string[] = [];
     const notice = (said: Message) => isWarning(said) && warnings.push(plainly(said.message));
     const { source } = this.sample;
-    const boundary = draft.boundary ?? (await this.area(signal));
+    // It mostly awaits nothing, so that it asks before the check does, and gets the backend that made the last.
+    const boundary =
+      draft.boundary ??
+      (this.setup.settings.whole
+        ? undefined
+        : (this.areas.get(JSON.stringify(this.sample)) ?? (await this.findArea(signal))));
     const args = { ...draft, boundary, max_iterations: iteration, srid: this.srids.get(source) };
     const contents = await files('pg3d_preview', { project: this.project.name, ...args }, { signal, notice });
     const preview = await json<Preview>(contents.get('preview.json'));

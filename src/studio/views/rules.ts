@@ -12,6 +12,7 @@ import { partButtons } from './parts';
 import { PreviewPane, type Draft, type Trouble } from './preview';
 import { createRules, usualRules } from './starting';
 
+/** Longer than between a held key's or a slider's events, and shorter than between typed keys. */
 const PAUSE_MS = 60;
 
 /** A rule set at a line or, without one, the layer, which may stand in `rules`. */
@@ -35,7 +36,7 @@ class RulesView {
   private readonly checking: Latest;
   private readonly findings = h('ul', { ariaLabel: 'Messages' });
   private readonly problems = h('ul', { ariaLabel: 'Problems' });
-  private readonly soon = debounced(PAUSE_MS, () => this.update());
+  private readonly soon = debounced(PAUSE_MS, () => this.update(), true);
 
   /** A layer is previewed with `usual` until the user chooses. */
   constructor(
