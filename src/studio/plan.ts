@@ -97,6 +97,7 @@ export class Plan {
     const cut = this.partial && found.length >= MAX_ROWS;
     fill(
       this.note,
+      !this.source && 'Open land of about a square kilometre. ',
       cut ? `Only ${count(MAX_ROWS)} rows are drawn; zoom in for the rest` : 'Drag to pan, scroll to zoom',
     );
     this.drawBackdrop();

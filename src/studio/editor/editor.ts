@@ -46,7 +46,7 @@ export class Editor {
       extensions: [
         [language, lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine()],
         [bracketMatching(), closeBrackets(), completion(), highlightSelectionMatches()],
-        [indentUnit.of('    '), EditorState.readOnly.of(readOnly)],
+        [indentUnit.of('    '), EditorState.readOnly.of(readOnly), EditorView.lineWrapping],
         tooltips({ parent: document.body }),
         keymap.of([...keys, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
         EditorView.contentAttributes.of({ 'aria-label': 'Rule text' }),

@@ -47,7 +47,12 @@ export function causeItems(causes: Cause[], actions: Actions): HTMLElement[] {
     const { kind, layer, rule, rule_set, line, message } = cause;
     const place =
       rule && line && button(`${rule}, line ${line}`, () => actions.jump(rule_set, line, layer), 'link');
-    const words = h('div', 'grow', h('p', {}, plainly(message), ' ', place || null), rowList(cause, actions));
+    const words = h(
+      'div',
+      'grow',
+      h('p', {}, plainly(message), ...(place ? [' · ', place] : [])),
+      rowList(cause, actions),
+    );
     return h('li', {}, h('span', `badge ${kind}`, kind), words);
   });
 }

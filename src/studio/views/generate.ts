@@ -10,7 +10,7 @@ import { watched } from './progress';
 import { usualRules } from './starting';
 
 const STORES: Choice[] = [
-  ['all', 'All three tables'],
+  ['all', 'Down to vertices'],
   ['shapes', 'Shapes (faster)'],
   ['merged', 'One shape for each row'],
 ];

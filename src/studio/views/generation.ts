@@ -55,7 +55,7 @@ function origins(
 ): [string, Child][] {
   const link = (generation: string) =>
     button(generation, () => project.open({ kind: 'generation', name: generation }), 'link');
-  if (made.painted) return [['Coloured copy of', link(made.painted.generation)]];
+  if (made.painted) return [['Copy of', link(made.painted.generation)]];
   if (made.generations) return [['Scenario of', h('span', 'row', ...made.generations.map(link))]];
   const { rules, source, boundary, seed, params } = made;
   const text = button(rules, () => openAsItWas(project, name, { kind: 'rules', name: rules }), 'link');

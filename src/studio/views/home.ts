@@ -1,6 +1,7 @@
 // A project's front page: the way from a table to an exported city.
 import { button, count, fill, h, heading, type Child } from '../dom';
 import type { Project, View } from '../project';
+import { createBoundary } from './boundary';
 import { generate } from './generate';
 import { removeProject } from './parts';
 import { createRules, showIn3d } from './starting';
@@ -27,6 +28,7 @@ function stepsAhead(project: Project): HTMLElement {
         button(`See ${project.sourceLabel(source)} in 3D`, () => showIn3d(project, source), 'primary'),
       source &&
         button('Plan and rows', () => project.open({ kind: 'source', name: project.sourceId(source) })),
+      !source && button('Draw a boundary', () => createBoundary(project), 'primary'),
     ),
     card(
       'Write rules',

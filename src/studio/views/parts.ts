@@ -58,7 +58,7 @@ async function remove(project: Project, kind: Kind, name: string, place: Place):
   const stored = kind === 'source' || project.part(place);
   const body = [
     stored && h('p', {}, `This removes “${name}” from the database, for everyone.`),
-    project.memory.drafted(place.kind).has(name) && h('p', {}, 'What is unsaved of it in this browser goes.'),
+    project.memory.drafted(place.kind).has(name) && h('p', {}, 'Its unsaved changes are discarded.'),
     ...(stored ? await consequences(project, kind, name) : []),
   ];
   const args =

@@ -88,7 +88,7 @@ class RulesView {
     const { revertButton, saveButton } = this.document;
     const run = button('Generate…', () => this.generate(), 'primary');
     const copy = () =>
-      createRules(project, place.name, { ...setup.settings, choices: setup.attributes.asChoices() });
+      createRules(project, `:${place.name}`, { ...setup.settings, choices: setup.attributes.asChoices() });
     if (this.saved.library)
       return heading('Library rule set', place.name, button('Copy to edit…', copy), run);
     const kind = this.layer ? 'Layer' : 'Rule set';

@@ -5,7 +5,7 @@ import { describe, Plan } from '../plan';
 import type { Place, Project, View } from '../project';
 import type { Source } from '../rows';
 import { partButtons } from './parts';
-import { preview, showIn3d } from './starting';
+import { createRules, preview, showIn3d } from './starting';
 
 export function requireSource(project: Project, id: string): Source {
   const source = project.source(id);
@@ -89,7 +89,12 @@ export const sourceView: View = async (project, place, closed) => {
     ]),
     about.rows === 0 && h('p', 'failure', 'It has no rows.'),
     h('h3', {}, count(about.columns.length, 'column')),
-    facts(about.columns.map(({ name, type }) => [name, h('code', {}, type)])),
+    facts(
+      about.columns.map(({ name, type }) => [
+        name,
+        h('code', {}, type.replace(/^public\./, '').replace(',', ', ')),
+      ]),
+    ),
   );
   return h(
     'div',
@@ -102,6 +107,8 @@ export const sourceView: View = async (project, place, closed) => {
       about.dimension === 2 &&
         project.rasterChoices().length > 0 &&
         button('Roofs from a surface…', () => chooseSurface(project, source)),
+      /blocks$/i.test(source.name) &&
+        button('Build houses…', () => createRules(project, 'block', { source: project.sourceId(source) })),
       about.rows > 0 && button('See it in 3D', () => showIn3d(project, source), 'primary'),
     ),
     h('div', 'split', new Plan(source, about, closed).element, side),

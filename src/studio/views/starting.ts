@@ -7,56 +7,22 @@ import { describe } from '../plan';
 import type { Place, Project } from '../project';
 import type { Params, Source } from '../rows';
 import { recallSettings, type Settings } from '../setup';
+import { STARTERS } from '../starters';
 import { row } from '../transport';
 
-const STARTER = `// Type, and the city follows.
-// Ctrl+Space lists the operations.
-floors := 3 range(1, 12);
-floorHeight := 3.0 range(2.5, 5);
-pitch := 30 range(5, 60);
-walls := '#e9dcc3';
-ground := '';        // a raster table
-
-// Each row starts at the first rule.
-Lot --> fall := groundMax(%s, @ground)
-              - groundMin(%s, @ground)
-        placePolygonOnSurface(@ground)
-        color(@walls)
-        extrude(fall + @floors * @floorHeight)
-        { hasTag(%p, 'Side') %each : Wall,
-          hasTag(%p, 'Top') : Roof };
-
-Roof --> roofHip(@pitch, 0.3)
-         color('#b5593c') Tiles;
-
-// Party walls get no windows.
-Wall --> cutHidden('Wall')
-         { hasTag(%p, 'Exposed')
-           AND width(scope(%p)) > 2.5
-           AND height(scope(%p)) > 2.5
-           %each : Facade, %rest : Blank };
-
-Facade --> repeatY(@floorHeight) repeatX(3)
-           { true %each : Bay };
-
-Bay --> sliceX([%f, 1.2, %f], ['A', 'Middle', 'A'])
-        sliceY([0.9, 1.4, %f], ['A', 'Pane', 'A'],
-               hasTag(%p, 'Middle'))
-        color('#46637f', hasTag(%p, 'Pane'))
-        Front;
-`;
-
-/** A copy starts with the table, area and values that its original shows. */
-export async function createRules(project: Project, from = '', shown?: Settings): Promise<void> {
-  const name = nameInput(from && `my_${from}`);
-  const copies = project.choices('rules').map(([each]): Choice => [each, `A copy of ${each}`]);
-  const basis = select([['', 'A simple building'], ...copies], from);
+/** `from` is a starter's key, or a colon and a rule set's name. `shown` is the table, area and values to start with. */
+export async function createRules(project: Project, from = 'building', shown?: Settings): Promise<void> {
+  const name = nameInput(`my_${from.replace(':', '')}`);
+  const starters = [...STARTERS].map(([key, { label }]): Choice => [key, label]);
+  const copies = project.choices('rules').map(([each]): Choice => [`:${each}`, `A copy of ${each}`]);
+  const basis = select([...starters, ...copies], from);
   const place = (): Place => ({ kind: 'rules', name: name.value });
   const submit = async () => {
-    const original: Place = { kind: 'rules', name: basis.value };
-    await saveText(project, place(), basis.value ? (await project.text(original)).source : STARTER, null);
-    const settings = basis.value === from && shown ? shown : recallSettings(project, original);
-    project.memory.remember('settings', place(), settings);
+    const starter = STARTERS.get(basis.value);
+    const original: Place = { kind: 'rules', name: basis.value.slice(1) };
+    await saveText(project, place(), starter?.text ?? (await project.text(original)).source, null);
+    const recalled = starter ? {} : recallSettings(project, original);
+    project.memory.remember('settings', place(), basis.value === from && shown ? shown : recalled);
   };
   const body = [field('Name', name), field('Start from', basis)];
   if (await dialog({ title: 'New rule set', body, confirm: 'Create', submit }))

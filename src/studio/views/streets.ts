@@ -28,7 +28,11 @@ export async function growStreets(project: Project, boundary: string): Promise<v
     return project.call('pg3d_create_streets', args, signal);
   };
   const body = [
-    h('p', {}, 'This makes two sources: NAME_roads, and NAME_blocks for the land between them.'),
+    h(
+      'p',
+      {},
+      'This makes two sources: the roads, and the blocks between them, on which houses can be built.',
+    ),
     h(
       'div',
       'pairs',
