@@ -21,7 +21,7 @@ import {
   side,
   status,
 } from './session';
-import { edit, generated, generateNow, inBoth, onLots, RED, setFew, setRules, visit } from './towns';
+import { edit, generated, generateNow, inBoth, RED, setFew, setRules, visit } from './towns';
 
 const legend = page.getByLabel('Legend');
 const REPORTING = `tall := 6; Lot --> report('storeys', attr('id', 0) * @tall) report('kind', IF attr('id', 0) % 2 = 0 THEN 'even' ELSE 'odd' ENDIF)
@@ -55,7 +55,7 @@ function weather(): Buffer {
   );
 }
 
-onLots('the sun stands where the date and hour put it', async () => {
+inBoth('the sun stands where the date and hour put it', async () => {
   await edit('house', 'Lot --> extrude(9) Block;');
   const place = control('Sun’s place');
   const brightness = async () => (await pixels()).reduce((sum, [red]) => sum + red, 0);
@@ -104,9 +104,10 @@ inBoth('a generation is coloured by a report, by sunlight and by what a point se
   assert.equal(sql('SELECT max(visible) > 0.5 AND min(visible) = 0 FROM p.v1_coloured_shapes'), 't');
 });
 
-onLots('dropped weather gives solar energy', async () => {
+inBoth('dropped weather gives solar energy', async (town) => {
+  setFew(town);
   setRules('house', RED);
-  await generated('v1', 'house', `source => 'lots'`);
+  await generated('v1', 'house', `source => '${town.table}', boundary => 'few'`);
   await control('Colour by').selectOption('kwh_m2');
   await see('Solar energy needs a weather file');
   await drop({ 'porto.epw': weather() });
@@ -116,18 +117,21 @@ onLots('dropped weather gives solar energy', async () => {
   await reads(legend, /^Solar energy.*1,\d{3}$/);
 });
 
-onLots('two generations are compared across a divide, and joined', async () => {
-  sql(
-    'CREATE TABLE p.site AS SELECT 1 AS id, ST_Expand(ST_Translate(geom, -10, -14), 8, 0) AS geom FROM lots WHERE id = 2',
-  );
+inBoth('two generations are compared across a divide, and joined', async (town) => {
+  setFew(town);
+  const few = `source => '${town.table}', key => 'id', boundary => 'few'`;
+  sql(`CREATE TABLE p.site AS SELECT 1 AS id, ST_MakeEnvelope(ST_XMin(geom), ST_YMin(geom) - 12, ST_XMax(geom), ST_YMin(geom) - 3, 32629) AS geom
+       FROM p.pg3d_boundaries`);
   setRules('house', REPORTING);
   setRules('tower', REPORTING.replace('#ff0000', '#0000ff'));
   sql(
-    `SELECT pg3d_generate('p', 'tall', 'tower', source => 'lots', params => '{"tall": 7}'), pg3d_generate('p', 'site', 'tower', source => 'p.site')`,
+    `SELECT pg3d_generate('p', 'tall', 'tower', ${few}, params => '{"tall": 7}'), pg3d_generate('p', 'site', 'tower', source => 'p.site')`,
   );
-  await generated('v1', 'house', `source => 'lots'`);
+  await generated('v1', 'house', few);
   await control('Compare with').selectOption('tall');
-  await reads(control('Differences').locator('tr'), 'Σ storeys1821+3');
+  const ids = Number(sql('SELECT sum(source_id::integer) FROM p.v1_features WHERE bounds IS NOT NULL'));
+  const [own, other, change] = [6, 7, 1].map((tall) => (tall * ids).toLocaleString('en'));
+  await reads(control('Differences').locator('tr'), `Σ storeys${own ?? ''}${other ?? ''}+${change ?? ''}`);
   const [[left], [right]] = [await shows(isRed), await shows(isBlue)];
   assert.ok(left < 0 && right > 0);
   await control('Divide').fill('0');
@@ -144,17 +148,21 @@ onLots('two generations are compared across a divide, and joined', async () => {
   assert.ok(Number(sql('SELECT max(hours_lost) FROM p.v1_site_coloured_shapes')) > 2);
 });
 
-onLots('roofs are fitted to a chosen surface', async () => {
-  sql(`CREATE TABLE p.level AS SELECT ST_AddBand(ST_MakeEmptyRaster(100, 70, 531990, 4555025, 0.5, -0.5, 0, 0, 32629), '32BF'::text, 20) AS rast;
-       CREATE TABLE p.laser AS SELECT pg3d_raise(rast, ST_Collect(ARRAY(SELECT geom FROM lots)), 13) AS rast FROM p.level`);
+inBoth('roofs are fitted to a chosen surface', async (town) => {
+  setFew(town);
+  sql(`CREATE TABLE p.level AS SELECT ST_AddBand(ST_MakeEmptyRaster(400, 400, ST_X(middle) - 100, ST_Y(middle) + 100, 0.5, -0.5, 0, 0, 32629), '32BF'::text, 20) AS rast
+       FROM p.pg3d_boundaries, ST_Centroid(geom) middle;
+       CREATE TABLE p.laser AS SELECT pg3d_raise(rast, (SELECT ST_Union(geom) FROM ${town.table} WHERE geom && rast::geometry), 13) AS rast
+       FROM p.level`);
   await visit('terrain/p.laser');
-  await visit('source/public.lots');
+  await visit(`source/public.${town.table}`);
   await press('Roofs from a surface…');
   await control('Surface', dialog).selectOption('p.laser');
   await control('Ground', dialog).selectOption('p.level');
   await confirm('Preview');
   await holds(control('surface'), 'p.laser');
-  await reads(status, /^2 rows · /);
+  await control('Area').selectOption('few');
+  await reads(status, /^[26] rows · /);
   await press('Generate…');
   await generateNow();
   assert.equal(sql('SELECT DISTINCT round(base), round(top) FROM p.v1_objects'), '20|33');

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { eventually, sql, until } from './server';
 import { confirm, context, dialog, editor, open, page, press, reads, see, write } from './session';
-import { edit, focus, inBoth, onLots, RED, remove, renew, setRules, urlOf, visit } from './towns';
+import { edit, focus, inBoth, RED, remove, renew, setRules, urlOf, visit } from './towns';
 
 const text = () => editor.locator('.cm-line').allTextContents();
 
@@ -95,7 +95,7 @@ inBoth('saving twice quickly saves, and a real conflict marks what differs', asy
   await confirm('Cancel');
 });
 
-onLots('a narrow window shows every button, and the tree on demand', async () => {
+inBoth('a narrow window shows every button, and the tree on demand', async () => {
   await page.setViewportSize({ width: 420, height: 700 });
   try {
     await page.getByRole('button', { name: 'Project', exact: true }).click();

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { crc32, deflateSync } from 'node:zlib';
 import { sql } from './server';
 import { confirm, drop, isBlue, isRed, page, press, reads, see, shows, status } from './session';
-import { edit, inBoth, onLots, RED, setRules } from './towns';
+import { edit, inBoth, RED, setFew, setRules } from './towns';
 
 /** A PNG of one pixel. */
 function image(...colour: number[]): Buffer {
@@ -39,18 +39,21 @@ inBoth(
   },
 );
 
-onLots('a dropped city model becomes a table, which is seen as it is', async () => {
+inBoth('a dropped city model becomes a table, which is seen as it is', async (town) => {
+  setFew(town);
   setRules('house', RED);
-  sql(`SELECT pg3d_generate('p', 'v1', 'house', source => 'lots')`);
+  const [rows = '', polygons = ''] = sql(
+    `SELECT features, polygons FROM pg3d_generate('p', 'v1', 'house', source => '${town.table}', boundary => 'few')`,
+  ).split('|');
   const model = sql(`SELECT convert_from(content, 'UTF8') FROM pg3d_export('p', 'v1', 'cityjson')`);
   try {
     await drop({ 'Old Town.city.json': Buffer.from(model) });
     await confirm('Import');
     await page.getByRole('heading', { name: 'old_town' }).waitFor();
-    assert.equal(sql('SELECT count(*) FROM old_town'), '2');
+    assert.equal(sql('SELECT count(*) FROM old_town'), rows);
     await press('See it in 3D');
     await page.getByRole('heading', { name: 'as_is' }).waitFor();
-    await reads(status, /^2 rows · 14 polygons/);
+    await reads(status, new RegExp(`^${rows} rows · ${polygons} polygons`));
     await shows(isRed);
   } finally {
     sql('DROP TABLE IF EXISTS old_town');

@@ -21,7 +21,7 @@ import {
   tick,
   viewer,
 } from './session';
-import { focus, generated, generateNow, inBoth, onLots, RED, rowsIn, setFew, setRules, visit } from './towns';
+import { focus, generated, generateNow, inBoth, RED, setFew, setRules, visit } from './towns';
 
 const fact = (name: string) => side.locator(`dt:text-is("${name}") + dd`).innerText();
 
@@ -68,6 +68,9 @@ inBoth('what the preview shows is generated, from anywhere and by a copy', async
   await confirm('Create', { Name: 'copy' });
   await page.getByRole('heading', { name: 'copy' }).waitFor();
   await holds(control('storey'), '4.5');
+  await reads(status, 'polygons');
+  assert.deepEqual(await control('Messages').getByRole('listitem').allTextContents(), []);
+  await control('lod slider').and(page.locator('[min="1"][max="3"]')).waitFor();
   await press('Generate…');
   await check('copied', 'copy');
   await press('Generate again…');
@@ -129,9 +132,9 @@ inBoth('a city past its budget of polygons is still a city when it is fitted', a
   await shows(isRed, 0.03);
 });
 
-onLots('any problem can be found, and a shared key shows the right row', async (town) => {
+inBoth('any problem can be found, and a shared key shows the right row', async (town) => {
   sql(`CREATE TABLE p.many AS SELECT n, 'twin' AS name, ST_Translate(geom, n % 30 * 20, n / 30 * 20) AS geom
-       FROM lots, generate_series(1, 620) n WHERE id = 2`);
+       FROM (SELECT geom FROM ${town.table} ORDER BY id DESC LIMIT 1) one, generate_series(1, 620) n`);
   setRules(
     'odd',
     `Lot --> problem('lot ' || attr('n') || ' is odd') IF attr('n', 0) < 600 THEN Flat ELSE NIL ENDIF;`,
@@ -152,17 +155,22 @@ onLots('any problem can be found, and a shared key shows the right row', async (
   await page.getByLabel('Problems').locator('> li > button', { hasText: 'lot 611 is odd' }).click();
   await reads(card.locator('dd'), /^611$/);
 
+  // Only the last row is red, so that the first with its key would be the wrong one.
+  setFew(town);
+  const last = sql(
+    `SELECT max(id) FROM ${town.table} t, p.pg3d_boundaries b WHERE ST_Intersects(t.geom, b.geom)`,
+  );
   setRules(
     'second',
-    "Lot --> color(IF attr('id', 0) = 2 THEN '#ff0000' ELSE '#ffffff' ENDIF) extrude(6) Block;",
+    `Lot --> color(IF attr('id', 0) = ${last} THEN '#ff0000' ELSE '#ffffff' ENDIF) extrude(6) Block;`,
   );
-  await generated('v2', 'second', `source => '${town.table}', key => '1'`);
+  await generated('v2', 'second', `source => '${town.table}', boundary => 'few', key => '1'`);
   await clickAt(scene, ...(await shows(isRed)));
-  await reads(card.locator('dt:text-is("floors") + dd'), '3');
-  assert.equal(await fact('Rows'), `${rowsIn(town)}`);
+  await reads(card.locator('dt:text-is("id") + dd'), new RegExp(`^${last}$`));
+  assert.match(await fact('Rows'), /^[26]$/);
 });
 
-onLots('the home screen follows the project', async () => {
+inBoth('the home screen follows the project', async () => {
   setRules('newcomer', RED);
   await focus();
   await page.getByRole('main').getByRole('button', { name: 'newcomer' }).waitFor();

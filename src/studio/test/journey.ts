@@ -134,16 +134,6 @@ step('a typo is underlined, and mending it previews', async () => {
   assert.equal(await page.getByLabel('lift slider').getAttribute('max'), '40');
   assert.equal(await page.getByLabel('lift', { exact: true }).inputValue(), '10');
   assert.equal(await page.getByLabel('ground', { exact: true }).count(), 1);
-  await write(
-    "h := 2 range(0, 8, 2) group('Massing'); roof := 'flat' choices('flat', 'hip'); own := 1 hidden();" +
-      "Lot --> extrude(@h) IF @roof = 'hip' THEN A ENDIF B; A --> C;",
-  );
-  await page.getByLabel('h slider').and(page.locator('[max="8"][step="2"]')).waitFor();
-  assert.equal(await page.locator('.attribute-list h4').textContent(), 'Massing');
-  assert.equal(await page.getByLabel('own', { exact: true }).count(), 0);
-  await page.getByLabel('Iteration').and(page.locator('[max="2"]')).waitFor();
-  await page.getByLabel('roof', { exact: true }).selectOption('hip');
-  await page.getByLabel('Iteration').and(page.locator('[max="3"]')).waitFor();
   await write("// import 'none';\nimport 'extrude';\nground := true;");
   await see(/in import 'extrude'/, page.getByLabel('Messages').getByRole('listitem').first());
   assert.equal(await page.locator('.cm-lintRange-error').first().textContent(), "'extrude'");

@@ -8,17 +8,19 @@ import {
   drag,
   drawn,
   holds,
+  isRed,
   open,
   page,
   press,
   reads,
   scene,
   see,
+  shows,
   status,
   tick,
   viewer,
 } from './session';
-import { generateNow, inBoth, onLots, visit } from './towns';
+import { generateNow, inBoth, visit } from './towns';
 
 const plan = page.getByLabel('Plan', { exact: true });
 
@@ -113,8 +115,8 @@ inBoth(
   },
 );
 
-onLots('streets grow in a drawn boundary', async () => {
-  sql(`CREATE TABLE p.site_buildings AS SELECT ST_Expand(geom, 400) AS geom FROM lots`);
+inBoth('streets grow in a drawn boundary', async ({ table }) => {
+  sql(`CREATE TABLE p.site_buildings AS SELECT ST_Expand(geom, 400) AS geom FROM ${table} LIMIT 1`);
   await visit('source/p.site_buildings');
   await drawTriangle('new');
   await press('Save');
@@ -129,4 +131,9 @@ onLots('streets grow in a drawn boundary', async () => {
   );
   await press('See it in 3D');
   await reads(status, /^\d\d+ rows · [\d,]+ polygons/);
+  await visit('source/p.new_blocks');
+  await press('Build houses…');
+  await confirm('Create');
+  await reads(status, /^\d+ rows · [\d,]{3,} polygons/);
+  await shows(isRed);
 });

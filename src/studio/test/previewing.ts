@@ -22,7 +22,7 @@ import {
   tick,
   viewer,
 } from './session';
-import { edit, generateNow, inBoth, onLots, RED, rowsIn, setRules, visit } from './towns';
+import { edit, generateNow, inBoth, RED, rowsIn, setFew, setRules, visit } from './towns';
 
 const problems = page.getByLabel('Problems');
 
@@ -48,30 +48,39 @@ inBoth('a table is seen in 3D, as a sample or whole, and so is one building or o
   await tick('roads', viewer).waitFor();
 });
 
-onLots('heights come from the field that a table has, which does not carry over to the next', async () => {
-  sql(`CREATE TABLE p.storeyed AS SELECT 9 AS "building:levels", geom FROM lots;
-       CREATE TABLE p.measured AS SELECT 31 AS top, geom FROM lots`);
-  await seeIn3d('p.storeyed');
-  await reads(status, /^2 rows/);
-  await press('Generate…');
-  await generateNow();
-  assert.ok(Number(sql('SELECT min(top) FROM p.v1_objects WHERE parent_id IS NULL')) > 24);
-  await seeIn3d('p.measured');
-  await see(/name another with the attribute field$/, problems);
-  await control('field').fill('top');
-  await control('field').press('Enter');
-  await problems.getByText('no field').waitFor({ state: 'detached' });
-  await control('On').selectOption('public.lots');
-  await holds(control('field'), 'floors');
-  await press('Generate…');
-  await generateNow('v2');
-  assert.equal(sql('SELECT array_agg(top ORDER BY source_id) FROM p.v2_objects'), '{6,9}');
-});
+inBoth(
+  'heights come from the field that a table has, which does not carry over to the next',
+  async ({ table }) => {
+    sql(`CREATE TABLE p.floored AS SELECT id, 1 + row_number() OVER (ORDER BY id) AS floors, geom FROM ${table} ORDER BY id LIMIT 2;
+       CREATE TABLE p.storeyed AS SELECT 9 AS "building:levels", geom FROM p.floored;
+       CREATE TABLE p.measured AS SELECT 31 AS top, geom FROM p.floored`);
+    await seeIn3d('p.storeyed');
+    await reads(status, /^2 rows/);
+    await press('Generate…');
+    await generateNow();
+    assert.ok(Number(sql('SELECT min(top - base) FROM p.v1_objects WHERE parent_id IS NULL')) > 24);
+    await seeIn3d('p.measured');
+    await see(/name another with the attribute field$/, problems);
+    await control('field').fill('top');
+    await control('field').press('Enter');
+    await problems.getByText('no field').waitFor({ state: 'detached' });
+    await control('On').selectOption('p.floored');
+    await holds(control('field'), 'floors');
+    await press('Generate…');
+    await generateNow('v2');
+    // Sloping ground adds a little.
+    assert.equal(
+      sql('SELECT array_agg(floor((top - base) / 3) ORDER BY top - base) FROM p.v2_objects'),
+      '{2,3}',
+    );
+  },
+);
 
-onLots('scattered rows are seen close up', async () => {
+inBoth('scattered rows are seen close up', async ({ table }) => {
   sql(`CREATE TABLE p.far_buildings AS SELECT ST_Translate(geom, x * 3000, y * 3000) AS geom
-       FROM lots, generate_series(0, 4) x, generate_series(0, 4) y WHERE id = 1`);
+       FROM (SELECT geom FROM ${table} ORDER BY id LIMIT 1) one, generate_series(0, 4) x, generate_series(0, 4) y`);
   await edit('red', RED);
+  await control('On').selectOption('p.far_buildings');
   await reads(status, /^25 rows/);
   await shows(isRed);
 });
@@ -162,7 +171,31 @@ inBoth(
   },
 );
 
-onLots('a slider follows the text, and the iterations their total', async () => {
+inBoth('an attribute’s range, choices and group shape its control, which sets it', async (town) => {
+  setFew(town);
+  await edit(
+    'house',
+    `tall := 2 range(0, 8, 2) group('Massing'); paint := 'blue' choices('blue', 'red'); own := 1 hidden();
+     Lot --> color(@paint) extrude(@tall + @own) Block;`,
+  );
+  await control('Area').selectOption('few');
+  const bar = control('tall slider');
+  await bar.and(page.locator('[min="0"][max="8"][step="2"]')).waitFor();
+  assert.deepEqual(await page.locator('.attribute-list').locator('h4, code').allTextContents(), [
+    'paint',
+    'Massing',
+    'tall',
+  ]);
+  assert.deepEqual(await control('paint').locator('option').allTextContents(), ['blue', 'red']);
+  await bar.fill('8');
+  await control('paint').selectOption('red');
+  await shows(isRed);
+  await press('Generate…');
+  await generateNow();
+  assert.equal(sql('SELECT DISTINCT top FROM p.v1_objects'), '9');
+});
+
+inBoth('a slider follows the text, and the iterations their total', async () => {
   const rules = (floors: number, more = '') =>
     `floors := ${floors}; Lot --> extrude(@floors) A; A --> B; ${more}`;
   await edit('house', rules(3));
@@ -172,7 +205,7 @@ onLots('a slider follows the text, and the iterations their total', async () => 
   await write(rules(3));
   await holds(control('floors'), '3');
   await control('Iteration').fill('1');
-  await reads(status, '2 polygons');
+  await reads(status, /^(\d+) rows · \1 polygons/);
   await write(rules(3, 'B --> C; C --> D;'));
   await see('1 of 5');
 });

@@ -7,9 +7,12 @@ export const browser = await chromium.launch({
   executablePath: program('chromium', 'CHROMIUM'),
   args: ['--enable-unsafe-swiftshader'],
 });
-export const context = await browser.newContext({ viewport: { width: 1000, height: 620 } });
+// Pixels and shadows are slow in software.
+export const context = await browser.newContext({
+  viewport: { width: 1000, height: 620 },
+  deviceScaleFactor: 0.5,
+});
 context.setDefaultTimeout(PATIENCE_MS);
-// Shadows are slow in software.
 await context.addInitScript(() => location.port && (localStorage.shadows ??= 'false') !== '');
 export const page = await context.newPage();
 
@@ -101,7 +104,7 @@ export async function pixels(columns = 80, rows = 60): Promise<Pixel[]> {
 export const isRed = ([red, green, blue]: Pixel) => red > 1.8 * green && red > 1.8 * blue;
 export const isBlue = ([red, green, blue]: Pixel) => blue > 1.5 * red && blue > 1.3 * green;
 
-/** Waits until so much of the view has such a colour, and returns the middle of some of it, from the view's middle. */
+/** Waits until so much of the view has such a colour, and returns a spot of it that no control covers, from the middle. */
 export async function shows(
   colour: (pixel: Pixel) => boolean,
   least = 0.004,
@@ -112,13 +115,16 @@ export async function shows(
   await eventually(enough, `${colour.name} in view`);
   const depth = (i: number) =>
     grid[i] ? [-81, -80, -79, -1, 1, 79, 80, 81].filter((step) => grid[i + step]).length : -1;
-  const best = grid.reduce((found, _, i) => (depth(i) > depth(found) ? i : found), 0);
-  const box = await scene.boundingBox();
-  assert.ok(box);
-  return [
-    (((best % 80) + 0.5) / 80 - 0.5) * box.width,
-    ((Math.floor(best / 80) + 0.5) / 60 - 0.5) * box.height,
-  ];
+  const cells = [...grid.keys()].filter((i) => grid[i]).sort((a, b) => depth(b) - depth(a));
+  return scene.evaluate((canvas, cells): [number, number] => {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    const spots = cells.map(
+      (i) => [(((i % 80) + 0.5) / 80) * width, ((Math.floor(i / 80) + 0.5) / 60) * height] as const,
+    );
+    const [x = NaN, y = NaN] =
+      spots.find(([x, y]) => document.elementFromPoint(left + x, top + y) === canvas) ?? [];
+    return [x - width / 2, y - height / 2];
+  }, cells);
 }
 
 export function reads(target: Locator, text: string | RegExp): Promise<void> {

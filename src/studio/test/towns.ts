@@ -13,12 +13,11 @@ type Run = (town: Town) => Promise<void>;
 
 const LOTS: Town = { database: 'tutorial', table: 'lots' };
 const DEMO: Town = { database: 'postgres', table: 'buildings' };
-const cases: { name: string; towns: Town[]; run: Run }[] = [];
+const cases: { name: string; run: Run }[] = [];
 const studios = new Map<Town, Awaited<ReturnType<typeof startStudio>>>();
 let address = '';
 
-export const inBoth = (name: string, run: Run) => cases.push({ name, towns: [LOTS, DEMO], run });
-export const onLots = (name: string, run: Run) => cases.push({ name, towns: [LOTS], run });
+export const inBoth = (name: string, run: Run) => cases.push({ name, run });
 
 export const RED = "Lot --> color('#ff0000') extrude(6) Block;";
 
@@ -109,7 +108,7 @@ async function enter(town: Town): Promise<void> {
 /** The page is kept from one test to the next, since compiling its shaders is slow. */
 export function runInTowns(): void {
   for (const town of [LOTS, DEMO])
-    for (const { name, run } of cases.filter(({ towns }) => towns.includes(town)))
+    for (const { name, run } of cases)
       void test(`${town.table}: ${name}`, async () => {
         try {
           await enter(town);
