@@ -40,6 +40,7 @@ SELECT rules, c.* FROM unnest(ARRAY[
     $$Lot --> addTag('Bay' || 1) { hasTag(%p, 'Bay1') : A, hasTag(%p, 'Lot.Bay1') : A };$$,
     $$Lot --> INLINE Part ENDINLINE Mass; Mass --> IF hasNear(%s, 'Masss', 1) OR hasNear(%s, 'Part', 1) THEN A ENDIF;$$,
     $$h := 3 + random(1, 2);$$, $$a := 1; b := @a * 2; Lot --> @a := 2 A;$$, $$a := 1; Lot --> @a := 'x' @b := 1 A;$$,
+    $$Lot --> h := 2 IF area(%s) > 9 THEN h := 3 color('tan') ELSE h := 4 extrude(h) ENDIF extrude(h) A;$$,
     $$A(h) --> B;$$, $$Lot --> extrude(true) A;$$, $$Lot --> x := null y := [] A;$$, $$f(n float) := f(n);$$,
     $$f(n float) float := @a; a := f(1);$$, $$f(n float) text := n;$$, $$Lot --> { true : extrude(1) };$$, $$Lot --> { true : A top(normal(%p)) : B };$$,
     $$Lot --> PUSH { true : POP A };$$, $$Lot --> { true : translate(0, 0, 1) A(area(%p)) };$$, $$Lot --> INLINE A;$$, $$a := [x OF x IN [1]]; b := [x FOR x IN 1];$$,

@@ -53,6 +53,7 @@ typedef struct Parameter {
     Kind kind;
     Meaning meaning;
     const char *fallback; /* the default as written, or NULL */
+    bool read;            /* of a rule's variable: some term names it */
 } Parameter;
 
 typedef SEQ(Parameter) Parameters;

@@ -134,6 +134,25 @@ static void check_weights(Checker *checker, const Step *step)
                       "these weights sum to %g%%; make them sum to 100%%, or add an ELSE for the rest", sum);
 }
 
+/* A value that a branch names again, and does not read, was meant for the steps after the branch. */
+static void warn_of_lost_values(Checker *checker, const Steps *branch)
+{
+    const Parameter *variables = checker->definition->variables.items;
+    each_item (step, *branch) {
+        if ((*step)->type != STEP_ASSIGN || (*step)->at.file->depth > 0 || checker->program->errors ||
+            variables[(*step)->slot].read)
+            continue;
+        each_item (slot, checker->visible)
+            if (text_equal(variables[*slot].name, (*step)->name)) {
+                program_warning(
+                    checker->program, (*step)->at,
+                    "this %s ends with its branch, unread; to choose a value, write %s := IF ... ENDIF",
+                    (*step)->name, (*step)->name);
+                break;
+            }
+    }
+}
+
 /* Returns how many shapes are pushed after it, or UNEVEN if that depends on the branch taken. */
 static int check_branches(Checker *checker, const Step *step, int pushed)
 {
@@ -147,6 +166,7 @@ static int check_branches(Checker *checker, const Step *step, int pushed)
                           "in an IF, which decides for the whole shape");
         }
         int left = check_steps(checker, &arm->steps, pushed);
+        warn_of_lost_values(checker, &arm->steps);
         after = arm == step->arms.items || left == after ? left : UNEVEN;
         tags = tags_of_either(tags, checker->own_tags, before);
     }

@@ -8,9 +8,10 @@ static void check_variable(Checker *checker, Term *term)
 {
     Names known = {0};
     for (int i = checker->visible.count - 1; i >= 0; i--) {
-        const Parameter *variable = &checker->definition->variables.items[checker->visible.items[i]];
+        Parameter *variable = &checker->definition->variables.items[checker->visible.items[i]];
         if (strcmp(variable->name, term->text) == 0) {
             term->variable = checker->visible.items[i];
+            variable->read = true;
             term->kind = variable->kind;
             term->whole = variable->fallback != NULL;
             return;

@@ -22,7 +22,8 @@ static const char *sql_of_steps(const Emitter *emitter, const Names *steps)
 
 static void write_steps(Emitter *emitter, const char *lead)
 {
-    bytes_printf(&emitter->body, "%s%s %s;\n", indent_of(emitter, 0), lead, sql_of_steps(emitter, &emitter->steps));
+    bytes_printf(&emitter->body, "%s%s %s;\n", indent_of(emitter, 0), lead,
+                 sql_of_steps(emitter, &emitter->steps));
     emitter->steps.count = 0;
 }
 
