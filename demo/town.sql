@@ -43,7 +43,8 @@ FROM site, pg3d_blocks((SELECT ST_Collect(geom) FROM streets));
 
 INSERT INTO plan
 SELECT 'park', CASE use WHEN 'square' THEN '{"place": "square"}' WHEN 'park' THEN '{"leisure": "park"}'
-                        ELSE '{"leisure": "garden"}' END::jsonb, geom
+                        ELSE '{"leisure": "garden"}' END::jsonb,
+       CASE use WHEN 'terraces' THEN ST_Buffer(geom, -9) ELSE geom END
 FROM blocks
 UNION ALL
 SELECT 'park', '{"place": "square"}', ST_Intersection(ST_Buffer(river, 30), town) FROM site;

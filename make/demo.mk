@@ -13,3 +13,9 @@ demo-build:
 	@make/packages $(sort $(BUILD_PACKAGES)) $(if $(OSM),osm2pgsql) $(if $(DEM),postgis gdal-bin)
 	@test -f pg3d.so || echo "Building pg3d"
 	@$(MAKE) -s $(JOBS) all
+
+pictures: demo-picture
+.PHONY: demo-picture
+
+demo-picture: demo build/render
+	build/render --quiet --size 1600x800 --eye -135,-175,65 --target 10,-40,22 --fov 32 town.glb docs/images/demo.png

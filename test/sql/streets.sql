@@ -104,6 +104,11 @@ SELECT top('Asphalt', 20, 200.1) AS road, top('Asphalt', 149.9, 200.1) AS mouth,
 SELECT count(*) AS portals FROM streets.g_shapes WHERE symbol = 'Portal';
 SELECT count(*) AS in_the_way FROM faces WHERE ST_3DDWithin(geom, at('LINESTRING Z(145 200.1 6.5, 255 200.1 6.5)'), 0.01);
 
+-- Under a lake it stays below the water.
+CALL draw('lake', '{"natural": "water"}', area(170, 150, 230, 250));
+SELECT run();
+SELECT top('Water', 210.1, 200.1) AS lake, top('Tunnel', 210.1, 200.1) AS ceiling;
+
 -- A passage goes through its building, which stays closed and keeps its roof; it takes nothing of the house beside it.
 CALL land('10');
 CALL draw('passage', '{"highway": "service", "tunnel": "building_passage"}', 'LINESTRING(128.5 100, 128.5 112)');
@@ -112,6 +117,22 @@ CALL draw('beside', '{"building": "yes", "height": "15", "roof:shape": "flat"}',
 SELECT run();
 SELECT source_id, round(pg3d_volume(pg3d_collect(mesh))) AS volume FROM streets.g_shapes WHERE source_id IN ('block', 'beside') GROUP BY 1 ORDER BY 1;
 SELECT count(*) AS in_the_way FROM faces WHERE ST_3DDWithin(geom, at('LINESTRING Z(128.6 95 12.5, 128.6 115 12.5)'), 0.01);
+
+-- So it does at lod 1. A canopy has no post on the lane that runs under its corner.
+CALL draw('canopy', '{"building": "roof"}', area(200, 100, 208, 108));
+CALL draw('lane', '{"highway": "service"}', 'LINESTRING(190 90, 204 104)');
+SELECT run('{"lod": 1}');
+SELECT count(*) AS in_the_way FROM faces
+WHERE ST_3DDWithin(geom, at('MULTILINESTRING Z((128.6 95 12.5, 128.6 115 12.5), (190 90 11.5, 204 104 11.5))'), 0.01);
+SELECT count(*) / 4 AS posts FROM faces WHERE source_id = 'canopy' AND abs(nz) < 0.1 AND ST_ZMin(geom) < 11;
+
+-- Shops face their street and not the yard, also where a neighbour stands a little before them.
+CALL land('0');
+CALL draw('street', '{"highway": "residential"}', 'LINESTRING(0 100, 400 100)');
+CALL draw('beyond', '{"highway": "residential"}', 'LINESTRING(0 160, 400 160)');
+INSERT INTO map SELECT n, '{"building": "retail", "height": "7"}', at(area(12 * n, 106 + sin(n), 12 * n + 12.02, 118)) FROM generate_series(1, 30) n;
+SELECT run('{"lod": 3}');
+SELECT count(DISTINCT source_id) AS shops, count(*) FILTER (WHERE ny > 0.5) AS on_the_yard FROM faces WHERE symbol = 'Shopfront';
 
 -- Pavements are on the tagged sides, and an area for service is paved all over.
 CALL land('0');
@@ -125,6 +146,14 @@ SELECT run();
 SELECT osm_id, top('Pavement', 100, y + 4) IS NOT NULL AS left_side, top('Pavement', 100, y - 4) IS NOT NULL AS right_side
 FROM map, LATERAL (SELECT ST_YMin(geom) - 4555000) v (y) WHERE osm_id <> 'yard' ORDER BY y;
 SELECT symbol, round(sum(ST_Area(geom))) FROM faces WHERE source_id = 'yard' GROUP BY 1;
+
+-- No car parks on a tramway.
+CALL land('0');
+CALL draw('plain', '{"highway": "residential"}', 'LINESTRING(50 100, 150 100)');
+CALL draw('shared', '{"highway": "residential"}', 'LINESTRING(50 200, 150 200)');
+CALL draw('tram', '{"railway": "tram"}', 'LINESTRING(50 200, 150 200)');
+SELECT run('{"lod": 3, "cars": 1}');
+SELECT DISTINCT source_id AS has_cars FROM streets.g_shapes WHERE symbol = 'Car';
 
 -- Bridges are as tagged, and otherwise arch over water and stand on piers over land. An aqueduct keeps its level.
 CALL land('least(30, 0.4 * abs(x - 200))');
@@ -186,10 +215,11 @@ FROM streets.forest_shapes;
 
 -- An island between paths is paved among buildings, and green in the country.
 CALL land('0');
-INSERT INTO map SELECT x, '{"highway": "footway"}', at(ST_AsText(ST_Boundary(area(x, 20, x + 20, 40)::geometry))) FROM unnest('{20, 320}'::integer[]) x;
-CALL draw('block', '{"building": "yes"}', area(10, 60, 190, 190));
+INSERT INTO map SELECT x, '{"highway": "footway"}', at(ST_AsText(ST_Boundary(area(x, 90, x + 20, 110)::geometry))) FROM unnest('{90, 320}'::integer[]) x;
+INSERT INTO map SELECT format('block %s %s', x, y), '{"building": "yes"}', at(area(x, y, x + 30, y + 30))
+FROM unnest('{55, 85, 115}'::integer[]) x, unnest('{55, 85, 115}'::integer[]) y WHERE (x, y) <> (85, 85);
 SELECT run();
-SELECT top('Yard', 30.1, 30.2) AS town, top('Terrain', 330.1, 30.2) AS country;
+SELECT top('Yard', 100.1, 100.2) AS town, top('Terrain', 330.1, 100.2) AS country;
 
 -- A town of 1.4 km on hills, with a bridge, a tunnel and a river. A boundary, tiles and a refresh give what a whole run does.
 CALL land('30 + 12 * sin(x / 130) * cos(y / 170)', 1400, 20);
@@ -221,6 +251,11 @@ SELECT rederived < 12 AS local FROM pg3d_refresh('streets', 'whole');
 DELETE FROM map WHERE osm_id = 'under';
 SELECT rederived > 3 AS spreads FROM pg3d_refresh('streets', 'whole');
 SELECT make('fresh'), differences('whole', 'fresh'), differences('whole', 'tiled') > 3 AS changed;
+
+-- A search that finds nothing gives its limit, and not a little less.
+SELECT pg3d_set_rules('streets', 'limit', $$
+    L --> IF planDistanceTo(%s, 'C', 1.0 / 3) < 1.0 / 3 OR distanceAhead(firstPolygon(%s), 'C', 1.0 / 3) < 1.0 / 3 THEN C ELSE Alone ENDIF;$$);
+SELECT symbol FROM pg3d_derive('streets', 'limit', at(area(0, 0, 1, 1)));
 
 -- Sizes and kinds that make no sense.
 SELECT pg3d_set_rules('streets', 'wrong', $$

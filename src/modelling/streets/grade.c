@@ -17,6 +17,8 @@
 #define PATH_COVER 0.6 /* a path's tunnel is this much of the clearance deep */
 #define STRAIGHT 0.04  /* a point that is this near to its neighbours' line is left out */
 #define OFF_GROUND 0.75
+#define DIP 1.2       /* how much deeper a tunnel runs within, since water lies below the ground */
+#define DIP_FROM 20.0 /* metres from its mouth */
 
 /* A ramp is steeper where it would be longer than that. */
 static const double ramps[RANKS] = {0.03, 0.08, 0.2}, longest_ramps[RANKS] = {240, 100, 60};
@@ -177,7 +179,7 @@ static double between_ends(Solver *solver, Node *node, int level)
         weights += weight, nearest = lesser(nearest, end->length);
     }
     if (level < 0)
-        return lesser(weights > 0 ? sum / weights : INFINITY, ground - cover_of(solver, rank));
+        return lesser(weights > 0 ? sum / weights : INFINITY, ground - cover_of(solver, rank) - clamped((nearest - DIP_FROM) * ramps[rank], 0, DIP));
     double clear = ground + lesser(STOREY * level, lesser(ramps[rank], ramps[RANK_ROAD]) * nearest);
     return weights > 0 ? greater(sum / weights, clear) : clear;
 }

@@ -39,7 +39,8 @@ static Val nearest(Call *call, const Val *a, bool in_plan)
 {
     Mesh mesh = val_mesh(a);
     Others others = others_of(call, a[1].text);
-    return val_measure(distance_to_nearest(&mesh, &others, reach_of(&a[2]), in_plan));
+    double reach = reach_of(&a[2]);
+    return val_distance(distance_to_nearest(&mesh, &others, reach, in_plan), reach);
 }
 
 BIND_FUNCTION(distance_to)

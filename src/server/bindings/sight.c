@@ -57,7 +57,7 @@ BIND_FUNCTION(faces)
 
 BIND_FUNCTION(distance_ahead)
 {
-    return val_measure(lesser(look_ahead(call, a), a[2].number));
+    return val_distance(look_ahead(call, a), a[2].number);
 }
 
 BIND_POLYGON_OP(cut_hidden)

@@ -73,6 +73,12 @@ static inline Val val_measure(double number)
 {
     return val_float(fabs(number) < 1e12 ? rounded(number) : number);
 }
+
+/* A search that finds nothing gives its very limit, so that a rule can compare the two. */
+static inline Val val_distance(double distance, double limit)
+{
+    return distance < limit ? val_measure(distance) : val_float(limit);
+}
 static inline Val val_integer(int64 integer)
 {
     return (Val){KIND_INTEGER, .integer = integer};
