@@ -179,7 +179,8 @@ static double between_ends(Solver *solver, Node *node, int level)
         weights += weight, nearest = lesser(nearest, end->length);
     }
     if (level < 0)
-        return lesser(weights > 0 ? sum / weights : INFINITY, ground - cover_of(solver, rank) - clamped((nearest - DIP_FROM) * ramps[rank], 0, DIP));
+        return lesser(weights > 0 ? sum / weights : INFINITY,
+                      ground - cover_of(solver, rank) - clamped((nearest - DIP_FROM) * ramps[rank], 0, DIP));
     double clear = ground + lesser(STOREY * level, lesser(ramps[rank], ramps[RANK_ROAD]) * nearest);
     return weights > 0 ? greater(sum / weights, clear) : clear;
 }

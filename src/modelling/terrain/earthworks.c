@@ -82,7 +82,7 @@ static bool note_bed(const Other *other, void *data)
 
 static int by_corners(const void *a, const void *b)
 {
-    return memcmp(((const Bed *)a)->corners, ((const Bed *)b)->corners, 4 * sizeof(Vec3));
+    return memcmp(a, b, offsetof(Bed, goes_on)); /* any order will do that is repeatable */
 }
 
 static Beds beds_near(const Earthworks *works, Bounds box, double reach)
