@@ -18,6 +18,7 @@ import {
   shows,
   status,
   tick,
+  toNextView,
   viewer,
 } from './session';
 import { generateNow, inBoth, visit } from './towns';
@@ -26,7 +27,7 @@ const plan = page.getByLabel('Plan', { exact: true });
 
 async function drawTriangle(name: string): Promise<void> {
   await press('New boundary');
-  await confirm('Draw', { Name: name });
+  await toNextView(() => confirm('Draw', { Name: name }));
   await see('Drag to pan');
   for (const [x, y] of [
     [-150, -120],
@@ -95,14 +96,14 @@ inBoth(
     await visit();
     await drawTriangle('old town');
     const area = await page.locator('output').first().innerText();
-    await control('Plan of').selectOption('p.degrees');
+    await toNextView(() => control('Plan of').selectOption('p.degrees'));
     await holds(control('Plan of'), 'p.degrees');
     await page.goBack();
     await see('Write rules');
     await open('old_town');
     await see(area);
     await see('@b_old_town');
-    await press('Save');
+    await toNextView(() => press('Save'));
     await until(
       `count(*) = 1 FROM p.pg3d_boundaries WHERE name = 'old_town' AND ST_SRID(geom) = 4326 AND ST_NPoints(geom) = 4`,
     );
@@ -119,7 +120,7 @@ inBoth('streets grow in a drawn boundary', async ({ table }) => {
   sql(`CREATE TABLE p.site_buildings AS SELECT ST_Expand(geom, 400) AS geom FROM ${table} LIMIT 1`);
   await visit('source/p.site_buildings');
   await drawTriangle('new');
-  await press('Save');
+  await toNextView(() => press('Save'));
   await press('Grow streets…');
   await confirm('Grow', { 'Spacing (m)': '60' });
   await page.getByRole('heading', { name: 'new_roads' }).waitFor();

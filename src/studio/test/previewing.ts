@@ -20,6 +20,7 @@ import {
   status,
   write,
   tick,
+  toNextView,
   viewer,
 } from './session';
 import { edit, generateNow, inBoth, RED, rowsIn, setFew, setRules, visit } from './towns';
@@ -118,7 +119,7 @@ inBoth('a layer with chance is generated as it was previewed', async ({ table })
   );
   await visit('rules/dice');
   await press('New layer');
-  await confirm('Create', { Name: 'houses' });
+  await toNextView(() => confirm('Create', { Name: 'houses' }));
   await reads(status, 'polygons');
   await write(`loadSource('${table}') { true %row : translate(0, 0, 5) Lot }`);
   await press('Save');

@@ -39,6 +39,13 @@ export async function confirm(label: string, fields: Record<string, string> = {}
   await dialog.waitFor({ state: 'detached' });
 }
 
+/** A view stays until the next is ready, and may have much the same in it. */
+export async function toNextView(action: () => Promise<unknown>): Promise<void> {
+  const view = await page.locator('main > *').elementHandle();
+  await action();
+  await eventually(() => view?.evaluate(({ isConnected }) => !isConnected), 'the next view is shown');
+}
+
 export async function write(text: string): Promise<void> {
   await editor.press('Control+a');
   await page.keyboard.insertText(text);

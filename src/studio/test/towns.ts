@@ -1,7 +1,7 @@
 // Tests that run on the tutorial's two lots and on the demo town, each in a new project `p`.
 import { test } from 'node:test';
 import { createDatabase, createLots, sql, startStudio } from './server';
-import { confirm, dialog, editor, page, press, reads, see, status } from './session';
+import { confirm, dialog, editor, page, press, reads, see, status, toNextView } from './session';
 
 export interface Town {
   database: string;
@@ -71,7 +71,7 @@ export async function generated(name: string, rules: string, more: string): Prom
 /** With the dialog as it is, which must be open. Returns the arguments that the database recorded. */
 export async function generateNow(name = 'v1'): Promise<Record<string, unknown>> {
   await dialog.getByLabel('Store', { exact: true }).selectOption('shapes');
-  await confirm('Generate', { Name: name });
+  await toNextView(() => confirm('Generate', { Name: name }));
   await page.getByRole('heading', { name, exact: true }).waitFor();
   return JSON.parse(sql(`SELECT arguments FROM p.pg3d_generations WHERE name = '${name}'`)) as Record<
     string,
