@@ -100,7 +100,7 @@ CREATE FUNCTION pg3d_sun_path(place geometry, day date) RETURNS TABLE (hour floa
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT quarter / 4.0::float8, mod((sun.azimuth + north)::numeric, 360)::float8, sun.elevation
-    FROM coalesce(CASE WHEN ST_SRID(place) <> 0 THEN pg3d_core.in_crs(ST_Force2D(place), 4326) END, ST_Point(0, 45, 4326)) earthly,
+    FROM coalesce(CASE WHEN ST_SRID(place) <> 0 THEN pg3d_core.in_crs(ST_Centroid(place), 4326) END, ST_Point(0, 45, 4326)) earthly,
          coalesce(CASE WHEN ST_SRID(place) <> 0 THEN degrees(ST_Azimuth(
              pg3d_core.in_crs(ST_Translate(earthly, 0, -1e-4), ST_SRID(place)), pg3d_core.in_crs(earthly, ST_SRID(place)))) END, 0) north,
          generate_series(0, 96) quarter,

@@ -24,6 +24,7 @@ INSERT INTO sample.odd SELECT type::regtype, unnest(odd) FROM (VALUES
     ('bytea', ARRAY['', '\xffffffffffffffffffffffff']), ('jsonb', ARRAY['null', '[1]', '1', '{"a": 1e400, "": null}']),
     ('text[]', ARRAY['{}', '{NULL}', '{{a},{b}}']), ('float8[]', ARRAY['{}', '{NULL}', '{NaN,Infinity}', '{{1},{2}}']),
     ('regclass[]', ARRAY['{NULL}', '{sample.lot,sample.lot,1}']),
+    ('date', '{infinity,-infinity}'), ('timestamptz', '{infinity,-infinity}'),
     ('int8range', ARRAY['empty', '(,)', '[-9223372036854775808,9223372036854775807)']),
     ('geometry', ARRAY['POLYGON EMPTY', 'POINT(1 1)', 'LINESTRING(0 0,0 0)', 'POLYGON((0 0,1 1,2 2,0 0))', 'GEOMETRYCOLLECTION(POINT EMPTY)',
                        'POLYGON Z((0 0 0,4 0 0,4 0 3,0 0 0))', 'POLYGON((0 0,1e-7 0,0 1e-7,0 0))', 'SRID=998877;POLYGON((0 0,1 0,0 1,0 0))',
