@@ -294,12 +294,12 @@ static void read_geometry(Assembly *assembly, Span geometry, const CityObject *o
 /* Replaces a template's polygons, from `first` on, by one instance of them where they stand. */
 static void keep_as_instance(Mesh *mesh, int first, const CityObject *object)
 {
+    if (first == mesh->count)
+        return;
     Mesh faces = {mesh->faces + first, mesh->count - first};
     each_face (face, &faces)
         if (face->form != FORM_POLYGON)
             return;
-    if (faces.count == 0)
-        return;
     Bounds box = mesh_bounds(&faces);
     Vec3 low = box.low, size = vec3_sub(box.high, low);
     Original *original = NEW(Original);

@@ -59,6 +59,17 @@ static bool never(const Face *a, const Face *b)
     return false;
 }
 
+/* Snapping has tilted a facet, so whoever reads its points will see it from another direction. */
+static bool is_tilted(const Solid *solid)
+{
+    each_item (facet, solid->facets) {
+        Vec3 normal = facet->face.normal;
+        if (vec3_distance(vec3_unit(face_area_vector(&facet->face), normal), normal) > EPSILON)
+            return true;
+    }
+    return false;
+}
+
 static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, double tolerance)
 {
     static const int kept[][2] = {[BOOLEAN_UNION] = {LYING_OUTSIDE | LYING_ALONG, LYING_OUTSIDE},
@@ -77,7 +88,7 @@ static Solid combine(const Solid *a, const Solid *b, BooleanKind operation, doub
     solid_connect(&solid);
     drop_membranes(&solid);
     solid_merge(&solid, b->facets.count ? faces_merge_unseen : never);
-    if (tolerance < SNAP) {
+    if (tolerance < SNAP || is_tilted(&solid)) {
         solid = solid_rewelded(&solid, 1);
         drop_membranes(&solid);
     }

@@ -105,9 +105,9 @@ static Points skyline(const Closing *c, Vec3 a, Vec3 way)
 
 static void push_bend(Points *ring, Vec3 point)
 {
-    const Vec3 *end = ring->items + ring->count;
-    if (ring->count > 1 && vec3_length(vec3_cross(vec3_sub(end[-1], end[-2]),
-                                                  vec3_unit(vec3_sub(point, end[-2]), UP))) < EPSILON)
+    const Vec3 *last = ring->count > 1 ? &ring->items[ring->count - 1] : NULL;
+    if (last && vec3_length(vec3_cross(vec3_sub(*last, last[-1]), vec3_unit(vec3_sub(point, last[-1]), UP))) <
+                    EPSILON)
         ring->count--;
     seq_push(*ring, point);
 }
