@@ -294,8 +294,6 @@ static void read_geometry(Assembly *assembly, Span geometry, const CityObject *o
 /* Replaces a template's polygons, from `first` on, by one instance of them where they stand. */
 static void keep_as_instance(Mesh *mesh, int first, const CityObject *object)
 {
-    if (first == mesh->count)
-        return;
     Mesh faces = {mesh->faces + first, mesh->count - first};
     each_face (face, &faces)
         if (face->form != FORM_POLYGON)
@@ -342,6 +340,8 @@ static void read_instance(Walk *walk, Span geometry, const CityObject *object)
     Transform turn = {.x = {m[0], m[4], m[8]}, .y = {m[1], m[5], m[9]}, .z = {m[2], m[6], m[10]}};
     int first = assembly->mesh.count;
     read_geometry(assembly, template_of(assembly, template), object, assembly->template_stock);
+    if (first == assembly->mesh.count)
+        return;
     keep_as_instance(&assembly->mesh, first, object);
     for (Face *face = assembly->mesh.faces + first; face < assembly->mesh.faces + assembly->mesh.count;
          face++) {
