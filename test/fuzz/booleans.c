@@ -36,6 +36,10 @@ void fuzz(const char *data, size_t size)
     size_t each = size > 12 ? (size - 10) / 2 : 1;
     Solid a = read_solid(&in, each), b = read_solid(&in, each);
     double volumes[3], area = 0;
+    /* A part that is thinner than the tolerance may vanish, so the operands' areas count too. */
+    for (int i = 0; i < 2; i++)
+        each_item (facet, (i ? b : a).facets)
+            area += face_area(&facet->face);
     for (BooleanKind kind = BOOLEAN_UNION; kind <= BOOLEAN_INTERSECTION; kind++) {
         Solid result = solid_boolean(&a, &b, kind);
         Mesh mesh = {0};
@@ -45,7 +49,7 @@ void fuzz(const char *data, size_t size)
         volumes[kind] = solid_volume(&result);
         area += mesh_area(&mesh);
     }
-    double slack = 10 * SNAP * (1 + area);
+    double slack = 6 * SNAP * (1 + area);
     REQUIRE(fabs(volumes[BOOLEAN_UNION] - volumes[BOOLEAN_DIFFERENCE] - solid_volume(&b)) < slack);
     REQUIRE(fabs(volumes[BOOLEAN_INTERSECTION] + volumes[BOOLEAN_DIFFERENCE] - solid_volume(&a)) < slack);
 }
