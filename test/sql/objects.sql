@@ -46,6 +46,9 @@ SELECT count(DISTINCT l) FROM objects($$Lot --> PUSH newObject('CityFurniture') 
 -- A footprint keeps its holes, and what is only a wall or a line has a thin one.
 SELECT objects($$Lot --> repeatX(2) repeatY(2) { size(centre(%p) - centre(%s)) > 0.1 : Grass, %rest : NIL };$$);
 SELECT objects($$Lot --> extrude(2) { hasTag(%p, 'Side') AND y(normal(%p)) > 0.5 : Fence, %rest : NIL };$$);
+-- Hundreds of those make one ring of 32 m where they overlap, and have 0.005 m2 each where they do not.
+SELECT objects($$Lot --> extrude(2) repeatX(0.05, hasTag(%p, 'Side')) { hasTag(%p, 'Side') : Fence, %rest : NIL };$$);
+SELECT objects($$Lot --> repeatX(0.5) repeatY(0.2) scatter(1) Dots;$$);
 
 -- Surfaces, and values for one shape.
 SELECT count(*) FROM objects($$Lot --> extrude(3) setSurface() setSurface('+SolarPanel', hasTag(%p, 'Top'))

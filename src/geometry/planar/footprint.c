@@ -6,6 +6,7 @@
 
 #include "geometry/clip.h"
 #include "geometry/measure.h"
+#include "geometry/planar/boundary.h"
 #include "geometry/planar/load.h"
 #include "geometry/planar/planar.h"
 #include "geometry/weld.h"
@@ -177,8 +178,25 @@ static bool lie_apart(const Mesh *polygons)
         planar_own(GEOSGeom_createCollection_r(geos(), GEOS_MULTIPOLYGON, parts, polygons->count)));
 }
 
-static const Planar *strips_of(const Mesh *faces)
+static const Face ground = {.normal = {0, 0, 1}, .x = {1, 0, 0}, .look = &plain_look};
+
+static Mesh cover_of(const Mesh *polygons)
 {
+    Mesh cover = {0};
+    planar_to_faces(&cover, planar_cover(polygons, NULL), NULL, &ground);
+    return cover;
+}
+
+static Mesh joined(Mesh polygons)
+{
+    return polygons.count == 0 || lie_apart(&polygons) ? polygons : cover_of(&polygons);
+}
+
+/* GEOS's buffer takes time in the square of its separate pieces, so it gets a batch at a time. */
+static Mesh strips_of(const Mesh *faces)
+{
+    enum { BATCH = 256 };
+    Mesh strips = {0};
     SEQ(const Planar *) parts = {0};
     each_face (face, faces) {
         Face line = {.points = face->points,
@@ -186,8 +204,13 @@ static const Planar *strips_of(const Mesh *faces)
                      .rings = 1,
                      .form = face->count > 1 ? FORM_LINE : FORM_POINT};
         seq_push(parts, planar_of_face(&line, NULL));
+        if (parts.count < BATCH && face + 1 < faces->faces + faces->count)
+            continue;
+        planar_to_faces(&strips, planar_grown(planar_collect(parts.items, parts.count), HALF_STRIP, 1), NULL,
+                        &ground);
+        parts.count = 0;
     }
-    return planar_own(GEOSBuffer_r(geos(), planar_collect(parts.items, parts.count), HALF_STRIP, 1));
+    return faces->count > BATCH ? joined(strips) : strips;
 }
 
 /* The polygons that face up, or those that face down if they cover more. */
@@ -212,18 +235,13 @@ static void trace(void *argument)
 {
     Job *job = argument;
     Mesh plan = plan_of(job->faces), loops = loops_of(&plan);
-    Face parent = {.normal = UP, .x = EAST, .look = &plain_look};
     Mesh polygons = {0};
     if (loops.count == 1 && loops.faces->normal.z > 0 && face_is_plainly_valid(loops.faces))
         job->out = loops;
-    else if (!nest(&polygons, &loops))
-        planar_to_faces(&job->out, planar_cover(&plan, NULL), NULL, &parent);
-    else if (polygons.count && lie_apart(&polygons))
-        job->out = polygons;
-    else if (polygons.count)
-        planar_to_faces(&job->out, planar_cover(&polygons, NULL), NULL, &parent);
+    else
+        job->out = nest(&polygons, &loops) ? joined(polygons) : cover_of(&plan);
     if (job->out.count == 0)
-        planar_to_faces(&job->out, strips_of(job->faces), NULL, &parent);
+        job->out = strips_of(job->faces);
 }
 
 Mesh footprint_of(const Mesh *faces)
