@@ -57,7 +57,7 @@ void name_walls(Mesh *mesh, int first, const Face *plan)
     Vec3 y = vec3_cross(UP, plan->x);
     int count = 0, start = 0, shell = plan->rings > 1 ? ring_end(plan, 0) : mesh->count;
     double longest = 0;
-    for (Face *face = mesh->faces + first; face < mesh->faces + mesh->count; face++) {
+    each_face_from (face, mesh, first) {
         if (!is_wall(face))
             continue;
         Aspect side = side_in_plan(vec3_dot(face->x, y), -vec3_dot(face->x, plan->x));
@@ -112,7 +112,7 @@ void face_set_axes(Face *face, const Axes *axes)
 void mesh_set_axes(Mesh *mesh, int first, Axes axes)
 {
     const Axes *shared = COPY(Axes, &axes, 1);
-    for (Face *face = mesh->faces + first; face < mesh->faces + mesh->count; face++)
+    each_face_from (face, mesh, first)
         if (face == mesh->faces + first || face->form != FORM_POLYGON || axes_lie_in(shared, face))
             face_set_axes(face, shared);
         else if (face_axes(face))

@@ -140,6 +140,16 @@ typedef struct Scope {
 #define each_face(face, mesh)                                                                                \
     for (const Face *face = (mesh)->faces; face && face < (mesh)->faces + (mesh)->count; face++)
 
+/* The faces from number `first` on, in place. */
+static inline Mesh mesh_tail(const Mesh *mesh, int first)
+{
+    return (Mesh){first < mesh->count ? mesh->faces + first : NULL, mesh->count - first};
+}
+
+/* Over those, which it may change. */
+#define each_face_from(face, mesh, first)                                                                    \
+    for (Face *face = mesh_tail(mesh, first).faces; face && face < (mesh)->faces + (mesh)->count; face++)
+
 static inline int ring_start(const Face *face, int ring)
 {
     return ring ? face->ends[ring - 1] : 0;

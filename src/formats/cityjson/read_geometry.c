@@ -294,7 +294,7 @@ static void read_geometry(Assembly *assembly, Span geometry, const CityObject *o
 /* Replaces a template's polygons, from `first` on, by one instance of them where they stand. */
 static void keep_as_instance(Mesh *mesh, int first, const CityObject *object)
 {
-    Mesh faces = {mesh->faces + first, mesh->count - first};
+    Mesh faces = mesh_tail(mesh, first);
     each_face (face, &faces)
         if (face->form != FORM_POLYGON)
             return;
@@ -343,8 +343,7 @@ static void read_instance(Walk *walk, Span geometry, const CityObject *object)
     if (first == assembly->mesh.count)
         return;
     keep_as_instance(&assembly->mesh, first, object);
-    for (Face *face = assembly->mesh.faces + first; face < assembly->mesh.faces + assembly->mesh.count;
-         face++) {
+    each_face_from (face, &assembly->mesh, first) {
         Face turned = face_transformed(face, &turn);
         *face = face_translated(&turned, place);
         for (int i = 0; i < face->count; i++)

@@ -37,7 +37,7 @@ static const Mesh *moved_to_grid(const Mesh *polygons)
 {
     Mesh *moved = NEW(Mesh);
     mesh_append(moved, polygons);
-    for (Face *face = moved->faces; face < moved->faces + moved->count; face++) {
+    each_face_from (face, moved, 0) {
         Vec3 *points = NEW_ARRAY(Vec3, face->count);
         for (int i = 0; i < face->count; i++)
             points[i] =

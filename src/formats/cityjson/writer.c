@@ -173,7 +173,7 @@ static Style settle_style(Mesh *polygons, const char *lod, bool guesses)
         Purpose purpose = face->normal.z > WALL_LEAN ? purpose_of_symbol(face->symbol) : FOR_WALL;
         style.has_roof = purpose == FOR_ROOF || purpose == FOR_ANY;
     }
-    for (Face *face = polygons->faces; face < polygons->faces + polygons->count; face++) {
+    each_face_from (face, polygons, 0) {
         const char *surface = surface_of(face, &style);
         if (surface != face->meaning->surface)
             face_edit_meaning(face)->surface = surface;

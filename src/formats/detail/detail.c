@@ -60,7 +60,7 @@ static Mesh with_plain_looks(Scene *scene, const Mesh *mesh, double tolerance, b
     Mesh out = {0};
     mesh_append(&out, mesh);
     const Look *before = NULL, *after = NULL;
-    for (Face *face = out.faces; face < out.faces + out.count; face++) {
+    each_face_from (face, &out, 0) {
         if (face->form != FORM_POLYGON ||
             (face->look->texture && ((face->corners && face->corners->colors) ||
                                      !has_fine_texture(scene, face, tolerance, only_calm))))
@@ -178,7 +178,7 @@ Coarse coarsen(Scene *scene, Coarse finer, int level, double first_tolerance)
     }
     double sheet_error = 0;
     mesh = sheets_simplify(&mesh, SHEET_SHARE * tolerance, &sheet_error);
-    for (Face *face = mesh.faces; face < mesh.faces + mesh.count; face++)
+    each_face_from (face, &mesh, 0)
         face->tags = NULL, face->symbol = NULL, face->meaning = NULL;
     return (Coarse){mesh, finer.error + greater(error, sheet_error)};
 }

@@ -229,7 +229,7 @@ void load_as_wound(Mesh *out, const Sketch *sketch)
 
 void load_stored(Mesh *mesh, double metres_per_z)
 {
-    for (Face *face = mesh->faces; face < mesh->faces + mesh->count; face++) {
+    each_face_from (face, mesh, 0) {
         for (Vec3 *p = (Vec3 *)face->points; p < face->points + face->count; p++) {
             p->z *= metres_per_z;
             if (!vec3_in_range(*p))

@@ -104,7 +104,7 @@ static bool collapse(Mesh *out, const Solid *exact, double length)
 
 void collapse_specks(Mesh *mesh, int first)
 {
-    const Mesh given = {mesh->faces + first, mesh->count - first};
+    const Mesh given = mesh_tail(mesh, first);
     int most = has_specks(&given) ? sturdiness(&given) : STURDY;
     if (most == STURDY)
         return;

@@ -55,7 +55,7 @@ static Mesh remainder_of(const Face *face, const Mesh *others)
 static void add_lifted(Mesh *out, Mesh pieces, const Face *face)
 {
     Vec3 n = face->normal, origin = face->points[0];
-    for (Face *piece = pieces.faces; piece && piece < pieces.faces + pieces.count; piece++) {
+    each_face_from (piece, &pieces, 0) {
         for (Vec3 *p = (Vec3 *)piece->points; p < piece->points + piece->count; p++)
             p->z = origin.z - (n.x * (p->x - origin.x) + n.y * (p->y - origin.y)) / n.z;
         if (n.z < 0)

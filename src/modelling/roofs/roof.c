@@ -51,7 +51,7 @@ static Mesh add_slopes(Job *job, const Skeleton *skeleton, double pitch, const b
     Mesh fronts = {0};
     int first = job->out->count;
     skeleton_raise(skeleton, pitch, job->out, &fronts);
-    for (Face *face = job->out->faces + first; face < job->out->faces + job->out->count; face++) {
+    each_face_from (face, job->out, first) {
         face->tags = upright && upright[face->index] ? job->gable : job->slope;
         face->index = skeleton->face->index;
     }

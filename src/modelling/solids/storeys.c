@@ -17,7 +17,7 @@ static void add_storey(const Stack *stack, const Body *body, int storey)
     int first = stack->out->count, piece = stack->strips.pieces[storey];
     body_mesh(stack->out, body);
     const Tag *before = NULL, *after = NULL;
-    for (Face *face = stack->out->faces + first; face < stack->out->faces + stack->out->count; face++) {
+    each_face_from (face, stack->out, first) {
         if (face == stack->out->faces + first || face->tags != before) {
             Tagger tagger = tagger_for(before = face->tags, stack->rule, stack->names, stack->name_count);
             after = tagger_give(&tagger, piece < 0 ? NULL : stack->names[piece]);

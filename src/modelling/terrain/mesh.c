@@ -266,7 +266,7 @@ void terrain_mesh_within(Mesh *out, const Raster *terrain, double max_error, con
         } else if (planar_prepared_intersects(prepared, plan)) {
             int first = out->count;
             planar_to_faces(out, planar_intersection(plan, area), NULL, triangle);
-            for (const Face *piece = out->faces + first; piece < out->faces + out->count; piece++)
+            each_face_from (piece, out, first)
                 for (Vec3 *point = (Vec3 *)piece->points; point < piece->points + piece->count; point++)
                     point->z -= vec3_dot(vec3_sub(*point, triangle->points[0]), triangle->normal) /
                                 triangle->normal.z;

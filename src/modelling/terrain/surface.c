@@ -159,7 +159,7 @@ static double cut_along(Mesh *out, const Face *parent, Rings parts, GroundFacets
 /* What the facets leave uncovered takes the nearest ground's heights. */
 static void add_overhang(Mesh *out, Surface *surface, const Face *part, int first_piece, double offset)
 {
-    Mesh covered = {out->faces + first_piece, out->count - first_piece, 0, {0, 0, 0}}, rest = {0};
+    Mesh covered = mesh_tail(out, first_piece), rest = {0};
     planar_to_faces(&rest,
                     planar_difference(planar_valid(planar_of_face(part, NULL)), planar_cover(&covered, NULL)),
                     NULL, part);

@@ -99,7 +99,7 @@ SQL_FUNCTION(pg3d_painted)
     Look look = plain_look;
     look.color = color_mix(color_named(colors->items[(int)floor(place)]),
                            color_named(colors->items[(int)ceil(place)]), place - floor(place));
-    for (Face *face = mesh.faces; face < mesh.faces + mesh.count; face++)
+    each_face_from (face, &mesh, 0)
         face->look = &look, face->corners = NULL, face->mapping = NULL;
     return datumCopy(datum_of_mesh(&mesh, srid, true), false, -1);
 }

@@ -17,7 +17,7 @@ SQL_FUNCTION(pg3d_mesh_at_level)
     int srid = 0;
     Mesh mesh = mesh_of_datum(PG_GETARG_DATUM(0), &srid);
     const Semantics *given = NULL;
-    for (Face *face = mesh.faces; face < mesh.faces + mesh.count; face++) {
+    each_face_from (face, &mesh, 0) {
         if (face > mesh.faces && face->meaning == given) {
             face->meaning = face[-1].meaning;
             continue;

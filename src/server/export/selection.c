@@ -229,7 +229,7 @@ Mesh portion_mesh(const Export *export, const Portion *portion)
     Mesh mesh = mesh_unpack(portion->mesh, portion->size, &(int){0});
     if (portion->symbol) {
         int kept = 0;
-        for (Face *face = mesh.faces; face < mesh.faces + mesh.count; face++) {
+        each_face_from (face, &mesh, 0) {
             face->symbol = face->symbol ? face->symbol : portion->symbol;
             if (!export->symbols || is_listed(export->symbols, face->symbol))
                 mesh.faces[kept++] = *face;

@@ -41,7 +41,7 @@ static bool has_image(Run *run, const char *name)
 /* Or else no export could be made of them. */
 static void drop_missing_images(Run *run, const Mesh *mesh)
 {
-    for (Face *face = mesh->faces; face < mesh->faces + mesh->count; face++) {
+    each_face_from (face, mesh, 0) {
         Look *look = (Look *)face->look; /* the mesh's own, unless it has no images */
         if (look->texture && !has_image(run, look->texture))
             look->texture = NULL;
