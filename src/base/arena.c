@@ -38,10 +38,16 @@ Arena *arena_create(void)
     return checked(calloc(1, sizeof(Arena)));
 }
 
-void arena_destroy(Arena *arena)
+void arena_empty(Arena *arena)
 {
     arena_reset(arena);
     free(arena->spare);
+    arena->spare = NULL;
+}
+
+void arena_destroy(Arena *arena)
+{
+    arena_empty(arena);
     free(arena);
 }
 

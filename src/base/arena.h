@@ -37,6 +37,9 @@ ArenaMark arena_mark(const Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);
 void arena_reset(Arena *arena);
 
+/* Likewise, and keeps no room for later. */
+void arena_empty(Arena *arena);
+
 /* Takes room ahead. Releasing to the returned mark keeps it, so the system need not map its pages again. */
 ArenaMark arena_reserve(Arena *arena, size_t size);
 

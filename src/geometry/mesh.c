@@ -42,6 +42,30 @@ void mesh_append(Mesh *mesh, const Mesh *more)
     mesh->count += count;
 }
 
+#define ADOPT(field, count) ((field) = (field) ? duplicate(field, count, sizeof *(field)) : NULL)
+
+void mesh_adopt(Mesh *mesh, const Mesh *made, const Face *parent)
+{
+    int first = mesh->count;
+    mesh_append(mesh, made);
+    each_face_from (face, mesh, first) {
+        ADOPT(face->points, face->count);
+        ADOPT(face->ends, face->rings);
+        if (face->look != parent->look)
+            ADOPT(face->look, 1);
+        if (face->mapping != parent->mapping)
+            ADOPT(face->mapping, 1);
+        if (face->bearing != parent->bearing)
+            ADOPT(face->bearing, 1);
+        if (face->corners) {
+            Corners *corners = face_edit_corners(face);
+            ADOPT(corners->colors, face->count);
+            ADOPT(corners->normals, face->count);
+            ADOPT(corners->uvs, face->count);
+        }
+    }
+}
+
 Face face_new(const Vec3 *points, int count)
 {
     Face blank = {.normal = UP, .x = EAST, .look = &plain_look, .siblings = 1};

@@ -186,6 +186,9 @@ static inline Face *mesh_add(Mesh *mesh, const Face *face)
 
 void mesh_append(Mesh *mesh, const Mesh *more);
 
+/* Appends faces that were made of `parent` in another arena, which may then go. Tags are not copied. */
+void mesh_adopt(Mesh *mesh, const Mesh *made, const Face *parent);
+
 static inline Mesh mesh_of(const Face *face)
 {
     return (Mesh){.faces = (Face *)face, .count = 1};

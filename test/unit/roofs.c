@@ -210,6 +210,29 @@ static void every_form_covers_every_outline(void **state)
     }
 }
 
+/* A layer that is one shape may take 16 kB a row. */
+static void a_roof_keeps_its_faces_and_not_its_work(void **state)
+{
+    enum { ROOFS = 200 };
+    Face lot = outline_of("POLYGON((0 0,16 0,16 6,6 6,6 14,0 14,0 0))");
+    Color red = {255, 0, 0, 255};
+    face_edit_corners(&lot)->colors = (Color[]){red, red, red, red, red, red};
+    face_edit_look(&lot)->texture = "tiles";
+    Roof roof = roof_of(ROOF_GABLE, 30, NAN);
+    roof.overhang = 0.4;
+    Mesh roofs = {0};
+    mesh_reserve(&roofs, 30 * ROOFS);
+    size_t before = current_arena->held;
+    for (int i = 0; i < ROOFS; i++)
+        roof_build(&roofs, &lot, &roof, "R");
+    assert_in_range((current_arena->held - before) / ROOFS, 1000, 8000);
+    each_face (face, &roofs) {
+        assert_int_equal(face->look->color.g, 0);
+        assert_true(!face->mapping || face->mapping->size.x > 0);
+    }
+    assert_int_equal(count_tagged(&roofs, "Gable"), 2 * ROOFS);
+}
+
 static void build(void *roof)
 {
     Face lot = rectangle(10, 6);
@@ -238,6 +261,7 @@ int main(void)
         ARENA_TEST(an_overhang_has_a_soffit),
         ARENA_TEST(a_gable_stays_on_its_wall),
         ARENA_TEST(every_form_covers_every_outline),
+        ARENA_TEST(a_roof_keeps_its_faces_and_not_its_work),
         ARENA_TEST(senseless_roofs_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

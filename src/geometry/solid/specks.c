@@ -102,13 +102,12 @@ static bool collapse(Mesh *out, const Solid *exact, double length)
     return rim_edges(topology_of(&solid.facets)) == rim_edges(exact->topology) && is_sound(&solid);
 }
 
-void collapse_specks(Mesh *mesh, int first)
+void collapse_specks(Mesh *mesh)
 {
-    const Mesh given = mesh_tail(mesh, first);
-    int most = has_specks(&given) ? sturdiness(&given) : STURDY;
+    int most = has_specks(mesh) ? sturdiness(mesh) : STURDY;
     if (most == STURDY)
         return;
-    Solid exact = solid_of(&given, EPSILON);
+    Solid exact = solid_of(mesh, EPSILON);
     Mesh best = {0};
     for (int doubled = 1; most < STURDY && SNAP * (1 << doubled) < LONGEST_COLLAPSED; doubled++) {
         ArenaMark mark = arena_mark(current_arena);
@@ -119,8 +118,6 @@ void collapse_specks(Mesh *mesh, int first)
         else
             arena_release(current_arena, mark);
     }
-    if (best.count) {
-        mesh->count = first;
-        mesh_append(mesh, &best);
-    }
+    if (best.count)
+        *mesh = best;
 }

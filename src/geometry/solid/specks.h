@@ -3,6 +3,5 @@
 
 #include "geometry/mesh.h"
 
-/* Changes the polygons from `first` on only if welding would spoil them, and never moves their rim or an
- * upright one. */
-void collapse_specks(Mesh *mesh, int first);
+/* Changes the polygons only if welding would spoil them, and never moves their rim or an upright one. */
+void collapse_specks(Mesh *mesh);

@@ -17,9 +17,9 @@ static const Vec2 onion[] = {{1.2, 0.09},  {1.28, 0.2},  {1.2, 0.32},  {0.92, 0.
 typedef struct Job {
     Mesh *out;
     const Roof *roof;
-    const Tag *slope, *gable, *soffit;
+    const Tag *slope, *gable, *soffit, *verge;
     bool exact;
-    double verge; /* of a roof with gables: how far it rises over its overhang */
+    double rise; /* of a roof with gables, over its overhang */
 } Job;
 
 /* The rise for each metre of a slope that has `run` metres to climb in. */
@@ -207,7 +207,7 @@ static void ridged(Job *job, const Face *face, double usual_degrees)
     double run = form == ROOF_SHED ? size.y : size.y / 2, pitch = pitch_over(job->roof, run, usual_degrees);
     add_strips(&planes, form, run * pitch);
     Vec3 wall = vec3_step(planes.scope.origin, planes.scope.y, job->roof->overhang);
-    job->verge = planes_height(&planes, wall);
+    job->rise = planes_height(&planes, wall);
     if (form == ROOF_HIP || form == ROOF_HALF_HIP) {
         /* On a short plan the ends are steeper, so that a ridge is left. */
         double share = form == ROOF_HIP ? 1 : HALF_HIP, inward = lesser(share * run, size.x / 3);
@@ -251,7 +251,7 @@ static void gable(Job *job, const Face *face)
     } else if (upright && skeleton_build(&skeleton, face, INFINITY, upright)) {
         double pitch = pitch_over(job->roof, skeleton.depth, 30);
         add_slopes(job, &skeleton, pitch, upright);
-        job->verge = pitch * job->roof->overhang;
+        job->rise = pitch * job->roof->overhang;
     } else {
         job->exact &= !upright;
         hip(job, face);
@@ -279,23 +279,41 @@ static void cover(Job *job, const Face *face)
     }
 }
 
-/* Replaces the polygons from `first` on, unless it fails. */
-static bool set_back_gables(Job *job, int first, Overhang overhang, const char *rule)
+/* Replaces the polygons so far, unless it fails. */
+static bool set_back_gables(Job *job, Overhang overhang)
 {
-    Mesh slopes = {0};
-    for (int i = first; i < job->out->count; i++)
-        if (job->out->faces[i].tags == job->slope)
-            mesh_add(&slopes, &job->out->faces[i]);
-    Tagger tagger = TAGGER(job->soffit, rule, "Verge");
-    overhang.slopes = &slopes, overhang.thickness = job->verge;
-    overhang.gable = job->gable, overhang.soffit = job->soffit,
-    overhang.verge = tagger_give(&tagger, "Verge");
-    Mesh closed = {0};
+    Mesh slopes = {0}, closed = {0};
+    each_face (face, job->out)
+        if (face->tags == job->slope)
+            mesh_add(&slopes, face);
+    overhang.slopes = &slopes, overhang.thickness = job->rise;
+    overhang.gable = job->gable, overhang.soffit = job->soffit, overhang.verge = job->verge;
     if (!add_overhanging(&closed, &overhang))
         return false;
-    job->out->count = first;
-    mesh_append(job->out, &closed);
+    *job->out = closed;
     return true;
+}
+
+static void cover_with_overhang(Job *job, const Face *face)
+{
+    double overhang = job->roof->overhang;
+    Mesh eaves = mesh_of(face), soffits = {0};
+    Skeleton outward;
+    if (overhang > 2 * EPSILON && (job->exact = skeleton_build(&outward, face, -overhang, NULL))) {
+        eaves = (Mesh){0};
+        skeleton_raise(&outward, 0, &soffits, &eaves);
+    }
+    each_face (eave, &eaves)
+        cover(job, eave);
+    if (soffits.count && job->rise > 1000 * EPSILON) {
+        if (set_back_gables(job, (Overhang){.plan = face, .eaves = &eaves, .bands = &soffits}))
+            return;
+        job->exact = false;
+    }
+    each_face (soffit, &soffits) {
+        Face *added = mesh_add(job->out, soffit);
+        added->tags = job->soffit, added->index = face->index;
+    }
 }
 
 static void check_angle(double degrees)
@@ -321,27 +339,19 @@ bool roof_build(Mesh *out, const Face *face, const Roof *roof, const char *rule)
     check_length("knee", roof->knee);
 
     Tagger tagger = TAGGER(face->tags, rule, "Slope", "Gable", "Soffit");
-    Job job = {out, roof, tagger_give(&tagger, "Slope"), tagger_give(&tagger, "Gable"), NULL, true};
-    Mesh eaves = mesh_of(face), soffits = {0};
-    Skeleton outward;
-    if (roof->overhang > 2 * EPSILON && (job.exact = skeleton_build(&outward, face, -roof->overhang, NULL))) {
-        eaves = (Mesh){0};
-        job.soffit = tagger_give(&tagger, "Soffit");
-        skeleton_raise(&outward, 0, &soffits, &eaves);
-    }
-    int first = out->count;
-    each_face (eave, &eaves)
-        cover(&job, eave);
-    if (soffits.count && job.verge > 1000 * EPSILON) {
-        if (set_back_gables(&job, first, (Overhang){.plan = face, .eaves = &eaves, .bands = &soffits}, rule))
-            soffits.count = 0;
-        else
-            job.exact = false;
-    }
-    each_face (soffit, &soffits) {
-        Face *added = mesh_add(out, soffit);
-        added->tags = job.soffit, added->index = face->index;
-    }
-    collapse_specks(out, first);
+    Mesh made = {0};
+    Job job = {&made, roof, tagger_give(&tagger, "Slope"), tagger_give(&tagger, "Gable"), .exact = true};
+    job.soffit = tagger_give(&tagger, "Soffit");
+    tagger = TAGGER(job.soffit, rule, "Verge");
+    job.verge = tagger_give(&tagger, "Verge");
+
+    /* The work takes many times the roof's own memory, and one shape may hold a whole layer's roofs. */
+    Arena *aside = arena_child(current_arena), *outer = arena_switch(aside);
+    aside->limit = outer->limit;
+    cover_with_overhang(&job, face);
+    collapse_specks(&made);
+    arena_switch(outer);
+    mesh_adopt(out, &made, face);
+    arena_empty(aside);
     return job.exact;
 }
