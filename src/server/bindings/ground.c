@@ -178,11 +178,6 @@ BIND_FUNCTION(shaped_max)
     return val_measure(shaped_range(call, a).high);
 }
 
-BIND_FUNCTION(polygon_shaped_max)
-{
-    return bind_shaped_max(call, a);
-}
-
 BIND_FUNCTION(shaped_at)
 {
     if (!vec3_in_range(a[0].vector))

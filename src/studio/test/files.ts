@@ -1,6 +1,6 @@
 // Files that are dropped on the page.
 import assert from 'node:assert/strict';
-import { crc32, deflateSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { sql } from './server';
 import { confirm, drop, isBlue, isRed, page, press, reads, see, shows, status } from './session';
 import { edit, inBoth, RED, setFew, setRules } from './towns';
@@ -10,7 +10,8 @@ function image(...colour: number[]): Buffer {
   const word = (value: number) => Buffer.from(value.toString(16).padStart(8, '0'), 'hex');
   const chunk = (type: string, data: Buffer) => {
     const body = Buffer.concat([Buffer.from(type), data]);
-    return [word(data.length), body, word(crc32(body))];
+    // Debian's Node has no crc32, but gzip ends with the same sum.
+    return [word(data.length), body, gzipSync(body).subarray(-8, -4).reverse()];
   };
   return Buffer.concat([
     Buffer.from('89504e470d0a1a0a', 'hex'),
