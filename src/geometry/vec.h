@@ -122,10 +122,6 @@ static inline double vec3_distance(Vec3 a, Vec3 b)
 {
     return vec3_length(vec3_sub(a, b));
 }
-static inline Vec3 vec3_rounded(Vec3 a)
-{
-    return (Vec3){rounded(a.x), rounded(a.y), rounded(a.z)};
-}
 
 /* `fallback` if the vector has no direction. */
 static inline Vec3 vec3_unit(Vec3 a, Vec3 fallback)

@@ -11,7 +11,7 @@ void fuzz(const char *data, size_t size)
         REQUIRE(!(fabsf(raster.values[i]) > MAX_COORDINATE));
 
     Bytes written = {0};
-    raster_write(&written, &raster);
+    raster_write(&written, &raster, 1);
     Raster again = raster_read(written.data, written.size);
     REQUIRE(again.width == raster.width && again.height == raster.height && again.srid == raster.srid);
     REQUIRE(cells == 0 || memcmp(again.values, raster.values, cells * sizeof(float)) == 0);

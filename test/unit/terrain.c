@@ -188,7 +188,7 @@ static void rasters_survive_their_binary_form(void **state)
 {
     Raster raster = with_gaps(block(hills, -30, 10, 250, 200));
     Bytes wkb = {0};
-    raster_write(&wkb, &raster);
+    raster_write(&wkb, &raster, 1);
     Raster read = raster_read(wkb.data, wkb.size);
     assert_memory_equal(read.values, raster.values, raster_cells(&raster) * sizeof(float));
     assert_memory_equal(&read.origin, &raster.origin, 3 * sizeof(Vec2));

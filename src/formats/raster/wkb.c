@@ -87,7 +87,7 @@ static void write_band(Bytes *out, const Raster *raster)
     }
 }
 
-void raster_write_bands(Bytes *out, const Raster *raster, int count)
+void raster_write(Bytes *out, const Raster *raster, int count)
 {
     size_t cells = raster_cells(raster);
     Header header = {.little_endian = 1,
@@ -104,9 +104,4 @@ void raster_write_bands(Bytes *out, const Raster *raster, int count)
     bytes_put(out, &header, sizeof header);
     for (int i = 0; i < header.bands; i++)
         write_band(out, &raster[i]);
-}
-
-void raster_write(Bytes *out, const Raster *raster)
-{
-    raster_write_bands(out, raster, 1);
 }

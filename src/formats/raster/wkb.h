@@ -7,8 +7,5 @@
 /* Band 1, which must be in the database: pass ST_AsBinary(rast, true). A raster with no band has no data. */
 Raster raster_read(const char *wkb, size_t size);
 
-/* Appends a raster of one 32BF band. */
-void raster_write(Bytes *out, const Raster *raster);
-
-/* Likewise, with a band for each of `count` rasters on one grid. */
-void raster_write_bands(Bytes *out, const Raster *raster, int count);
+/* Appends a raster with a 32BF band for each of `count` rasters on one grid. */
+void raster_write(Bytes *out, const Raster *raster, int count);

@@ -40,6 +40,6 @@ Raster raster_argument(FunctionCallInfo fcinfo, int number, const char *name)
 Datum datum_of_rasters(const Raster *bands, int count)
 {
     Bytes wkb = varlena_begin();
-    raster_write_bands(&wkb, bands, count);
+    raster_write(&wkb, bands, count);
     return OidFunctionCall1(postgis_function("st_rastfromwkb", (Oid[]){BYTEAOID}, 1), varlena_finish(&wkb));
 }
