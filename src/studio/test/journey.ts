@@ -203,6 +203,8 @@ step('a face of the generation shows its row and its rules; a problem is flown t
   await page.getByLabel('Problems').getByText('Once').click();
   await press('Row 121');
   await see('Row 121 of buildings', card);
+  await page.waitForTimeout(700); // the flight, which a click would stop
+  await drawn();
   await eventually(async () => {
     await clickAt(scene, 0, 0);
     await card.getByText('Made by').or(page.locator('.card[hidden]')).waitFor({ state: 'attached' });

@@ -58,6 +58,13 @@ export function program(name: string, variable: string): string {
   return process.env[variable] ?? execFileSync('which', [name], { encoding: 'utf8' }).trim();
 }
 
+const stops: (() => Promise<unknown>)[] = [];
+
+/** One that is left running, as after a failure, would keep Node from ending. */
+export async function stopStudios(): Promise<void> {
+  for (const stop of stops) await stop();
+}
+
 export async function startStudio(port = '0'): Promise<{ address: string; stop: () => Promise<unknown> }> {
   const env = { ...process.env, PGPASSWORD: PASSWORD };
   const studio = spawn('build/pg3d', ['studio', '--listen', port], {
@@ -65,8 +72,10 @@ export async function startStudio(port = '0'): Promise<{ address: string; stop: 
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const ended = once(studio, 'exit');
+  const stop = () => (studio.kill(), ended);
+  stops.push(stop);
   process.on('exit', () => studio.kill());
   const printed = await Promise.race([once(studio.stdout, 'data'), ended]);
   assert.equal(studio.exitCode, null, 'pg3d studio did not start');
-  return { address: String(printed).trim(), stop: () => (studio.kill(), ended) };
+  return { address: String(printed).trim(), stop };
 }

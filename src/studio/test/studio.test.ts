@@ -10,8 +10,9 @@ import './journey';
 import './land';
 import './parts';
 import './previewing';
+import { stopStudios } from './server';
 import { browser, page } from './session';
-import { runInTowns, stopStudios } from './towns';
+import { runInTowns } from './towns';
 
 const thrown: string[] = [];
 page.on('pageerror', (error) => thrown.push(error.stack ?? error.message));

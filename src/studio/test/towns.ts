@@ -124,7 +124,3 @@ export function runInTowns(): void {
         }
       });
 }
-
-export async function stopStudios(): Promise<void> {
-  for (const studio of studios.values()) await studio.stop();
-}
