@@ -30,7 +30,5 @@ BEGIN
 END $$;
 
 SELECT buildings AS warmed FROM pg_temp.cost(1, 'merged') \gset
--- A millisecond each is 27.8 core hours for 100 million, and a kilobyte is 0.1 TB.
-SELECT *, round("CPU ms" * 1e5 / 3600) AS "100M: core hours", round("kB" / 10, 2) AS "100M: TB"
-FROM generate_series(1, 3) lod, unnest('{merged,shapes,all}'::text[]) store, pg_temp.cost(lod, store) ORDER BY 1, "kB";
+SELECT * FROM generate_series(1, 3) lod, unnest('{merged,shapes,all}'::text[]) store, pg_temp.cost(lod, store) ORDER BY 1, "kB";
 ROLLBACK;
