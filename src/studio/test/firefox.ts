@@ -9,24 +9,40 @@ import { launch, type Page } from 'puppeteer-core';
 import { createDatabase, createLots, eventually, PATIENCE_MS, program, sql, startStudio } from './server';
 
 async function mainPath(page: Page, downloads: string): Promise<void> {
+  // Puppeteer's locators and waitForFunction call Function(), which the page's policy denies them in Firefox 140.
+  const click = (selector: string) =>
+    eventually(
+      () =>
+        page.click(selector).then(
+          () => true,
+          () => false,
+        ),
+      `${selector} is clicked`,
+    );
   const press = (name: string, within = '') =>
-    page.locator(`::-p-xpath(${within}//button[. = "${name}" or @aria-label = "${name}"])`).click();
+    click(`::-p-xpath(${within}//button[not(@disabled)][. = "${name}" or @aria-label = "${name}"])`);
   const see = (text: string) =>
-    page.waitForFunction((text) => document.body.innerText.includes(text), { polling: 100 }, text);
+    eventually(
+      () => page.evaluate((text) => document.body.innerText.includes(text), text),
+      `"${text}" shows`,
+    );
+  const retype = async (selector: string, text: string) => {
+    await click(selector);
+    await page.keyboard.down('Control');
+    await page.keyboard.press('a');
+    await page.keyboard.up('Control');
+    await page.keyboard.type(text);
+  };
   await press('Create a project');
   await press('Create', '//dialog');
   await press('See lots in 3D');
   await see('2 rows · 14 polygons');
 
   await press('New rule set');
-  await page.locator('dialog input').fill('house');
+  await retype('dialog input', 'house');
   await press('Create', '//dialog');
   await see('Type, and the city follows');
-  await page.locator('.cm-content').click();
-  await page.keyboard.down('Control');
-  await page.keyboard.press('a');
-  await page.keyboard.up('Control');
-  await page.keyboard.type('Lot --> extrude(40) roofHip(30) Block;');
+  await retype('.cm-content', 'Lot --> extrude(40) roofHip(30) Block;');
   await press('Generate…');
   await press('Generate', '//dialog');
   await see('Click a face');
